@@ -1,0 +1,60 @@
+"""How states, events and names are written, the same in every store."""
+
+import hashlib
+import json
+from typing import NamedTuple
+
+from ...domain.errors import StaleVersion, StoreError
+from ...domain.jsonvalue import Json, dump_json
+from ...domain.records import Event
+
+_LONGEST_NAME = 200  # Three names of four-byte characters must fit in one entry of a PostgreSQL index.
+
+
+class EventRow(NamedTuple):
+    id: str | None
+    body: str
+
+
+def write_json(value: Json) -> str:
+    """JSON text that any database takes: NUL and lone surrogates are escapes in it."""
+    try:
+        text = dump_json(value)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise StoreError(f"This value cannot be stored as JSON: {error}. Nothing was written.") from error
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def read_json(text: str) -> Json:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise StoreError(f"A stored record is damaged: {error}. It was left untouched.") from error
+
+
+def write_name(name: str) -> str:
+    """A key, namespace or event id as short, safe text. Different names stay different."""
+    text = write_json(str(name))[1:-1]
+    if len(text) <= _LONGEST_NAME:
+        return text
+    # No JSON string has the escape \#, so this cannot be another name written in full.
+    return f"{text[:100]}\\#{hashlib.sha256(text.encode()).hexdigest()}"
+
+
+def write_event(event: Event) -> EventRow:
+    body = write_json({"format": event.format, "kind": event.kind, "id": event.id, "data": event.data})
+    return EventRow(None if event.id is None else write_name(event.id), body)
+
+
+def read_event(seq: int, body: str) -> Event:
+    fields = read_json(body)
+    try:
+        return Event(fields["kind"], fields["data"], fields["id"], fields["format"], seq)
+    except (KeyError, TypeError) as error:
+        raise StoreError(f"Stored event {seq} is damaged. It was left untouched.") from error
+
+
+def stale(key: str, expected_version: int) -> StaleVersion:
+    return StaleVersion(
+        f"Someone else has changed or taken {key!r} since version {expected_version}. Nothing was written."
+    )
