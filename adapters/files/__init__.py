@@ -1,0 +1,1 @@
+"""Reading the files that people write, as their editors save them."""
