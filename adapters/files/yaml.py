@@ -90,15 +90,23 @@ def parse_yaml(text: str, path: Path) -> YamlFile:
     try:
         return YamlFile(path, _Builder(yaml.parse(text), path, lines).document(), lines)
     except MarkedYAMLError as error:
+        if "\\t" in str(error) and (spaced := "\n".join(map(_without_inner_tabs, lines))) != text:
+            return parse_yaml(spaced, path)
         raise _syntax_error(error, path, lines) from error
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise file_error(path, line, "This line holds a control character. Remove it.") from error
+    except FileError:
+        raise
     except (AssertionError, ValueError, OverflowError) as error:
-        if isinstance(error, FileError):
-            raise
         # The parser lets these out for an unknown %YAML version and for an escape beyond Unicode.
         raise file_error(path, yaml.reader.line + 1, f"This is not valid YAML: {error}.") from error
+
+
+def _without_inner_tabs(line: str) -> str:
+    """YAML allows a tab anywhere but in the indentation. The parser does not."""
+    words = line.lstrip(" \t")
+    return line.removesuffix(words) + words.replace("\t", " ") if words and words[0] != "#" else words
 
 
 def _typed(text: str) -> Json:
