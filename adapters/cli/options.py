@@ -1,0 +1,91 @@
+"""The options that several commands share, and the objects they stand for."""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import AsyncGenerator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
+
+from ...domain.errors import SetupError
+from ..wiring import SHOP, connect, load_bot, open_store
+
+if TYPE_CHECKING:
+    from ...application.dialogue_engine import DialogueEngine
+    from ...ports import LLM, ManagedStore
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_model(parser: ArgumentParser) -> None:
+    _add(parser, "model", "PROVIDER:MODEL", "the language model, such as ollama:qwen3")
+    _add(parser, "base-url", "URL", "where the model is served")
+
+
+def add_store(parser: ArgumentParser) -> None:
+    _add(parser, "store", "URL", "memory:, sqlite:///bot.db, postgresql://... or redis://...")
+    _add(parser, "namespace", "NAME", "the part of the store to use", default="default")
+
+
+def add_planner(parser: ArgumentParser) -> None:
+    _add(
+        parser,
+        "planner",
+        "NAME",
+        "cascade (rules, examples, then the model), llm or examples",
+        default="cascade",
+    )
+    _add(parser, "embedder", "MODEL", "the name or folder of an ONNX sentence-embedding model")
+
+
+def add_bot(parser: ArgumentParser) -> None:
+    """The bot, and every option that `engine_of` reads."""
+    parser.add_argument(
+        "bot", nargs="?", default=str(SHOP), metavar="BOT", help="a bot's folder (default: the shop)"
+    )
+    add_model(parser)
+    add_planner(parser)
+    add_store(parser)
+
+
+@asynccontextmanager
+async def model_of(args: Namespace) -> AsyncGenerator[LLM | None]:
+    if not args.model:
+        yield None
+        return
+    options = {"base_url": args.base_url} if args.base_url else {}
+    async with connect(args.model, **options) as llm:
+        yield llm
+
+
+@asynccontextmanager
+async def required_model_of(args: Namespace) -> AsyncGenerator[LLM]:
+    async with model_of(args) as llm:
+        if llm is None:
+            raise SetupError("This needs a model. Give --model PROVIDER:MODEL, or set TURNPLAN_MODEL.")
+        yield llm
+
+
+@asynccontextmanager
+async def store_of(args: Namespace) -> AsyncGenerator[ManagedStore | None]:
+    async with AsyncExitStack() as stack:
+        yield await stack.enter_async_context(open_store(args.store, args.namespace)) if args.store else None
+
+
+@asynccontextmanager
+async def engine_of(args: Namespace) -> AsyncGenerator[DialogueEngine]:
+    async with model_of(args) as llm, store_of(args) as store:
+        yield load_bot(args.bot, llm=llm, store=store, embedder=args.embedder, planner=args.planner)
+
+
+def _add(parser: ArgumentParser, name: str, metavar: str, summary: str, default: str | None = None) -> None:
+    variable = f"TURNPLAN_{name.upper().replace('-', '_')}"
+    parser.add_argument(
+        f"--{name}",
+        metavar=metavar,
+        default=os.environ.get(variable) or default,
+        help=f"{summary} [${variable}]",
+    )

@@ -1,0 +1,100 @@
+"""The one place that puts adapters and use cases together. Each adapter is imported when it is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from ..domain.errors import SetupError
+
+if TYPE_CHECKING:
+    from ..application.dialogue_engine import DialogueEngine
+    from ..domain.functions import Function
+    from ..ports import LLM, Embedder, ManagedStore, Store
+    from ..prompts import Prompts
+
+_STORES = {
+    "memory": "memory.MemoryStore",
+    "sqlite": "sqlite.SqliteStore",
+    "postgresql": "postgres.PostgresStore",
+    "postgres": "postgres.PostgresStore",
+    "redis": "redis.RedisStore",
+    "rediss": "redis.RedisStore",
+}
+SHOP = Path(__file__).parents[1] / "examples" / "shop"
+
+
+def connect(name: str, **options: Any):
+    """A model by `provider:model`, with retries. Nothing is sent until it is used.
+
+    The options include `base_url`, `api_key`, `timeout`, `extra_body`, `headers` and `http_client`.
+    """
+    from .llm.providers import open_model
+
+    return open_model(name, **options)
+
+
+def open_store(url: str, namespace: str = "default", **options: Any) -> ManagedStore:
+    """A store by URL: `memory:`, `sqlite:///bot.db`, `postgresql://…` or `redis://…`."""
+    scheme = url.partition(":")[0].lower()
+    if scheme not in _STORES:
+        # The URL is not repeated, since it may hold a password.
+        raise SetupError(
+            f"A store's URL starts with one of: {', '.join(f'{known}:' for known in _STORES)}. "
+            "For a file, write sqlite:///bot.db."
+        )
+    module, _, name = _STORES[scheme].partition(".")
+    return getattr(import_module(f".storage.{module}", __package__), name)(
+        url, namespace=namespace, **options
+    )
+
+
+def open_embedder(embedder: Embedder | str | PathLike[str] | None) -> Embedder | None:
+    """An adapter as it is, or the ONNX model with this name or in this folder."""
+    if not isinstance(embedder, str | PathLike):
+        return embedder
+    from .embeddings import OnnxEmbedder
+
+    return OnnxEmbedder(cast("str | PathLike[str]", embedder))
+
+
+def find_bot(path: str | PathLike[str]) -> Path:
+    """A path as it is if it exists; otherwise `examples/NAME` means an example in the library."""
+    given = Path(path)
+    shipped = SHOP.parent / given.name
+    return shipped if not given.exists() and given.parent == Path("examples") and shipped.is_dir() else given
+
+
+def load_bot(
+    path: str | PathLike[str] = SHOP,
+    llm: LLM | None = None,
+    store: Store | None = None,
+    embedder: Embedder | str | PathLike[str] | None = None,
+    planner: Literal["cascade", "llm", "examples"] = "cascade",
+    actions: Mapping[str, Function] | Iterable[Function] | None = None,
+    clock: Callable[[], datetime] | None = None,
+    prompts: Prompts | None = None,
+) -> DialogueEngine:
+    """An engine for the bot in a folder.
+
+    With no `llm`, no model is ever called. With no `store`, conversations are kept in memory.
+    `actions` adds to those of the bot's `actions.py`, or replaces them by name.
+    """
+    from ..application.dialogue_engine import DialogueEngine
+    from .botfiles import read_bot
+
+    files = read_bot(find_bot(path), actions)
+    return DialogueEngine(
+        files.bot,
+        actions=files.actions,
+        llm=llm,
+        store=open_store("memory:") if store is None else store,
+        embedder=open_embedder(embedder),
+        planner=planner,
+        clock=clock,
+        prompts=prompts,
+    )

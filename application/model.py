@@ -1,0 +1,54 @@
+"""The one way a use case calls a model, making up for what its adapter lacks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..domain.errors import LLMError
+from ..domain.messages import Delta, LLMReply, LLMRequest, Usage
+from ..ports.llm import LLM, capabilities_of
+from .tracing import span
+
+
+async def call_model(
+    llm: LLM, request: LLMRequest, *, purpose: str, on_delta: Callable[[Delta], None] | None = None
+) -> LLMReply:
+    """Send one request. `purpose` names it in traces; `on_delta` is given the reply as it arrives."""
+    facts: dict[str, object] = {"llm": llm, "request": request, "purpose": purpose}
+    with span("model", facts):
+        reply = await (llm.complete(request) if on_delta is None else _streamed(llm, request, on_delta))
+        if request.stop and not capabilities_of(llm).stop:
+            reply = _cut(reply, request.stop)
+        if not reply.usage.requests:
+            reply = _counted(reply)
+        facts["reply"] = reply
+        return reply
+
+
+async def _streamed(llm: LLM, request: LLMRequest, on_delta: Callable[[Delta], None]) -> LLMReply:
+    stream = getattr(llm, "stream", None)
+    if stream is None:
+        whole = await llm.complete(request)
+        on_delta(Delta(whole.text, whole.reasoning))
+        return whole
+    reply: LLMReply | None = None
+    async for piece in stream(request):
+        if isinstance(piece, LLMReply):
+            reply = piece
+        else:
+            on_delta(piece)
+    if reply is None:
+        raise LLMError("The model's stream ended without a whole reply. Try again.", kind="broken_stream")
+    return reply
+
+
+def _cut(reply: LLMReply, stop: Sequence[str]) -> LLMReply:
+    ends = [at for marker in stop if (at := reply.text.find(marker)) >= 0]
+    return replace(reply, text=reply.text[: min(ends)], finish_reason="stop") if ends else reply
+
+
+def _counted(reply: LLMReply) -> LLMReply:
+    # Spelled out because this runs on every step, and `replace` takes three times as long.
+    usage = Usage(reply.usage.input_tokens, reply.usage.output_tokens, requests=1)
+    return LLMReply(
+        reply.text, reply.tool_calls, reply.reasoning, reply.finish_reason, usage, reply.provider_data
+    )

@@ -1,0 +1,151 @@
+"""The one tool registry that use cases hold: functions and other registries, combined."""
+
+import asyncio
+import contextvars
+import inspect
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeAlias, cast
+
+from pydantic import ValidationError
+
+from ..domain.errors import Refused, SetupError
+from ..domain.functions import Function, FunctionTool, tool
+from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
+from ..ports.tools import ToolRegistry
+from .tracing import span
+
+Tools: TypeAlias = Iterable[Function | ToolRegistry] | Mapping[str, Function] | Function | ToolRegistry
+
+_log = logging.getLogger(__name__)
+# The loop's own pool has as few as five threads, and blocking tools mostly wait.
+_THREADS = ThreadPoolExecutor(max_workers=64, thread_name_prefix="turnplan-tool")
+
+
+class Toolbox:
+    """Typed functions, sync or async, and whole registries, under one set of names."""
+
+    def __init__(self, tools: Tools = ()) -> None:
+        self._owners: dict[str, FunctionTool | ToolRegistry] = {}
+        self._specs: dict[str, ToolSpec] = {}
+        self._unlisted: list[ToolRegistry] = []
+        for source in _sources(tools):
+            if isinstance(source, Toolbox):
+                for name, spec in source._specs.items():
+                    self._add(spec, source._owners[name])
+                self._unlisted += source._unlisted
+            elif isinstance(source, FunctionTool):
+                self._add(source.spec, source)
+            else:
+                self._unlisted.append(source)
+
+    @property
+    def known(self) -> Sequence[ToolSpec]:
+        """The specs at hand: those of functions at once, and those of registries after `specs()`."""
+        return tuple(self._specs.values())
+
+    async def specs(self) -> Sequence[ToolSpec]:
+        """Every tool. A registry is asked once, the first time."""
+        for registry in tuple(self._unlisted):
+            listed = await registry.specs()
+            if registry in self._unlisted:  # Another task may have been quicker.
+                for spec in listed:
+                    self._add(spec, registry)
+                self._unlisted.remove(registry)
+        return self.known
+
+    async def call(self, call: ToolCall, context: Context, timeout: float | None = None) -> ToolResult:
+        """Run a call; whatever goes wrong is in the result. A tool's own timeout comes before `timeout`."""
+        facts: dict[str, object] = {"call": call, "conversation_id": context.conversation_id}
+        with span("tool", facts):
+            try:
+                result = await self._call_in_time(call, context, timeout)
+            except Refused as refusal:
+                result = ToolResult(refusal.message, "refused", refusal.slot)
+            except (Exception, SystemExit) as error:
+                _log.warning("The tool %s raised %s.", call.name, type(error).__name__, exc_info=True)
+                result = ToolResult(f"{type(error).__name__}: {error}", "error")
+            facts["result"] = result
+            return result
+
+    async def _call_in_time(self, call: ToolCall, context: Context, timeout: float | None) -> ToolResult:
+        if call.name not in self._owners:
+            await self.specs()
+        owner = self._owners.get(call.name)
+        if owner is None:
+            return ToolResult(f"No tool is named {call.name!r}.", "refused")
+        work = _run(owner, call, context) if isinstance(owner, FunctionTool) else owner.call(call, context)
+        seconds = self._specs[call.name].timeout or timeout
+        if seconds is None:
+            return await work
+        limit = asyncio.timeout(seconds)
+        try:
+            async with limit:
+                return await work
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            return ToolResult(f"{call.name} timed out after {seconds:g} seconds.", "timeout")
+
+    def _add(self, spec: ToolSpec, owner: FunctionTool | ToolRegistry) -> None:
+        if spec.name in self._owners:
+            raise SetupError(
+                f"Two tools are named {spec.name!r}: one from {_origin(self._owners[spec.name])} and one "
+                f"from {_origin(owner)}. Leave out the duplicate, or rename one with tool(name=...)."
+            )
+        self._owners[spec.name] = owner
+        self._specs[spec.name] = spec
+
+
+async def _run(function: FunctionTool, call: ToolCall, context: Context) -> ToolResult:
+    try:
+        args, keywords = function.bind(call.arguments, context)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = [str(part) for part in first["loc"]]
+        return ToolResult(f"{'.'.join(place)}: {first['msg']}", "refused", next(iter(place), None))
+    if function.is_async:
+        output = await function.function(*args, **keywords)
+    else:
+        work = partial(
+            contextvars.copy_context().run, _off_loop, partial(function.function, *args, **keywords)
+        )
+        output = await asyncio.get_running_loop().run_in_executor(_THREADS, work)
+        if inspect.isawaitable(output):  # A lambda or a plain decorator around an async function.
+            output = await output
+    return output if isinstance(output, ToolResult) else ToolResult(output)
+
+
+def _off_loop(work: Function) -> Any:
+    try:
+        return work()
+    except StopIteration as error:  # A future cannot carry this one, and would never finish.
+        raise RuntimeError("the tool raised StopIteration") from error
+
+
+def _sources(tools: Tools) -> list[FunctionTool | ToolRegistry]:
+    if isinstance(tools, Mapping):
+        named = cast(Mapping[str, Function], tools)
+        return [FunctionTool(tool(function, name=name)) for name, function in named.items()]
+    several = isinstance(tools, Iterable) and not _is_registry(tools)
+    return [_source(item) for item in (cast(Iterable[object], tools) if several else [tools])]
+
+
+def _source(item: object) -> FunctionTool | ToolRegistry:
+    if _is_registry(item):
+        return cast(ToolRegistry, item)
+    if callable(item):
+        return FunctionTool(item)
+    raise SetupError(f"{item!r:.100} cannot be run. Give a function, or a registry with specs() and call().")
+
+
+def _is_registry(item: object) -> bool:
+    return hasattr(item, "specs") and hasattr(item, "call")
+
+
+def _origin(owner: FunctionTool | ToolRegistry) -> str:
+    if isinstance(owner, FunctionTool):
+        return f"a function in {getattr(owner.function, '__module__', 'your code')}"
+    return f"the registry {type(owner).__name__}"

@@ -1,0 +1,1 @@
+"""The tool loop as a pure machine: it yields effects, and is sent their outcomes."""

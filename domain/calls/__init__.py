@@ -1,0 +1,1 @@
+"""The gate: read, repair and validate what a model proposes."""

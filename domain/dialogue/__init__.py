@@ -1,0 +1,1 @@
+"""Bots, their conversations, and the decisions of one turn."""

@@ -1,0 +1,91 @@
+"""What is sent to a model and what comes back, in no provider's format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .jsonvalue import Json, JsonObject
+from .tools import ToolCall, ToolSpec
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One entry of a chat. Only calls that passed the gate can be in it, so a history always parses."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str = ""
+    tool_calls: Sequence[ToolCall] = ()
+    tool_call_id: str | None = None
+    name: str | None = None
+    """The tool that a `tool` message comes from."""
+    reasoning: str = ""
+    provider_data: Json = None
+
+
+@dataclass(frozen=True, slots=True)
+class RawCall:
+    """A call as a server reported it: unchecked, with the arguments as text or as a value."""
+
+    name: str
+    arguments: Json = ""
+    id: str | None = None
+    provider_data: Json = None
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    requests: int = 0
+
+    @property
+    def total_tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.requests + other.requests,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Sampling:
+    """None leaves a setting to the adapter or the server."""
+
+    temperature: float | None = None
+    top_p: float | None = None
+    max_tokens: int | None = None
+    seed: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LLMRequest:
+    messages: Sequence[Message]
+    tools: Sequence[ToolSpec] = ()
+    tool_choice: str | None = None
+    """`"auto"`, `"required"`, `"none"`, or the name of the tool that must be called."""
+    response_schema: JsonObject | None = None
+    stop: Sequence[str] = ()
+    sampling: Sampling = field(default=Sampling())
+
+
+@dataclass(frozen=True, slots=True)
+class LLMReply:
+    text: str = ""
+    tool_calls: Sequence[RawCall] = ()
+    reasoning: str = ""
+    finish_reason: str | None = None
+    """`"stop"`, `"length"`, `"tool_calls"`, `"content_filter"`, or None if the server did not say."""
+    usage: Usage = field(default=Usage())
+    provider_data: Json = None
+    """Opaque JSON that the provider wants back with this message."""
+
+
+@dataclass(frozen=True, slots=True)
+class Delta:
+    """A piece of a reply that is still being written."""
+
+    text: str = ""
+    reasoning: str = ""

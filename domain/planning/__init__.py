@@ -1,0 +1,1 @@
+"""Long tasks: the plan, the rules for changing it, and the cycle that works through it."""

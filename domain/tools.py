@@ -1,0 +1,70 @@
+"""Tools as values: what is offered, what is called, and what comes back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .jsonvalue import Json, JsonObject, dump_json
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    """A tool as a model sees it, and what the code around it must know to run it safely."""
+
+    name: str
+    description: str = ""
+    parameters: JsonObject = field(default_factory=lambda: {"type": "object", "properties": {}})
+    writes: bool = False
+    """It changes something outside, so it is recorded before it runs."""
+    idempotent: bool = False
+    """Running it again with the same idempotency key does no harm."""
+    needs_approval: bool = False
+    timeout: float | None = None
+    """Seconds; None leaves it to the agent or engine."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """A call that has passed the gate."""
+
+    id: str
+    name: str
+    arguments: JsonObject
+    repairs: tuple[str, ...] = ()
+    provider_data: Json = None
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    """What a call gave: the tool's own value if the status is `ok`, and otherwise the reason.
+
+    `refused` means that nothing was done. After `error` or `timeout`, a write may have happened.
+    """
+
+    output: Any = None
+    status: Literal["ok", "refused", "error", "timeout"] = "ok"
+    slot: str | None = None
+    """The argument that a refusal blames."""
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+    @property
+    def text(self) -> str:
+        """The output as a model is shown it."""
+        return self.output if isinstance(self.output, str) else dump_json(self.output)
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What the host application knows about a call. None of it comes from a model or is shown to one.
+
+    A tool receives it by declaring a parameter of this type, which is left out of its schema.
+    """
+
+    user: str | None = None
+    deps: Any = field(default=None, repr=False)
+    conversation_id: str | None = None
+    focus: Mapping[str, Json] | None = None
+    idempotency_key: str | None = None

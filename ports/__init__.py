@@ -1,0 +1,39 @@
+"""The interfaces that adapters implement, and the values that cross them."""
+
+from ..domain.errors import LLMError, NewerFormat, StaleVersion, StoreError
+from ..domain.jsonvalue import Json
+from ..domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall, Sampling, Usage
+from ..domain.records import Event, Record
+from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
+from .embedder import Embedder
+from .llm import LLM, Capabilities, StreamingLLM
+from .store import ManagedStore, Store
+from .tools import ToolRegistry
+
+__all__ = [
+    "LLM",
+    "Capabilities",
+    "Context",
+    "Delta",
+    "Embedder",
+    "Event",
+    "Json",
+    "LLMError",
+    "LLMReply",
+    "LLMRequest",
+    "ManagedStore",
+    "Message",
+    "NewerFormat",
+    "RawCall",
+    "Record",
+    "Sampling",
+    "StaleVersion",
+    "Store",
+    "StoreError",
+    "StreamingLLM",
+    "ToolCall",
+    "ToolRegistry",
+    "ToolResult",
+    "ToolSpec",
+    "Usage",
+]
