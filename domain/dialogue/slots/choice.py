@@ -1,0 +1,137 @@
+"""One of several options, fixed in the bot file or taken from an action's result."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, cast
+
+from pydantic import Field, field_validator
+from pydantic_core import to_jsonable_python
+
+from ...jsonvalue import Json, JsonObject
+from .base import InvalidValue, Mention, Option, Scene, Slot
+from .pointing import named_options, options_meant
+from .text import Text, fold, in_language, joined
+
+_VALUE_FIELDS = ("value", "id")
+_LABEL_FIELDS = ("label", "name", "title", "summary")
+_MOST_LISTED = 12
+
+
+class ChoiceSlot(Slot):
+    """One of several options."""
+
+    type: Literal["choice"] = "choice"
+    choices: tuple[Option, ...] | str = Field(
+        description="A list, a map from value to label, or an expression over the results of actions."
+    )
+    value: str | None = Field(default=None, description="With an expression: the field to store.")
+    label: str | None = Field(default=None, description="With an expression: the field to show.")
+
+    @field_validator("choices", mode="before", json_schema_input_type=list[Any] | dict[str, Any] | str)
+    @classmethod
+    def _spelled_out(cls, choices: Json) -> Json:
+        if isinstance(choices, Mapping):
+            choices = [_labelled(*pair) for pair in cast("Mapping[Json, Json]", choices).items()]
+        if not choices:
+            raise ValueError("There is nothing to choose from. List at least one choice.")
+        return (
+            choices if not isinstance(choices, list | tuple) else list(map(_spelled, cast("Json", choices)))
+        )
+
+    @property
+    def choices_expression(self) -> str | None:
+        return self.choices if isinstance(self.choices, str) else None
+
+    def offered(self, scene: Scene) -> tuple[Option, ...]:
+        return scene.options if isinstance(self.choices, str) else self.choices
+
+    def options_from(self, result: object) -> tuple[Option, ...]:
+        if isinstance(result, str) or not isinstance(result, Iterable):
+            return ()
+        items = cast("Iterable[object]", result)
+        plain = to_jsonable_python(items if isinstance(result, Mapping) else list(items), fallback=str)
+        if isinstance(plain, dict):
+            return tuple(self._option(item, key) for key, item in cast("JsonObject", plain).items())
+        return tuple(self._option(item) for item in plain)
+
+    def _option(self, item: Json, key: str | None = None) -> Option:
+        if not isinstance(item, dict):
+            return Option(value=_scalar(item if key is None else key), label=str(item))
+        fields = cast("JsonObject", item)
+        if fields and all(len(name) == 2 and name != "id" for name in fields):
+            return Option(value=key or in_language(fields, "en"), label=_label(fields))
+        value_fields = (*_VALUE_FIELDS, *(name for name in fields if name.endswith("_id")), *fields)
+        value = fields.get(self.value) if self.value else key or _first(fields, value_fields)
+        label = _first(fields, (self.label,) if self.label else _LABEL_FIELDS) or value
+        return Option(value=_scalar(value), label=_label(label), aliases=tuple(_strings(fields)))
+
+    def check(self, value: Json, scene: Scene) -> Json:
+        options = self.offered(scene)
+        for option in options:
+            if fold(str(option.value)) == fold(str(value)).strip():
+                return option.value
+        meant = options_meant(str(value), options) if isinstance(value, str | int) else []
+        if len(meant) == 1:
+            return meant[0].value
+        if meant:
+            raise InvalidValue({"en": "More than one fits.", "zh": "符合的不止一个。"}, tuple(meant))
+        raise self.not_offered(options)
+
+    def not_offered(self, options: tuple[Option, ...]) -> InvalidValue:
+        if not 0 < len(options) <= _MOST_LISTED:
+            return self.refusal(zh="没有这个选项。", en="That is not one of the options.")
+        zh, en = (joined((in_language(o.label, code) for o in options), code) for code in ("zh", "en"))
+        return self.refusal(zh=f"没有这个选项，可选：{zh}。", en=f"That is not one of the options: {en}.")
+
+    def find(self, text: str, scene: Scene) -> list[Mention]:
+        return named_options(text, self.offered(scene))
+
+    def json_schema(self) -> JsonObject:
+        if isinstance(self.choices, str):
+            return {"type": ["string", "integer"]}
+        return {"enum": [option.value for option in self.choices]}
+
+    def show(self, value: Json, scene: Scene) -> str:
+        labels = (option.label for option in self.offered(scene) if option.value == value)
+        return in_language(next(labels, str(value)), scene.language)
+
+
+def _labelled(value: Json, label: Json) -> JsonObject:
+    if isinstance(label, Mapping) and ("label" in label or "aliases" in label):
+        return {"value": value, **cast("JsonObject", label)}
+    return {"value": value, "label": value if label is None else label}
+
+
+def _spelled(choice: Json) -> Json:
+    if isinstance(choice, Option):
+        return choice
+    fields = cast("JsonObject", choice) if isinstance(choice, Mapping) else {"value": choice}
+    if "value" not in fields:
+        return fields
+    return {
+        **fields,
+        "value": _scalar(fields["value"]),
+        "label": _label(fields.get("label", fields["value"])),
+    }
+
+
+def _first(fields: JsonObject, names: Iterable[str]) -> Json:
+    return next((fields[name] for name in names if fields.get(name) is not None), None)
+
+
+def _scalar(value: Json) -> bool | int | str:
+    return value if isinstance(value, int | str) else str(value)
+
+
+def _label(label: Json) -> Text:
+    if isinstance(label, Mapping):
+        return {str(code): str(text) for code, text in cast("Mapping[Json, Json]", label).items()}
+    return str(label)
+
+
+def _strings(value: Json) -> Iterator[str]:
+    """Every text inside an item, so that an order can be picked by what is in it."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in cast("Json", value.values() if isinstance(value, dict) else value):
+            yield from _strings(inner)

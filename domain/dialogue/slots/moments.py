@@ -1,0 +1,233 @@
+"""A date, a time of day, or both, in the bot's time zone."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from ...jsonvalue import Json, JsonObject
+from .base import InvalidValue, Mention, Scene, Slot, longest_first
+from .dates import MONTHS, WEEKDAYS, ZH_WEEKDAYS, find_days
+from .text import fold, is_chinese
+from .times import find_delays, find_times
+
+_DAYS_AWAY = re.compile(r"[+-]?\d{1,5}")
+_SOME_DAY = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+def _limit(bound: str, now: datetime, *, upper: bool) -> datetime:
+    """The moment that a bound stands for. A day counts from its start, or as an upper bound to its end."""
+    if bound == "now":
+        return now.replace(second=0, microsecond=0)
+    if bound in ("today", "tomorrow") or _DAYS_AWAY.fullmatch(bound):
+        day = now.date() + timedelta(int({"today": 0, "tomorrow": 1}.get(bound, bound)))
+    elif len(bound) <= len("2000-01-01"):
+        day = date.fromisoformat(bound)
+    else:
+        return _in_zone(datetime.fromisoformat(bound), now)
+    return datetime.combine(day, time(23, 59) if upper else time(), now.tzinfo)
+
+
+def _in_zone(moment: datetime, now: datetime) -> datetime:
+    zoned = moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+    # By way of UTC, so that a time that a clock change skips becomes one that exists.
+    return zoned.astimezone(UTC).astimezone(now.tzinfo)
+
+
+def _known_bound(bound: str) -> str:
+    try:
+        _limit(bound, _SOME_DAY, upper=False)
+    except ValueError:
+        raise ValueError("Write a date such as 2030-01-31, or today, now, or days from today: +30.") from None
+    return bound
+
+
+_Bound = Annotated[str, BeforeValidator(str, json_schema_input_type=str | int), AfterValidator(_known_bound)]
+
+
+def _show_day(day: date, language: str) -> str:
+    if is_chinese(language):
+        return f"{day.year}年{day.month}月{day.day}日（周{ZH_WEEKDAYS[day.weekday()]}）"
+    return f"{WEEKDAYS[day.weekday()]} {day.day} {MONTHS[day.month - 1]} {day.year}"
+
+
+def _out_of_bounds(slot: Slot, *, early: bool, zh: str, en: str) -> InvalidValue:
+    if early:
+        return slot.refusal(zh=f"不能早于{zh}。", en=f"It cannot be before {en}.")
+    return slot.refusal(zh=f"不能晚于{zh}。", en=f"It cannot be after {en}.")
+
+
+class _CalendarSlot(Slot):
+    min: _Bound | None = Field(default=None, description="A date, today, now, or days from today (+1).")
+    max: _Bound | None = Field(default=None, description="A date, today, now, or days from today (+30).")
+
+    def _days(self, folded: str, now: datetime) -> list[Mention]:
+        past = self.max is not None and _limit(self.max, now, upper=True).date() <= now.date()
+        days = find_days(folded, now.date(), past=past)
+        # In "Friday, 3 March" the weekday only describes the date that follows it.
+        for first, second in pairwise(days[:]):
+            if re.fullmatch(r"[ ,(]{0,2}", folded[first.end : second.start]) and first in days:
+                dated = second if re.search(r"[\d月]", folded[second.start : second.end]) else first
+                at = days.index(first)
+                days[at : at + 2] = [Mention(first.start, second.end, dated.value)]
+        return days
+
+    def _check_bounds(self, first: datetime, last: datetime, now: datetime) -> None:
+        """Refuse a span of time that lies wholly outside the bounds."""
+        for bound, upper in ((self.min, False), (self.max, True)):
+            limit = None if bound is None else _limit(bound, now, upper=upper)
+            if limit is not None and (first > limit if upper else last < limit):
+                zh, en = (self.show(limit.isoformat(), Scene(now, language)) for language in ("zh", "en"))
+                raise _out_of_bounds(self, early=not upper, zh=zh, en=en)
+
+
+class DateSlot(_CalendarSlot):
+    """A day."""
+
+    type: Literal["date"] = "date"
+
+    def check(self, value: Json, scene: Scene) -> str:
+        try:
+            day = date.fromisoformat(self.only_mention(str(value), scene) or "")
+        except ValueError:
+            raise self.refusal(zh="我没看懂是哪一天。", en="I could not tell which day that is.") from None
+        first, last = (datetime.combine(day, at, scene.now.tzinfo) for at in (time.min, time(23, 59)))
+        self._check_bounds(first, last, scene.now)
+        return day.isoformat()
+
+    def find(self, text: str, scene: Scene) -> list[Mention]:
+        return [_as_text(each, text) for each in self._days(fold(text), scene.now)]
+
+    def json_schema(self) -> JsonObject:
+        return {"type": "string", "description": "YYYY-MM-DD, or the customer's own words"}
+
+    def show(self, value: Json, scene: Scene) -> str:
+        return _show_day(self.native(value), scene.language)
+
+    def native(self, value: Json) -> date:
+        return datetime.fromisoformat(value).date()
+
+
+class TimeSlot(Slot):
+    """A time of day."""
+
+    type: Literal["time"] = "time"
+    min: time | None = Field(default=None, description="The earliest time allowed, such as '09:00'.")
+    max: time | None = Field(default=None, description="The latest time allowed.")
+
+    def check(self, value: Json, scene: Scene) -> str:
+        written = str(value).strip()
+        found = self.only_mention(written, scene) or self.only_mention(f"at {written}", scene)
+        try:
+            at = time.fromisoformat(found or "")
+        except ValueError:
+            raise self.refusal(zh="我没看懂是几点。", en="I could not tell what time that is.") from None
+        if not self._allows(at):
+            early = self.min is not None and at < self.min
+            limit = f"{self.min if early else self.max:%H:%M}"
+            raise _out_of_bounds(self, early=early, zh=limit, en=limit)
+        return f"{at:%H:%M}"
+
+    def _allows(self, at: time) -> bool:
+        first, last = self.min or time.min, self.max or time.max
+        return first <= at <= last if first <= last else at >= first or at <= last
+
+    def find(self, text: str, scene: Scene) -> list[Mention]:
+        folded = fold(text)
+        soon = [
+            Mention(each.start, each.end, (scene.now + each.value).time()) for each in find_delays(folded)
+        ]
+        times = [self._within_hours(each, folded) for each in find_times(folded)]
+        return [_as_text(each, text) for each in longest_first(soon + times)]
+
+    def _within_hours(self, mention: Mention, folded: str) -> Mention:
+        """At a place that opens in the evening, "at 7" is 19:00."""
+        at = mention.value
+        is_explicit = re.search(r"a\.?m|morning|[早上凌]|(?<![\d:])0\d", folded[mention.start : mention.end])
+        if at is None or at.hour >= 12 or is_explicit or self._allows(at):
+            return mention
+        later = at.replace(hour=at.hour + 12)
+        return Mention(mention.start, mention.end, later) if self._allows(later) else mention
+
+    def json_schema(self) -> JsonObject:
+        return {"type": "string", "description": "HH:MM on the 24-hour clock"}
+
+    def native(self, value: Json) -> time:
+        return time.fromisoformat(value)
+
+
+class DateTimeSlot(_CalendarSlot):
+    """A day and a time."""
+
+    type: Literal["datetime"] = "datetime"
+
+    def check(self, value: Json, scene: Scene) -> str:
+        written = str(value).strip()
+        moment = _exact_moment(written, scene.now)
+        moment = moment or _exact_moment(self.only_mention(written, scene) or "", scene.now)
+        if moment is None:
+            raise self.refusal(
+                zh="请告诉我哪天几点，比如“明天下午三点”。",
+                en="I need a day and a time, such as “tomorrow at 3 pm”.",
+            )
+        self._check_bounds(moment, moment, scene.now)
+        return moment.isoformat()
+
+    def find(self, text: str, scene: Scene) -> list[Mention]:
+        folded, now = fold(text), scene.now
+        days, times = self._days(folded, now), find_times(folded)
+        found = [
+            Mention(each.start, each.end, _in_zone(now.astimezone(UTC) + each.value, now))
+            for each in find_delays(folded)
+        ]
+        if len(days) == len(times):
+            found += [_together(day, at, now) for day, at in zip(days, times, strict=True)]
+        elif not days:
+            found += [_together(_next_day_with(at, now), at, now) for at in times]
+        else:
+            found += [Mention(each.start, each.end, None) for each in days]
+        return [_as_text(each, text) for each in longest_first(found)]
+
+    def json_schema(self) -> JsonObject:
+        return {"type": "string", "description": "YYYY-MM-DD HH:MM, or the customer's own words"}
+
+    def show(self, value: Json, scene: Scene) -> str:
+        moment = self.native(value)
+        gap = "" if is_chinese(scene.language) else ", "
+        return f"{_show_day(moment.date(), scene.language)}{gap}{moment:%H:%M}"
+
+    def native(self, value: Json) -> datetime:
+        return datetime.fromisoformat(value)
+
+
+def _exact_moment(written: str, now: datetime) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        if ":" in written:
+            return _in_zone(datetime.fromisoformat(written), now).replace(second=0, microsecond=0)
+    return None
+
+
+def _next_day_with(at: Mention, now: datetime) -> Mention:
+    is_over = at.value is not None and at.value < now.time()
+    return Mention(at.start, at.end, now.date() + timedelta(is_over))
+
+
+def _together(day: Mention, at: Mention, now: datetime) -> Mention:
+    exists = day.value is not None and at.value is not None
+    moment = datetime.combine(day.value, at.value, now.tzinfo) if exists else None
+    return Mention(min(day.start, at.start), max(day.end, at.end), moment)
+
+
+def _as_text(mention: Mention, text: str) -> Mention:
+    """A mention in ISO form. What is no real day or time stays as it was typed, for `check` to refuse."""
+    match mention.value:
+        case None:
+            written = text[mention.start : mention.end]
+        case time() as at:
+            written = f"{at:%H:%M}"
+        case moment:
+            written = moment.isoformat()
+    return Mention(mention.start, mention.end, written)

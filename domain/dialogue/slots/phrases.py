@@ -1,0 +1,87 @@
+"""Lists of phrases, matched against typed text in Chinese and English alike."""
+
+import re
+from functools import cached_property
+
+import regex
+
+from .text import fold
+
+_PUNCTUATION = re.compile(r"[^\w'👍👌✅👎❌]+|_|(?<![a-z])'|'(?![a-z])")
+# A place that is not inside an English word.
+_EDGE = r"(?:(?<![a-z0-9'])|(?![a-z0-9']))"
+_LONGEST = 120  # No set phrase is this long, and the limit bounds the search.
+
+
+def plain_words(text: str) -> str:
+    """A text folded, with each run of punctuation and spaces as one space."""
+    return " ".join(_PUNCTUATION.sub(" ", fold(text)).split())
+
+
+class Phrases:
+    """Regular expressions over folded text, compiled when first used. None matches inside an English word."""
+
+    def __init__(self, *patterns: str) -> None:
+        self.pattern = f"{_EDGE}(?:{'|'.join(patterns)}){_EDGE}"
+
+    def __or__(self, other: "Phrases") -> "Phrases":
+        return Phrases(self.pattern, other.pattern)
+
+    @cached_property
+    def _compiled(self) -> regex.Pattern[str]:
+        # POSIX matching takes the longest alternative, so the order of a list does not matter.
+        return regex.compile(self.pattern, regex.POSIX)
+
+    def search(self, words: str) -> regex.Match[str] | None:
+        return self._compiled.search(words)
+
+    def spans(self, words: str) -> list[tuple[int, int]]:
+        return [match.span() for match in self._compiled.finditer(words)]
+
+    def opening(self, words: str) -> regex.Match[str] | None:
+        return self._compiled.match(words)
+
+    def ends(self, words: str) -> bool:
+        tail = words.rstrip()[-_LONGEST:]
+        return any(match.end() == len(tail) for match in self._compiled.finditer(tail))
+
+    def removed_from(self, words: str) -> str:
+        return " ".join(self._compiled.sub(" ", words).split())
+
+    def make_up(self, words: str, also: "Phrases | None" = None) -> bool:
+        """Whether the words are one or more of these phrases, with only politeness and `also` around them."""
+        if len(words) > _LONGEST or not self.search(words):
+            return False
+        fillers = (POLITE, also) if also else (POLITE,)
+        reached = {(0, False)}
+        for start in range(len(words)):
+            for found in (False, True):
+                if (start, found) not in reached:
+                    continue
+                if words[start] == " ":
+                    reached.add((start + 1, found))
+                    continue
+                reached.update((end, True) for end in self._ends(words, start))
+                reached.update((end, found) for each in fillers for end in each._ends(words, start))
+        return (len(words), True) in reached
+
+    def _ends(self, words: str, start: int) -> list[int]:
+        """Every place where a phrase that begins at `start` can end."""
+        longest = self._compiled.match(words, start)
+        if longest is None:
+            return []
+        ends = range(start + 1, longest.end() + 1)
+        whole = (end for end in ends if not _inside_a_word(words, end))
+        return [end for end in whole if self._compiled.fullmatch(words, start, end)]
+
+
+def _inside_a_word(words: str, place: int) -> bool:
+    return re.fullmatch("[a-z0-9']{2}", words[place - 1 : place + 1]) is not None
+
+
+POLITE = Phrases(
+    "please|pls|plz|thanks?(?: you)?(?: (?:so|very) much| a lot)?|thx|ty|cheers|sorry|oh|ah|well|then|just",
+    "now|and|actually",
+    "请|麻烦你?|麻烦您|谢谢[你您]?|多谢|感谢|不好意思|抱歉|那|那就|就|亲|哦|噢|啊|呀|吧|啦|了|哈|呢|嘛|呗",
+    "哟|喔|唉|哎",
+)

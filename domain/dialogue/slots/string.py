@@ -1,0 +1,97 @@
+"""Text: free, or of a set form such as an order number."""
+
+from functools import cache
+from typing import Literal
+
+import regex
+from pydantic import Field, field_validator
+
+from ...jsonvalue import Json, JsonObject
+from .base import Mention, Scene, Slot
+from .text import narrow
+
+_SECONDS = 0.25  # A pattern that backtracks without end must not stop the bot.
+_ANCHORS = regex.compile(r"^(?:\^|\\A|\\b)|(?<!\\)(?:\$|\\[Zzb])$")
+_FLAGS = regex.compile(r"^\(\?[aimsux]+\)")
+_SPACED = regex.compile(r"(?<![A-Za-z0-9])(?:[A-Za-z]{1,3}[ -])?\d+(?:[ -]\d+){0,5}(?![A-Za-z0-9])")
+_EDGE = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
+
+
+class TextSlot(Slot):
+    """Any text, or with `pattern` a text of that form."""
+
+    type: Literal["text"] = "text"
+    pattern: str | None = Field(default=None, description="A regular expression for the whole value.")
+    min_length: int = Field(default=1, ge=1)
+    max_length: int | None = Field(default=None, ge=1)
+    identifier: bool | None = Field(
+        default=None, description="A model may only repeat it, never make it up. Default: it has a pattern."
+    )
+
+    @field_validator("pattern")
+    @classmethod
+    def _compiles(cls, pattern: str | None) -> str | None:
+        try:
+            regex.compile(pattern or "")
+        except regex.error as error:
+            raise ValueError(f"This is not a regular expression: {error}.") from None
+        return pattern
+
+    @property
+    def is_identifier(self) -> bool:
+        return self.pattern is not None if self.identifier is None else self.identifier
+
+    @property
+    def is_free_text(self) -> bool:
+        return self.pattern is None
+
+    def check(self, value: Json, scene: Scene) -> str:
+        if isinstance(value, bool) or not isinstance(value, str | int | float) or not str(value).strip():
+            raise self.refusal(zh="请用文字告诉我。", en="I need that in words.")
+        text: str | None = str(value).strip()
+        if self.pattern is not None:
+            text = _in_form(self.pattern, narrow(text)) or self.only_mention(text, scene)
+        if text is None:
+            raise self.refusal(zh="格式好像不对。", en="That is not in the right format.")
+        if len(text) < self.min_length:
+            shortest = self.min_length
+            raise self.refusal(zh=f"至少需要{shortest}个字。", en=f"It needs at least {shortest} characters.")
+        if self.max_length is not None and len(text) > self.max_length:
+            longest = self.max_length
+            raise self.refusal(zh=f"最多{longest}个字。", en=f"It can have at most {longest} characters.")
+        return text
+
+    def find(self, text: str, scene: Scene) -> list[Mention]:
+        if self.pattern is None:
+            return []
+        plain = narrow(text)
+        try:
+            spans = [each.span() for each in _searcher(self.pattern).finditer(plain, timeout=_SECONDS)]
+        except TimeoutError:
+            return []
+        spans = spans or [each.span() for each in _SPACED.finditer(plain)]
+        forms = ((start, end, _in_form(self.pattern, plain[start:end])) for start, end in spans)
+        return [Mention(start, end, form) for start, end, form in forms if form]
+
+    def json_schema(self) -> JsonObject:
+        # With the pattern here, a server that enforces schemas would bend a wrong id into a plausible one.
+        return {"type": "string"}
+
+
+@cache
+def _searcher(pattern: str) -> regex.Pattern[str]:
+    """The pattern as found inside a sentence. `\\w` is ASCII, or it would run on into the Chinese."""
+    body = _ANCHORS.sub("", _FLAGS.sub("", pattern))
+    return regex.compile(f"{_EDGE}(?:{body}){_EDGE}", regex.IGNORECASE | regex.ASCII)
+
+
+def _in_form(pattern: str, text: str) -> str | None:
+    """The text in the letter case and spacing that the pattern wants, if there is one."""
+    try:
+        for spaced in (text, regex.sub(r"[\s-]", "", text)):
+            for form in (spaced, spaced.upper(), spaced.lower(), spaced.title()):
+                if regex.fullmatch(pattern, form, timeout=_SECONDS):
+                    return form
+        return text if regex.fullmatch(pattern, text, regex.IGNORECASE, timeout=_SECONDS) else None
+    except TimeoutError:
+        return None
