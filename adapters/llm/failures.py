@@ -1,0 +1,134 @@
+"""From whatever a server says to an `LLMError` that says what to do.
+
+The words of an error count before its status: one inside a stream or a proxy's reply comes with 200,
+and several servers give 500 or 429 for what no retry will cure.
+"""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from typing import cast
+
+from ...domain.errors import LLMError, LLMErrorKind
+from ...domain.jsonvalue import Json, JsonObject
+from .endpoint import Endpoint
+
+_LONGEST_QUOTE = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    kind: LLMErrorKind
+    advice: str
+    """Follows the server's address. It may use {model}, {key} and {more_room}."""
+    retryable: bool | None = None
+
+
+UNREACHABLE = Cause("connection", "could not be reached. Check that it is running, and base_url.")
+TOO_SLOW = Cause("timeout", "did not answer in time. Try again, or raise timeout.")
+BROKEN_STREAM = Cause("broken_stream", "broke off before the reply was complete. Try again.")
+NOT_A_REPLY = Cause("server", "sent something that is not a model's reply. Check base_url.")
+_WRONG_KEY = Cause("auth", "refused the API key. Pass api_key or set {key}, with access to {model!r}.")
+_NO_CREDIT = Cause("rate_limit", "says that the account has no credit. Check its billing.", retryable=False)
+_NO_MODEL = Cause("unknown_model", "has no model {model!r}. Check the name, or load the model there.")
+_NO_ROUTE = Cause("bad_request", "has no such path. Check base_url, which for most servers ends in /v1.")
+_NO_TOOLS = Cause("bad_request", "takes no tools for {model!r}. Use a text dialect, such as 'hermes'.")
+_TOO_LONG = Cause(
+    "context_overflow",
+    "says that the request does not fit the context window of {model!r}. Send less history, "
+    "fewer tools or a lower max_tokens, or use a larger context. {more_room}",
+)
+_RATE_LIMITED = Cause("rate_limit", "is limiting the rate of requests. Wait and try again, or send fewer.")
+FAILED = Cause("server", "failed or is overloaded. Try again later.")
+REFUSED = Cause("bad_request", "refused the request. Change what it names, in the options or extra_body.")
+
+_BY_WORDS = [
+    (re.compile(words, re.IGNORECASE), cause)
+    for words, cause in [
+        (r"insufficient[ _]balance|arrear|billing_error|credit balance|current quota|\[1113\]", _NO_CREDIT),
+        (r"rate[ _]?limit|too many requests|resource_exhausted", _RATE_LIMITED),
+        (r"(invalid|incorrect)[ _](x-)?api[ _-]?key|api key not valid|authentication_error", _WRONG_KEY),
+        (r"context[ _](length|size|window)|(prompt|input) is too long|range of input length", _TOO_LONG),
+        (r"maximum model length|exceed context limit|no user query found|\[1261\]", _TOO_LONG),
+        (r"model_not_found|(unknown|invalid|no such) model|supported api model|\[1211\]", _NO_MODEL),
+        (r"\bmodel( \S+)? (does |is |was )?not (found|exist)|\[not_found_error\]", _NO_MODEL),
+        (r"not support tools|enable-auto-tool-choice|requires --jinja", _NO_TOOLS),
+    ]
+]
+_BY_STATUS = {
+    401: _WRONG_KEY,
+    402: _NO_CREDIT,
+    403: _WRONG_KEY,
+    404: _NO_ROUTE,
+    405: _NO_ROUTE,
+    408: TOO_SLOW,
+    409: FAILED,
+    413: _TOO_LONG,
+    429: _RATE_LIMITED,
+}
+_STATUS_OF_TYPE = {"invalid_request_error": 400, "permission_error": 403, "request_too_large": 413}
+
+
+class Failure(Exception):
+    """A failed exchange, before it is put into words. It never leaves the adapter."""
+
+    def __init__(self, cause: Cause, said: str = "", retry_after: float | None = None) -> None:
+        self.cause = cause
+        self.said = said
+        self.retry_after = retry_after
+
+    def explained(self, endpoint: Endpoint, model: str) -> LLMError:
+        preset = endpoint.preset
+        advice = self.cause.advice.format(
+            model=model, key=preset.key_variables[0], more_room=preset.truncates or ""
+        )
+        said = "".join(filter(str.isprintable, " ".join(endpoint.without_secrets(self.said).split())))
+        quote = f" ({said[:_LONGEST_QUOTE]})" if said else ""
+        error = LLMError(
+            f"The server at {endpoint.address} {advice.strip()}{quote}",
+            kind=self.cause.kind,
+            retryable=self.cause.retryable,
+        )
+        error.retry_after = self.retry_after if error.retryable else None
+        return error
+
+
+def reported(body: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Failure:
+    """The failure that a server reported, with an error status or in the body of a success."""
+    error = _fields(body)
+    labels = [f"[{error[name]}]" for name in ("type", "code", "param") if error.get(name)]
+    said = " ".join([str(error.get("message") or error.get("detail") or body or ""), *labels])
+    if status < 300:
+        code = str(error.get("code"))
+        status = (
+            int(code) if re.fullmatch(r"[45]\d\d", code) else _STATUS_OF_TYPE.get(str(error.get("type")), 500)
+        )
+    else:
+        said = f"HTTP {status}: {said}"
+    by_status = _BY_STATUS.get(status, FAILED if status >= 500 else REFUSED)
+    cause = next((cause for words, cause in _BY_WORDS if words.search(said)), by_status)
+    return Failure(cause, said, _retry_after(headers or {}))
+
+
+def _fields(body: Json) -> JsonObject:
+    if not isinstance(body, dict):
+        return {}
+    fields = cast(JsonObject, body)
+    if isinstance(fields.get("error"), str):
+        return {"message": fields["error"], **fields}
+    return _fields(fields.get("error")) or fields
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        try:
+            seconds = float(headers.get(name, "")) * unit
+        except ValueError:
+            continue
+        if math.isfinite(seconds):
+            return max(seconds, 0)
+    date = parsedate_tz(headers.get("retry-after", ""))
+    return max(mktime_tz(date) - time.time(), 0) if date else None

@@ -1,0 +1,61 @@
+"""The parts of a request that a server may refuse, and how to do without each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+
+from ...domain.jsonvalue import JsonObject, dump_json
+from ...domain.messages import LLMReply, LLMRequest, Message, Sampling
+
+_FORMAT_WORDS = r"response.format|output.(config|format)|json.(schema|object|mode)|schema|grammar"
+# For each feature, the words by which a refusal points to it.
+_WORDS = {
+    "json_schema": _FORMAT_WORDS,
+    "json_object": _FORMAT_WORDS,
+    "tool_choice": r"tool.choice",
+    "stream_options": r"stream.options|include.usage",
+    "whole_reply": r"non-streaming|only supports? stream",
+    "max_tokens": r"max_completion_tokens",
+    "temperature": r"temperature",
+    "top_p": r"top.p",
+    "seed": r"\bseed\b",
+    "stop": r"\bstop(_sequences)?\b",
+}
+
+
+def suspects(refusal: str, *, guess: bool) -> Iterator[str]:
+    """The features to try doing without. `guess` adds the formats, which many servers refuse unnamed."""
+    yield from (feature for feature, words in _WORDS.items() if re.search(words, refusal, re.IGNORECASE))
+    if guess:
+        yield from ("json_schema", "json_object")
+
+
+def without(lacks: frozenset[str], request: LLMRequest) -> LLMRequest:
+    """Take out of a request what any provider's format would leave out in the same way."""
+    dropped = dict.fromkeys(lacks & {"temperature", "top_p", "seed"})
+    request = replace(request, sampling=replace(request.sampling, **dropped))
+    if "stop" in lacks:
+        request = replace(request, stop=())
+    if "tool_choice" in lacks:
+        offered = [tool for tool in request.tools if tool.name == request.tool_choice] or request.tools
+        request = replace(request, tool_choice=None, tools=() if request.tool_choice == "none" else offered)
+    return request
+
+
+def with_schema_in_prompt(request: LLMRequest, schema: JsonObject) -> LLMRequest:
+    """Ask in words for what the server cannot enforce."""
+    asked = f"Reply with JSON only, following this JSON Schema: {dump_json(schema)}"
+    messages = list(request.messages)
+    if messages and messages[0].role == "system":  # Many chat templates allow only one.
+        asked = f"{messages.pop(0).content}\n\n{asked}"
+    return replace(request, messages=[Message("system", asked), *messages])
+
+
+def with_defaults(sampling: Sampling, defaults: Sampling) -> Sampling:
+    given = {field.name: getattr(sampling, field.name) for field in fields(Sampling)}
+    return replace(defaults, **{name: value for name, value in given.items() if value is not None})
+
+
+def cut_at_stop(reply: LLMReply, stop: Sequence[str]) -> LLMReply:
+    ends = [at for marker in stop if (at := reply.text.find(marker)) >= 0]
+    return replace(reply, text=reply.text[: min(ends)], finish_reason="stop") if ends else reply

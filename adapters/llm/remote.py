@@ -1,0 +1,222 @@
+"""What all adapters that speak HTTP do alike. A subclass adds an SDK and a wire format."""
+
+import asyncio
+import json
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Mapping
+from contextlib import AbstractAsyncContextManager, aclosing, contextmanager
+from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
+from typing import Any, Protocol
+
+from ...domain.errors import SetupError
+from ...domain.jsonvalue import Json, JsonObject, dump_json
+from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling
+from ..closing import Closing
+from . import failures, features
+from .clients import PerLoop
+from .endpoint import find_endpoint
+from .failures import Failure
+from .history import paired
+from .names import ToolNames
+from .presets import Preset
+from .wrapper import last_reply
+
+logger = logging.getLogger(__name__)
+
+_MOST_CHARACTERS_IN_A_TOKEN = 8  # Prose has about four, and JSON and Chinese have fewer.
+_SMALLEST_CONTEXT = 1024
+
+
+class ReplyReader(Protocol):
+    """Builds one reply from a server's JSON. It raises `Failure`, or `ValueError` for an unknown shape."""
+
+    def whole(self, body: Json) -> LLMReply: ...
+
+    def feed(self, event: Json) -> Delta: ...
+
+    def finish(self) -> LLMReply: ...
+
+
+@dataclass(eq=False)
+class RemoteLLM(Closing, ABC):
+    model: str
+    _: KW_ONLY
+    preset: InitVar[Preset]
+    base_url: InitVar[str | None] = None
+    api_key: InitVar[str | None] = None
+    headers: InitVar[Mapping[str, str] | None] = None
+    timeout: float = 120
+    """Seconds to wait for a whole reply, or for each piece of a stream."""
+    extra_body: Mapping[str, Json] | None = field(default=None, repr=False)
+    http_client: Any = field(default=None, repr=False)
+    """It stays its owner's to close."""
+    sampling: Sampling = field(default=Sampling(), repr=False)
+
+    def __post_init__(
+        self, preset: Preset, base_url: str | None, api_key: str | None, headers: Mapping[str, str] | None
+    ) -> None:
+        self.provider = preset.name
+        self._endpoint = find_endpoint(preset, base_url, api_key, headers)
+        self._lacks = preset.lacks
+        self._clients = PerLoop(self._open_client)
+        may_have_a_key = self._endpoint.key or headers or self.http_client
+        if preset.hosted and self._endpoint.url == preset.base_url and not may_have_a_key:
+            raise SetupError(
+                f"{preset.name} needs an API key. Set {preset.key_variables[0]} or pass api_key; "
+                "for a server of your own, pass base_url."
+            )
+        if type(self.timeout) not in (int, float) or not self.timeout > 0:
+            raise SetupError(f"timeout is a number of seconds above 0, not {self.timeout!r}.")
+        if self.http_client is not None and not hasattr(self.http_client, "aclose"):
+            raise SetupError("http_client must be an AsyncClient, such as httpx2.AsyncClient().")
+
+    @property
+    @abstractmethod
+    def _sdk(self) -> Any:
+        """The SDK's module. Both come from one generator, so their errors and streams have the same names."""
+
+    @property
+    @abstractmethod
+    def _path(self) -> str: ...
+
+    @abstractmethod
+    def _open_client(self) -> AbstractAsyncContextManager[Any]: ...
+
+    @abstractmethod
+    def _headers(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def _wire_request(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject: ...
+
+    @abstractmethod
+    def _reader(self) -> ReplyReader: ...
+
+    async def complete(self, request: LLMRequest) -> LLMReply:
+        return await last_reply(self._ask(request, stream=False))
+
+    def stream(self, request: LLMRequest) -> AsyncGenerator[Delta | LLMReply]:
+        return self._ask(request, stream=True)
+
+    async def aclose(self) -> None:
+        await self._clients.aclose()
+
+    async def _ask(self, request: LLMRequest, *, stream: bool) -> AsyncGenerator[Delta | LLMReply]:
+        names = ToolNames(request)
+        sampling = features.with_defaults(request.sampling, self.sampling)
+        request = names.outward(replace(request, messages=paired(request.messages), sampling=sampling))
+        try:
+            async with aclosing(self._negotiate(request, stream=stream)) as pieces:
+                async for piece in pieces:
+                    if isinstance(piece, LLMReply):
+                        self._warn_if_truncated(request, piece)
+                        piece = features.cut_at_stop(names.inward(piece), request.stop)
+                    yield piece
+        except Failure as failure:
+            # Not chained: the SDK's own error may quote the key.
+            raise failure.explained(self._endpoint, self.model) from None
+
+    async def _negotiate(self, request: LLMRequest, *, stream: bool) -> AsyncGenerator[Delta | LLMReply]:
+        """Send the request, and again without each feature that the server refuses."""
+        lacks: frozenset[str] | None = self._lacks
+        while True:
+            started = False
+            try:
+                async with aclosing(self._exchange(self._body(request, lacks, stream=stream))) as pieces:
+                    async for piece in pieces:
+                        started = True
+                        self._remember(lacks)
+                        yield piece
+                return
+            except Failure as failure:
+                lacks = None if started else self._give_way(failure, request, lacks, stream=stream)
+                if lacks is None:
+                    raise
+
+    def _give_way(
+        self, failure: Failure, request: LLMRequest, lacks: frozenset[str], *, stream: bool
+    ) -> frozenset[str] | None:
+        """What to do without next, or None if nothing would change the request."""
+        if failure.cause not in (failures.REFUSED, failures.FAILED):
+            return None
+        refused = self._body(request, lacks, stream=stream)
+        for feature in features.suspects(failure.said, guess=failure.cause is failures.REFUSED):
+            if self._body(request, lacks | {feature}, stream=stream) != refused:
+                return lacks | {feature}
+        return None
+
+    def _remember(self, lacks: frozenset[str]) -> None:
+        """Only a success proves that the refusal was about these features."""
+        if learned := lacks - self._lacks:
+            logger.warning(
+                "%s refuses %s; doing without from now on.", self.model, ", ".join(sorted(learned))
+            )
+            self._lacks |= learned
+
+    def _body(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject:
+        stream = stream or "whole_reply" in lacks
+        body = self._wire_request(features.without(lacks, request), lacks, stream=stream)
+        body = {"model": self.model, **body, **(self.extra_body or {}), "stream": stream or None}
+        return {name: value for name, value in body.items() if value is not None}
+
+    async def _exchange(self, body: JsonObject) -> AsyncGenerator[Delta | LLMReply]:
+        reader = self._reader()
+        with self._translated(failures.UNREACHABLE, unreadable=failures.NOT_A_REPLY):
+            async with asyncio.timeout(self.timeout):
+                answer = await self._post(body)
+            if not body.get("stream"):
+                yield reader.whole(answer)
+                return
+        with self._translated(failures.BROKEN_STREAM, unreadable=failures.BROKEN_STREAM):
+            async with answer as events:
+                if "application/json" in events.response.headers.get("content-type", ""):
+                    reply = reader.whole(json.loads(await events.response.aread()))  # It does not stream.
+                    yield Delta(reply.text, reply.reasoning)
+                    yield reply
+                    return
+                while (event := await self._next_event(events)) is not None:
+                    if (delta := reader.feed(event)) != Delta():
+                        yield delta
+            yield reader.finish()
+
+    async def _next_event(self, events: AsyncIterator[Json]) -> Json:
+        # Timed here too, since the comments that keep a connection alive reset the SDK's clock.
+        async with asyncio.timeout(self.timeout):
+            return await anext(events, None)
+
+    async def _post(self, body: JsonObject) -> Any:
+        """Plain JSON both ways, because compatible servers stray from the SDK's types."""
+        client = await self._clients.get()
+        return await client.post(
+            self._path,
+            content=dump_json(body).encode(errors="replace"),
+            options={"headers": self._headers()},
+            cast_to=object,
+            stream=body.get("stream", False),
+            stream_cls=self._sdk.AsyncStream[object],
+        )
+
+    @contextmanager
+    def _translated(self, lost: failures.Cause, *, unreadable: failures.Cause) -> Generator[None]:
+        try:
+            yield
+        except (self._sdk.APITimeoutError, TimeoutError):
+            raise Failure(failures.TOO_SLOW, f"timeout is {self.timeout:g} s") from None
+        except self._sdk.APIConnectionError as error:
+            raise Failure(lost, str(error.__cause__ or "")) from None
+        except self._sdk.APIStatusError as error:
+            raise failures.reported(error.body, error.status_code, error.response.headers) from None
+        except self._sdk.APIError as error:
+            raise failures.reported(error.body) from None
+        except (ValueError, RecursionError):
+            raise Failure(unreadable) from None
+
+    def _warn_if_truncated(self, request: LLMRequest, reply: LLMReply) -> None:
+        remedy, tokens = self._endpoint.preset.truncates, reply.usage.input_tokens
+        if remedy and tokens >= _SMALLEST_CONTEXT:
+            sent = sum(len(message.content) for message in request.messages)
+            if sent > tokens * _MOST_CHARACTERS_IN_A_TOKEN:
+                logger.warning(
+                    "%s read only %d tokens of %d characters, so the prompt was probably cut. %s",
+                    *(self.model, tokens, sent, remedy),
+                )
