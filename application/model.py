@@ -17,7 +17,7 @@ async def call_model(
     with span("model", facts):
         reply = await (llm.complete(request) if on_delta is None else _streamed(llm, request, on_delta))
         if request.stop and not capabilities_of(llm).stop:
-            reply = _cut(reply, request.stop)
+            reply = cut_at_stop(reply, request.stop)
         if not reply.usage.requests:
             reply = _counted(reply)
         facts["reply"] = reply
@@ -41,7 +41,7 @@ async def _streamed(llm: LLM, request: LLMRequest, on_delta: Callable[[Delta], N
     return reply
 
 
-def _cut(reply: LLMReply, stop: Sequence[str]) -> LLMReply:
+def cut_at_stop(reply: LLMReply, stop: Sequence[str]) -> LLMReply:
     ends = [at for marker in stop if (at := reply.text.find(marker)) >= 0]
     return replace(reply, text=reply.text[: min(ends)], finish_reason="stop") if ends else reply
 
