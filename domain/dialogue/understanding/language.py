@@ -1,0 +1,45 @@
+"""Which of a bot's languages to reply in. A brand, an id, a name or an address changes nothing."""
+
+import re
+from collections.abc import Sequence
+
+from ..slots.phrases import plain_words
+from ..slots.text import HAN, base_language
+from .words import grammar, values
+
+_SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "ru": "[\u0400-\u04ff]", "zh": f"[{HAN}]"}
+_LATIN_WORD = re.compile(r"(?<![a-z0-9'])[a-z']{2,}(?![a-z0-9'])")
+
+
+def detect_language(text: str, current: str | None, languages: Sequence[str]) -> str:
+    """The language of a message, or `current` if it shows no real change."""
+    fallback = current if current is not None and current in languages else languages[0]
+    if len(languages) == 1 or text.lstrip().startswith("/"):
+        return fallback
+    written = _written_in(plain_words(text[:500]), is_first=current is None)
+    if written is None or written == base_language(fallback):
+        return fallback
+    if written == "en" and base_language(fallback) not in _SCRIPTS:
+        return fallback  # Latin letters do not tell English from French.
+    return next((language for language in languages if base_language(language) == written), fallback)
+
+
+def _written_in(plain: str, *, is_first: bool) -> str | None:
+    for language, request in grammar.LANGUAGE_REQUESTS.items():
+        if request.make_up(plain, also=grammar.SPEAK):
+            return language
+    latin = _LATIN_WORD.findall(grammar.BORROWED.removed_from(plain) if not is_first else plain)
+    english = len(grammar.ENGLISH_GRAMMAR.spans(" ".join(latin)))
+    for language, script in _SCRIPTS.items():
+        if re.search(script, plain):
+            if english >= 2 and not grammar.CHINESE_GRAMMAR.search(plain):
+                return "en"
+            return language if is_first or not _is_name_or_address(plain) else None
+    if is_first:
+        return "en" if set(latin) - {"ok"} else None
+    return "en" if english and (len(latin) >= 2 or len(plain.split()) >= 2) else None
+
+
+def _is_name_or_address(plain: str) -> bool:
+    is_value = grammar.CHINESE_NAME.make_up(plain) or values.ADDRESS.search(plain) is not None
+    return is_value and not grammar.CHINESE_GRAMMAR.search(plain)
