@@ -54,7 +54,7 @@ def read_event(seq: int, body: str) -> Event:
         raise StoreError(f"Stored event {seq} is damaged. It was left untouched.") from error
 
 
-def stale(key: str, expected_version: int) -> StaleVersion:
+def stale(key: str) -> StaleVersion:
     return StaleVersion(
-        f"Someone else has changed or taken {key!r} since version {expected_version}. Nothing was written."
+        f"Someone else has changed or taken {key!r} since it was loaded. Nothing was written."
     )

@@ -47,7 +47,7 @@ class MemoryStore(Closing):
         with self._guard:
             entry = self._entries.get(key) or _Entry()
             if entry.version != expected_version:
-                raise stale(key, expected_version)
+                raise stale(key)
             entry.version, entry.state, entry.committed_at = expected_version + 1, text, time.time()
             for row in rows:
                 entry.log.append(row.body)

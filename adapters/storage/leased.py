@@ -1,0 +1,156 @@
+"""The store logic that every database shares: leases, fencing, and commits whose answer is lost."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from ...domain.errors import SetupError, StoreError
+from ...domain.jsonvalue import Json
+from ...domain.records import Event, Record
+from ..closing import Closing
+from .codec import read_event, read_json, stale, write_event, write_json, write_name
+from .database import Change, Database, Row
+from .link import Link, pauses
+from .queues import Queues
+
+logger = logging.getLogger(__name__)
+
+LEASE_SECONDS = 6.0
+TIMEOUT_SECONDS = 10.0
+CONNECTIONS = 10
+_EXPIRED_AT_ONCE = 200
+_MOST_EVENTS = 2**31
+
+
+@dataclass(slots=True)
+class _Lease:
+    holder: str
+    row: Row | None = None
+    """What `acquire` read. It spares a round trip to a `load` that follows at once."""
+
+    def forget_row(self) -> None:
+        self.row = None
+
+
+class LeasedStore(Closing):
+    """A key is held in two steps: a queue orders this store's own tasks, and a lease excludes all others.
+
+    The lease is data, not a session or a transaction, so holding a key occupies no connection.
+    """
+
+    def __init__(
+        self, database: Database, url: str, *, connections: int, lease: float, timeout: float
+    ) -> None:
+        if min(connections, lease, timeout) <= 0:
+            raise SetupError("A store's connections, lease and timeout must be above zero.")
+        self._database = database
+        self._call = Link(database, url, width=connections, timeout=timeout).call
+        self._lease_seconds = lease
+        self._holders = Queues()
+        self._leases: dict[str, _Lease] = {}
+
+    @asynccontextmanager
+    async def hold(self, key: str) -> AsyncGenerator[None]:
+        name, lease = write_name(key), _Lease(secrets.token_hex(8))
+        async with self._holders.place(name):
+            await self._acquire(name, lease)
+            self._leases[name] = lease
+            renewing = asyncio.create_task(self._keep_renewing(name, lease))
+            try:
+                yield
+            finally:
+                del self._leases[name]
+                renewing.cancel()
+                await self._release(name, lease)
+
+    async def load(self, key: str) -> Record | None:
+        name = write_name(key)
+        lease = self._leases.get(name)
+        row = (lease and lease.row) or await self._call(self._database.read, name)
+        return Record(row.version, read_json(row.state)) if row and row.version else None
+
+    async def commit(self, key: str, expected_version: int, state: Json, events: Sequence[Event]) -> int:
+        name, rows = write_name(key), [write_event(event) for event in events]
+        lease = self._leases.get(name)
+        change = Change(
+            expected_version, write_json(state), rows, secrets.token_hex(8), lease and lease.holder
+        )
+        attempts = 0
+
+        async def write() -> bool:
+            nonlocal attempts
+            attempts += 1
+            return await self._database.write(name, change)
+
+        if await self._call(write) or (attempts > 1 and await self._was_written(name, change)):
+            return expected_version + 1
+        raise stale(key)
+
+    async def events(self, key: str, after: int, limit: int) -> Sequence[Event]:
+        after, limit = (min(max(number, 0), _MOST_EVENTS) for number in (after, limit))
+        rows = await self._call(self._database.events, write_name(key), after, limit) if limit else []
+        return [read_event(*row) for row in rows]
+
+    async def find(self, key: str, event_id: str) -> Event | None:
+        row = await self._call(self._database.find, write_name(key), write_name(event_id))
+        return read_event(*row) if row else None
+
+    async def delete(self, key: str) -> None:
+        name = write_name(key)
+        if (lease := self._leases.get(name)) is None:
+            await self._call(self._database.delete, name)
+        elif not await self._call(self._database.clear, name, lease.holder):
+            raise stale(key)
+
+    async def expire(self, older_than: timedelta) -> int:
+        total = 0
+        while count := await self._call(self._database.expire, older_than.total_seconds(), _EXPIRED_AT_ONCE):
+            total += count
+        return total
+
+    async def migrate(self) -> None:
+        """Create or upgrade the tables now. Any other first use would do the same."""
+        await self._call(self._database.read, "")
+
+    async def aclose(self) -> None:
+        await self._database.close()
+
+    async def _acquire(self, name: str, lease: _Lease) -> None:
+        pause = pauses(longest=0.05)
+        try:
+            while not (
+                row := await self._call(self._database.acquire, name, lease.holder, self._lease_seconds)
+            ):
+                await asyncio.sleep(next(pause))
+        except asyncio.CancelledError:
+            await self._release(name, lease)  # The request may have got through.
+            raise
+        lease.row = row
+        asyncio.get_running_loop().call_soon(lease.forget_row)
+
+    async def _keep_renewing(self, name: str, lease: _Lease) -> None:
+        while True:
+            await asyncio.sleep(self._lease_seconds / 3)
+            with suppress(StoreError):  # If the lease is lost meanwhile, the commit is refused.
+                await self._call(self._database.renew, name, lease.holder, self._lease_seconds)
+
+    async def _release(self, name: str, lease: _Lease) -> None:
+        """Never fails, since what was committed stands and the lease lapses by itself."""
+        try:
+            async with asyncio.timeout(self._lease_seconds):
+                await self._call(self._database.release, name, lease.holder)
+        except (StoreError, TimeoutError) as error:
+            logger.warning("A lease was left to lapse. %s", error)
+
+    async def _was_written(self, name: str, change: Change) -> bool:
+        """Whether a repeated write was refused only because an earlier attempt got through."""
+        row = await self._call(self._database.read, name)
+        if row and row.version > change.expected_version + 1:
+            raise StoreError(
+                "The connection broke during a commit, which may have been saved. Load it again."
+            )
+        return row is not None and row.stamp == change.stamp

@@ -1,0 +1,149 @@
+"""The tables and statements that SQLite and PostgreSQL share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from ...domain.records import check_format
+from .codec import write_name
+from .database import Change, Row
+
+Rows: TypeAlias = list[tuple[Any, ...]]
+
+# Entry n takes the schema from version n to n + 1. A released entry is never edited.
+# A state is text, because jsonb refuses NUL and reorders keys.
+_MIGRATIONS = [
+    [
+        "CREATE TABLE turnplan_schema (version INTEGER NOT NULL)",
+        "INSERT INTO turnplan_schema VALUES (0)",
+        """CREATE TABLE turnplan_records (
+            namespace TEXT NOT NULL,
+            key TEXT NOT NULL,
+            holder TEXT,
+            held_until DOUBLE PRECISION NOT NULL DEFAULT 0,
+            version BIGINT NOT NULL DEFAULT 0,
+            last_seq BIGINT NOT NULL DEFAULT 0,
+            committed_at DOUBLE PRECISION NOT NULL DEFAULT 0,
+            stamp TEXT NOT NULL DEFAULT '',
+            state TEXT NOT NULL DEFAULT '',
+            PRIMARY KEY (namespace, key))""",
+        """CREATE TABLE turnplan_events (
+            namespace TEXT NOT NULL,
+            key TEXT NOT NULL,
+            seq BIGINT NOT NULL,
+            id TEXT,
+            body TEXT NOT NULL,
+            PRIMARY KEY (namespace, key, seq),
+            FOREIGN KEY (namespace, key) REFERENCES turnplan_records ON DELETE CASCADE)""",
+        # The id comes first so that a planner without statistics cannot prefer this index to read a page.
+        "CREATE INDEX turnplan_events_by_id ON turnplan_events (id, namespace, key) WHERE id IS NOT NULL",
+    ],
+]
+SCHEMA_VERSION = "SELECT version FROM turnplan_schema"
+
+
+def migration_from(version: int) -> list[str]:
+    """The statements that bring the schema up to date: none if it already is."""
+    check_format(version, len(_MIGRATIONS), "schema")
+    statements = [statement for step in _MIGRATIONS[version:] for statement in step]
+    return statements and [*statements, f"UPDATE turnplan_schema SET version = {len(_MIGRATIONS)}"]
+
+
+# Each database fills in {now}, its clock in seconds, and {lazily}, a true condition that may waive the wait
+# for the disk. A lease needs no such wait: to lose one in a crash only gets its holder's commit refused.
+THIS_KEY = "namespace = :namespace AND key = :key"
+_ACQUIRE = """
+    INSERT INTO turnplan_records AS old (namespace, key, holder, held_until)
+    SELECT :namespace, :key, :holder, {now} + :seconds WHERE {lazily}
+    ON CONFLICT (namespace, key) DO UPDATE SET holder = excluded.holder, held_until = excluded.held_until
+    WHERE old.held_until < {now} OR old.holder = excluded.holder
+    RETURNING version, state, stamp"""
+_RENEW = f"""
+    UPDATE turnplan_records SET held_until = {{now}} + :seconds
+    WHERE {THIS_KEY} AND holder = :holder AND {{lazily}}"""
+_RELEASE = f"""
+    UPDATE turnplan_records SET holder = NULL, held_until = 0
+    WHERE {THIS_KEY} AND holder = :holder AND {{lazily}} RETURNING version"""
+_DROP_BLANK = f"DELETE FROM turnplan_records WHERE {THIS_KEY} AND version = 0 AND holder IS NULL"
+_READ = f"SELECT version, state, stamp FROM turnplan_records WHERE {THIS_KEY}"
+_CREATE = """
+    INSERT INTO turnplan_records AS old (namespace, key, version, last_seq, committed_at, stamp, state)
+    VALUES (:namespace, :key, 1, :count, {now}, :stamp, :state)
+    ON CONFLICT (namespace, key) DO UPDATE
+    SET version = 1, last_seq = :count, committed_at = {now}, stamp = :stamp, state = :state
+    WHERE old.version = 0
+    RETURNING last_seq"""
+_UPDATE = f"""
+    UPDATE turnplan_records
+    SET version = version + 1, last_seq = last_seq + :count, committed_at = {{now}},
+        stamp = :stamp, state = :state
+    WHERE {THIS_KEY} AND version = :version AND (holder = :holder OR :holder = '')
+    RETURNING last_seq"""
+CLEAR = f"""
+    UPDATE turnplan_records SET version = 0, last_seq = 0, stamp = '', state = ''
+    WHERE {THIS_KEY} AND holder = :holder RETURNING version"""
+DELETE_EVENTS = f"DELETE FROM turnplan_events WHERE {THIS_KEY}"
+_EVENTS = f"SELECT seq, body FROM turnplan_events WHERE {THIS_KEY} AND seq > :after ORDER BY seq LIMIT :limit"
+_FIND = f"SELECT seq, body FROM turnplan_events WHERE id = :id AND {THIS_KEY}"
+_DELETE = f"DELETE FROM turnplan_records WHERE {THIS_KEY}"
+_IDLE = "namespace = :namespace AND committed_at <= {now} - :seconds AND held_until < {now}"
+# The condition is there twice, because PostgreSQL checks only the outer one again after waiting for a row.
+_EXPIRE = f"""
+    DELETE FROM turnplan_records
+    WHERE {_IDLE} AND key IN (SELECT key FROM turnplan_records WHERE {_IDLE} LIMIT :limit)
+    RETURNING version"""
+
+
+class SqlDatabase(ABC):
+    """The lease is in the same row as the state, so one statement checks both or reads both."""
+
+    def __init__(self, namespace: str) -> None:
+        self._namespace = write_name(namespace)
+
+    @abstractmethod
+    async def _query(self, statement: str, **values: object) -> Rows:
+        """Run one statement as a transaction, adding the value of `:namespace`."""
+
+    @abstractmethod
+    async def _save(self, statement: str, change: Change, **values: object) -> bool:
+        """Run the statement and, if it returns a last `seq`, append the events in the same transaction."""
+
+    async def acquire(self, key: str, holder: str, seconds: float) -> Row | None:
+        rows = await self._query(_ACQUIRE, key=key, holder=holder, seconds=seconds)
+        return Row(*rows[0]) if rows else None
+
+    async def renew(self, key: str, holder: str, seconds: float) -> None:
+        await self._query(_RENEW, key=key, holder=holder, seconds=seconds)
+
+    async def release(self, key: str, holder: str) -> None:
+        if await self._query(_RELEASE, key=key, holder=holder) == [(0,)]:
+            await self._query(_DROP_BLANK, key=key)
+
+    async def read(self, key: str) -> Row | None:
+        rows = await self._query(_READ, key=key)
+        return Row(*rows[0]) if rows else None
+
+    async def write(self, key: str, change: Change) -> bool:
+        may_lack_a_row = change.expected_version == 0 and change.holder is None
+        return await self._save(
+            _CREATE if may_lack_a_row else _UPDATE,
+            change,
+            key=key,
+            version=change.expected_version,
+            holder=change.holder or "",
+            count=len(change.events),
+            stamp=change.stamp,
+            state=change.state,
+        )
+
+    async def events(self, key: str, after: int, limit: int) -> Sequence[tuple[int, str]]:
+        return await self._query(_EVENTS, key=key, after=after, limit=limit)
+
+    async def find(self, key: str, event_id: str) -> tuple[int, str] | None:
+        return max(await self._query(_FIND, key=key, id=event_id), default=None)
+
+    async def delete(self, key: str) -> None:
+        await self._query(_DELETE, key=key)
+
+    async def expire(self, seconds: float, limit: int) -> int:
+        return len(await self._query(_EXPIRE, seconds=seconds, limit=limit))
