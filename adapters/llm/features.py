@@ -1,11 +1,11 @@
 """The parts of a request that a server may refuse, and how to do without each."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import fields, replace
 
 from ...domain.jsonvalue import JsonObject, dump_json
-from ...domain.messages import LLMReply, LLMRequest, Message, Sampling
+from ...domain.messages import LLMRequest, Message, Sampling
 
 _FORMAT_WORDS = r"response.format|output.(config|format)|json.(schema|object|mode)|schema|grammar"
 # For each feature, the words by which a refusal points to it.
@@ -54,8 +54,3 @@ def with_schema_in_prompt(request: LLMRequest, schema: JsonObject) -> LLMRequest
 def with_defaults(sampling: Sampling, defaults: Sampling) -> Sampling:
     given = {field.name: getattr(sampling, field.name) for field in fields(Sampling)}
     return replace(defaults, **{name: value for name, value in given.items() if value is not None})
-
-
-def cut_at_stop(reply: LLMReply, stop: Sequence[str]) -> LLMReply:
-    ends = [at for marker in stop if (at := reply.text.find(marker)) >= 0]
-    return replace(reply, text=reply.text[: min(ends)], finish_reason="stop") if ends else reply

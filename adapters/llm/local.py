@@ -9,12 +9,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from ...application.model import cut_at_stop
 from ...domain.errors import LLMError
 from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling, Usage
 from ...ports.llm import Capabilities
 from ..closing import Closing
 from ..extras import needs_extra
-from .features import cut_at_stop, with_defaults
+from .features import with_defaults
 from .history import as_one_text
 from .wrapper import last_reply
 

@@ -101,10 +101,11 @@ class _Call:
         function = piece.function or _Function()
         if None not in (piece.index, self.index) and piece.index != self.index:
             return False
+        if not function.name:
+            return True
         if piece.id and self.id:
-            return piece.id == self.id
-        starts_again = function.name and (function.arguments or function.name != self.name)
-        return not (starts_again and self._is_whole())
+            return piece.id == self.id and (function.name == self.name or not self._is_whole())
+        return not ((function.arguments or function.name != self.name) and self._is_whole())
 
     def _is_whole(self) -> bool:
         try:

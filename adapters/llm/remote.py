@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager, aclosing, contextmanager
 from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
 from typing import Any, Protocol
 
+from ...application.model import cut_at_stop
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling
@@ -110,7 +111,7 @@ class RemoteLLM(Closing, ABC):
                 async for piece in pieces:
                     if isinstance(piece, LLMReply):
                         self._warn_if_truncated(request, piece)
-                        piece = features.cut_at_stop(names.inward(piece), request.stop)
+                        piece = cut_at_stop(names.inward(piece), request.stop)
                     yield piece
         except Failure as failure:
             # Not chained: the SDK's own error may quote the key.

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict, deque
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
@@ -81,7 +81,9 @@ class Replay(Closing):
         self.capabilities = entries[0].capabilities
         self._replies: dict[str, deque[LLMReply]] = defaultdict(deque)
         for entry in entries:
-            self._replies[_key(entry.request)].append(entry.reply)
+            self._replies[_key(entry.request)].append(
+                replace(entry.reply, tool_calls=tuple(entry.reply.tool_calls))
+            )
 
     async def complete(self, request: LLMRequest) -> LLMReply:
         replies = self._replies.get(_key(_essence(request)))

@@ -1,10 +1,26 @@
 """What the contract suites share. They are plain coroutines, so any test runner can use them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar
+import inspect
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from typing import Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
+Built: TypeAlias = T | Awaitable[T] | AbstractAsyncContextManager[T]
+"""What a user's factory may give."""
+
+
+@asynccontextmanager
+async def built(made: Built[T]) -> AsyncGenerator[T]:
+    """The adapter that a factory gave, closed afterwards if it can be."""
+    adapter: Any = await made if inspect.isawaitable(made) else made
+    async with AsyncExitStack() as stack:
+        if hasattr(adapter, "__aenter__"):
+            adapter = await stack.enter_async_context(adapter)
+        elif hasattr(adapter, "aclose"):
+            stack.push_async_callback(adapter.aclose)
+        yield adapter
 
 
 def expect(condition: object, otherwise: str) -> None:
