@@ -1,0 +1,94 @@
+"""Match a message to a label by the label's examples, and know when not to trust the match."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from .doubts import clauses, declines, is_negated
+from .prototypes import Prototypes
+from .terms import is_unspaced, words
+from .threshold import Guess, Threshold
+from .vectors import Neighbourhoods
+
+_MOST_RANKED = 50
+_MOST_TRIALS = 500
+_SHORT_TEXT = 0.9  # A clause has fewer terms than a message, and scores a little lower.
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    ranked: tuple[str, ...] = ()
+    """The likeliest labels, best first."""
+    sure: bool = False
+    """Whether the first is clear enough to act on."""
+
+
+class Matcher:
+    """`vectors` holds an embedding of each example's text; with it, `match` needs one of the message too."""
+
+    def __init__(
+        self, examples: Mapping[str, Sequence[str]], vectors: Mapping[str, Sequence[float]] | None = None
+    ) -> None:
+        self._names = [name for name in examples if examples[name]]
+        texts = [text for name in self._names for text in examples[name]]
+        self._labels = [label for label, name in enumerate(self._names) for _ in examples[name]]
+        self._verbatim: dict[str, set[int]] = defaultdict(set)
+        for text, label in zip(texts, self._labels, strict=True):
+            self._verbatim[" ".join(words(text))].add(label)
+        self._complaints = {
+            label for text, label in zip(texts, self._labels, strict=True) if is_negated(text)
+        }
+        self._prototypes = Prototypes(texts, self._labels)
+        self._near = Neighbourhoods([vectors[text] for text in texts], self._labels) if vectors else None
+        tried = _worth_trying(texts, self._labels)
+        self._ngram_threshold = self._calibrate(tried, None)
+        self._threshold = self._calibrate(tried, self._near) if self._near else self._ngram_threshold
+
+    def match(self, text: str, vector: Sequence[float] | None = None) -> Match:
+        key = " ".join(words(text))
+        if not self._names or not key:
+            return Match()
+        scores = self._prototypes.scores(text)
+        if self._near and vector is not None:
+            scores = self._near.scores(vector, scores)
+        verbatim = self._verbatim.get(key, ())
+        for label in verbatim:
+            scores[label] += 1
+        ranked = heapq.nlargest(_MOST_RANKED, range(len(scores)), key=scores.__getitem__)
+        sure = len(verbatim) == 1 if verbatim else self._is_clear(text, Guess.from_scores(scores))
+        return Match(tuple(self._names[label] for label in ranked), sure)
+
+    def _is_clear(self, text: str, guess: Guess) -> bool:
+        return (
+            self._threshold.admits(guess)
+            and not (declines(text) if guess.label in self._complaints else is_negated(text))
+            and not self._asks_for_another(text, guess.label)
+        )
+
+    def _asks_for_another(self, text: str, label: int) -> bool:
+        """Whether some part of the message, taken alone, is a request for something else."""
+        parts = clauses(text)
+        for part in parts if len(parts) > 1 else ():
+            scores = self._prototypes.scores(part)
+            best = max(scores)
+            if best >= self._prototypes.stray_score * _SHORT_TEXT and scores[label] < best / 2:
+                return True
+        return False
+
+    def _calibrate(self, examples: Sequence[int], near: Neighbourhoods | None) -> Threshold:
+        trials: list[tuple[Guess, bool]] = []
+        for example in examples:
+            scores = self._prototypes.scores_without(example)
+            guess = Guess.from_scores(near.scores_without(example, scores) if near else scores)
+            trials.append((guess, guess.label == self._labels[example]))
+        return Threshold.from_trials(trials, len(self._names), (near or self._prototypes).stray_score)
+
+
+def _worth_trying(texts: Sequence[str], labels: Sequence[int]) -> list[int]:
+    """An even sample of the examples whose label has others in the same script to stand on."""
+    groups = [(label, is_unspaced(text)) for text, label in zip(texts, labels, strict=True)]
+    sizes = Counter(groups)
+    usable = [index for index, group in enumerate(groups) if sizes[group] > 2]
+    count = min(len(usable), _MOST_TRIALS)
+    return [usable[step * len(usable) // count] for step in range(count)]

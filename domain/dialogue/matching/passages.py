@@ -1,0 +1,79 @@
+"""Split Markdown into passages, and choose the one that answers a question, if any does."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from .search import SearchIndex
+from .terms import is_unspaced
+from .vectors import cosine, unit
+
+_LONGEST = 800
+_UNSHOWN = re.compile(r"\A---\n.*?\n---\n|<!--.*?-->", re.DOTALL)
+_UNDERLINED = re.compile(r"^(\S.*)\n(?:={3,}|-{3,}) *$", re.MULTILINE)
+_BLOCK = re.compile(r"^#{1,6}[ \t].*|^```(?s:.*?)^```|(?:^(?!#{1,6}[ \t]|```)[ \t]*\S.*\n?)+", re.MULTILINE)
+_HEADING = re.compile(r"(#{1,6})[ \t]+(.*?)[ \t#]*")
+
+# A passage answers only if it has this much of the question's words, or is this near to it in meaning.
+_LEAST_COVERAGE = 0.5
+_LEAST_COSINE = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    source: str
+    heading: str
+    text: str
+
+    @property
+    def searched(self) -> str:
+        return f"{self.heading}\n{self.text}"
+
+
+def split_passages(documents: Mapping[str, str]) -> list[Passage]:
+    """One passage per section; a long section, or text with no heading, is split between paragraphs."""
+    return [passage for source, markdown in documents.items() for passage in _passages(source, markdown)]
+
+
+def _passages(source: str, markdown: str) -> Iterator[Passage]:
+    heading, text = "", ""
+    for block in _BLOCK.findall(_UNDERLINED.sub(r"# \1", _UNSHOWN.sub("", markdown.replace("\r\n", "\n")))):
+        title = _HEADING.fullmatch(block)
+        if text and (title or not heading or len(text) + len(block) > _LONGEST):
+            yield Passage(source, heading, text)
+            text = ""
+        if title:
+            heading = title[2]
+        else:
+            text = f"{text}\n\n{block}".strip()
+    if text:
+        yield Passage(source, heading, text)
+
+
+class PassageFinder:
+    """`vectors` holds an embedding of each passage; with it, `best` needs one of the question too."""
+
+    def __init__(self, passages: Sequence[Passage], vectors: Sequence[Sequence[float]] = ()) -> None:
+        self._passages = passages
+        self._index = SearchIndex([f"{passage.heading}\n{passage.searched}" for passage in passages])
+        self._vectors = [unit(vector) for vector in vectors]
+
+    def best(
+        self, question: str, sources: Collection[str] | None = None, vector: Sequence[float] | None = None
+    ) -> Passage | None:
+        hits = self._index.rank(question)
+        merits = {hit.index: hit.coverage + hit.score / hits[0].score / 4 for hit in hits}
+        answering = {hit.index for hit in hits if hit.coverage >= _LEAST_COVERAGE}
+        if vector is not None:
+            asked = unit(vector)
+            for index, passage_vector in enumerate(self._vectors):
+                nearness = cosine(asked, passage_vector)
+                merits[index] = merits.get(index, 0) + 2 * nearness
+                if nearness >= _LEAST_COSINE:
+                    answering.add(index)
+        allowed = [i for i in sorted(answering) if sources is None or self._passages[i].source in sources]
+
+        def preference(index: int) -> tuple[bool, float]:
+            return is_unspaced(self._passages[index].text) == is_unspaced(question), merits[index]
+
+        return self._passages[max(allowed, key=preference)] if allowed else None
