@@ -92,7 +92,9 @@ class LeasedStore(Closing):
 
     async def events(self, key: str, after: int, limit: int) -> Sequence[Event]:
         after, limit = (min(max(number, 0), _MOST_EVENTS) for number in (after, limit))
-        rows = await self._call(self._database.events, write_name(key), after, limit) if limit else []
+        if not limit:
+            return []
+        rows = await self._call(self._database.events, write_name(key), after, limit)
         return [read_event(*row) for row in rows]
 
     async def find(self, key: str, event_id: str) -> Event | None:
@@ -111,10 +113,6 @@ class LeasedStore(Closing):
         while count := await self._call(self._database.expire, older_than.total_seconds(), _EXPIRED_AT_ONCE):
             total += count
         return total
-
-    async def migrate(self) -> None:
-        """Create or upgrade the tables now. Any other first use would do the same."""
-        await self._call(self._database.read, "")
 
     async def aclose(self) -> None:
         await self._database.close()

@@ -121,7 +121,8 @@ class _Redis:
         return bool(await self._run(scripts.WRITE, key, *head, *events))
 
     async def events(self, key: str, after: int, limit: int) -> Sequence[tuple[int, str]]:
-        return list(enumerate(await self._run(scripts.EVENTS, key, after, after + limit - 1), after + 1))
+        bodies: list[str] = await self._run(scripts.EVENTS, key, after, after + limit - 1)
+        return list(enumerate(bodies, after + 1))
 
     async def find(self, key: str, event_id: str) -> tuple[int, str] | None:
         found = await self._run(scripts.FIND, key, _field(event_id))

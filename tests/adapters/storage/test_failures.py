@@ -210,5 +210,5 @@ async def test_a_file_that_is_no_database_is_named_and_left_alone(tmp_path):
 async def test_a_relative_path_starts_at_the_working_directory(url, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with open_store(url) as store:
-        await store.migrate()
+        await store.load("k")
     assert (tmp_path / "my data" / "bot.db").exists()

@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from turnplan.adapters.storage.memory import MemoryStore
-from turnplan.adapters.testing.stores import check_store
+from turnplan.adapters.testing.store_contract import check_store
 from turnplan.adapters.wiring import open_store
 from turnplan.application.blocking import run_blocking
 from turnplan.ports import Event, Record, StaleVersion, StoreError

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from turnplan.adapters.testing.stores import check_store
+from turnplan.adapters.testing.store_contract import check_store
 from turnplan.ports import Record, StaleVersion
 
 

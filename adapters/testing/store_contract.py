@@ -1,17 +1,16 @@
 """The contract of a `Store`."""
 
 import asyncio
-import inspect
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from ...domain.errors import StaleVersion
 from ...domain.records import Event
-from ...ports import Store
-from .contract import check_rules, expect
+from ...ports import ManagedStore, Store
+from .contract import Built, built, check_rules, expect
 
 _AWKWARD: dict[str, Any] = {
     "text": "退款 🙂 \x00 \ud800 \\u0000 ' \" %s \n",
@@ -20,28 +19,20 @@ _AWKWARD: dict[str, Any] = {
 }
 
 
-async def check_store(factory: Callable[[], Store | Awaitable[Store]], *, seconds: float = 10) -> None:
+async def check_store(factory: Callable[[], Built[Store]], *, seconds: float = 10) -> None:
     """Raise an AssertionError that lists every rule the store breaks. Each rule has `seconds` to finish.
 
     `factory` is called twice. If both stores see the same data, they are tested as two workers.
     Only keys that the check makes up are touched, and they are deleted again.
     """
     async with AsyncExitStack() as cleanup:
-        store, other = await _open(factory, cleanup), await _open(factory, cleanup)
+        store, other = [await cleanup.enter_async_context(built(factory())) for _ in range(2)]
         trial = _Trial(store, other)
         cleanup.push_async_callback(trial.tidy)
         if not await trial.shares_data():
             trial.other = store
         rules = [*_RULES, _finds_events] if hasattr(store, "find") else _RULES
         await check_rules("Store", rules, trial, seconds=seconds)
-
-
-async def _open(factory: Callable[[], Store | Awaitable[Store]], cleanup: AsyncExitStack) -> Store:
-    made = factory()
-    store = await made if inspect.isawaitable(made) else made
-    if aclose := getattr(store, "aclose", None):
-        cleanup.push_async_callback(aclose)
-    return store
 
 
 @dataclass
@@ -222,7 +213,7 @@ async def _lets_go(trial: _Trial) -> None:
 async def _finds_events(trial: _Trial) -> None:
     """`find` gives the event with that id under that key, until the key is deleted."""
     key, store = trial.new_key(), trial.store
-    find: Callable[[str, str], Awaitable[Event | None]] = getattr(trial.other, "find")  # noqa: B009
+    find = cast(ManagedStore, trial.other).find
     await store.commit(key, 0, {}, [Event("a", id="m1"), Event("b"), Event("c", 3, id="m2")])
     found = [await find(key, "m2"), await find(key, "m3"), await find(trial.new_key(), "m2")]
     await store.delete(key)
