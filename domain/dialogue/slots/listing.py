@@ -78,10 +78,7 @@ class ListSlot(Slot):
         return _parts(text)
 
     def find(self, text: str, scene: Scene) -> list[Mention]:
-        mentions = self.items.find(text, scene)
-        if not mentions:
-            return []
-        return [Mention(mentions[0].start, mentions[-1].end, [mention.value for mention in mentions])]
+        return [Mention(each.start, each.end, [each.value]) for each in self.items.find(text, scene)]
 
     def json_schema(self) -> JsonObject:
         return {"type": "array", "items": self.items.json_schema()}

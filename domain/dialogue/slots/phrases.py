@@ -1,7 +1,8 @@
 """Lists of phrases, matched against typed text in Chinese and English alike."""
 
 import re
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 
 import regex
 
@@ -18,19 +19,32 @@ def plain_words(text: str) -> str:
     return " ".join(_PUNCTUATION.sub(" ", fold(text)).split())
 
 
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """A text with spaces in place of these parts, so that offsets stay true."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
+
+
 class Phrases:
     """Regular expressions over folded text, compiled when first used. None matches inside an English word."""
 
     def __init__(self, *patterns: str) -> None:
-        self.pattern = f"{_EDGE}(?:{'|'.join(patterns)}){_EDGE}"
+        self._patterns = patterns
+
+    @classmethod
+    def of(cls, names: Iterable[str]) -> "Phrases":
+        """Phrases that are taken literally, such as the names in a bot file."""
+        return _literal(frozenset(filter(None, map(plain_words, names))))
 
     def __or__(self, other: "Phrases") -> "Phrases":
-        return Phrases(self.pattern, other.pattern)
+        return Phrases(*self._patterns, *other._patterns)
 
     @cached_property
     def _compiled(self) -> regex.Pattern[str]:
         # POSIX matching takes the longest alternative, so the order of a list does not matter.
-        return regex.compile(self.pattern, regex.POSIX)
+        return regex.compile(f"{_EDGE}(?:{'|'.join(self._patterns)}){_EDGE}", regex.POSIX)
 
     def search(self, words: str) -> regex.Match[str] | None:
         return self._compiled.search(words)
@@ -73,6 +87,11 @@ class Phrases:
         ends = range(start + 1, longest.end() + 1)
         whole = (end for end in ends if not _inside_a_word(words, end))
         return [end for end in whole if self._compiled.fullmatch(words, start, end)]
+
+
+@lru_cache(maxsize=4096)
+def _literal(names: frozenset[str]) -> Phrases:
+    return Phrases(*(re.escape(name) + ("s?" if name.isascii() else "") for name in sorted(names)), "(?!)")
 
 
 def _inside_a_word(words: str, place: int) -> bool:

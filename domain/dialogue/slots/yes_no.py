@@ -39,13 +39,17 @@ _SHORT_YES = Phrases("i (?:do|am|would|have|will|did)|it (?:is|does|was)|please"
 _TRAILS_OFF = re.compile(r"[?？…]|\.\.|。。")
 
 
+def trails_off(text: str) -> bool:
+    """Whether it ends as "嗯……" and "ok?" do, when someone is still thinking."""
+    return _TRAILS_OFF.search(text) is not None
+
+
 def yes_or_no(text: str) -> bool | None:
     """True or False if the whole text is a clear answer."""
     words = plain_words(text)
     if NO.make_up(words):
         return False
-    # "嗯……" and "ok?" are someone thinking.
-    if not _TRAILS_OFF.search(text) and YES.make_up(words, also=_SHORT_YES):
+    if not trails_off(text) and YES.make_up(words, also=_SHORT_YES):
         return True
     return None
 
@@ -69,7 +73,7 @@ class YesNoSlot(Slot):
 
     def find(self, text: str, scene: Scene) -> list[Mention]:
         answer = yes_or_no(text)
-        if answer is None and not _TRAILS_OFF.search(text) and _SHORT_YES.make_up(plain_words(text)):
+        if answer is None and not trails_off(text) and _SHORT_YES.make_up(plain_words(text)):
             answer = True
         return [] if answer is None else [Mention(0, len(text), answer)]
 

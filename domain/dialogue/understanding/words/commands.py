@@ -151,3 +151,16 @@ DONT_ASK = Phrases(
     "|question)[a-z]*|no (?:questions|confirmation)",
     "(?:不用|不要|不必|无需|别)再?(?:跟我|和我|找我)?(?:问|确认)",
 )
+WHICH = Phrases("what|which|what'?s", "什么|啥|都")
+GIVING_UP = Phrases("never ?mind|forget|no", "算了|不")
+# After a yes, any of these takes it back or attaches a condition.
+DOUBT = HEDGE | Phrases(
+    "but|if|unless|not|no|don'?t|wait|instead|another|other|first|only|too|also",
+    "但|不|别|如果|要是|先|再|只|也|另",
+)
+NOT_A_HANDOFF = Phrases(
+    "(?:don'?t|do not|no|never) (?:want|need|have)|already|tried|was|were|yesterday|hours|when|what time",
+    "不[要用想需]|别|无需|已经|[找转]过|几点|时间",
+)
+FORGET = Phrases("^(?:just |please |oh )?(?:forget|never ?mind)", "算了")
+ANY_MORE = Phrases("any ?more|after all|request|thing", "的事")

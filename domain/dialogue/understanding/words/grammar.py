@@ -40,7 +40,7 @@ FUNCTION_WORDS = POLITE | Phrases(
     "a|an|some|one",
     "is|are|am|was|were|be|been|do|does|did|have|has|had|can|could|would|will|should|may|to|of|for|on|in|at",
     "with|about|from|by|as",
-    "want|wanted|wanna|need|like|help|get|go|ahead|let'?s|let|make|also|too|first|so|but|or|ok|okay|yes",
+    "want|wanna|need|like|help|get|go|ahead|let'?s|let|make|also|too|first|so|but|or|ok|okay|yes",
     "yeah|hi|hello|hey|there",
     "instead|only|really|again|another|possible|asap|quickly|know|ask|tell|wondering|btw|way|wait|kindly",
     "give",
@@ -74,3 +74,5 @@ SPEAK = Phrases(
     "can|could|do|you|we|i|speak|talk|reply|answer|switch|use|in|to|let'?s",
     "说|讲|用|换成?|切换到?|回[答复]|你|能|会|可以|吗",
 )
+# A wish that is told as history asks for nothing now.
+PAST = Phrases("wanted|tried|was going to|had to|used to", "本来|原本|之前|当时|曾经")

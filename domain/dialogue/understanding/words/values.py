@@ -126,3 +126,26 @@ TEXT_KINDS = (
 ANSWER_OPENING = Phrases(
     "it'?s|it is|that'?s|i'?m|i am|this is|make it|change it to|use|to", "我是|就?是|[改换][成为到]"
 )
+OTHER_UNITS = Phrases(
+    "(?:second|minute|hour|day|night|week|month|year|time)s?|[ap]m|percent|%",
+    "个?(?:月|小时|星期)|[天周年次点号日晚]|分钟",
+)
+SECOND_THOUGHT = Phrases("no|sorry|i mean|actually|make (?:it|that)", "不对|不|还是|改成")
+IN_ADDITION = Phrases("too|also|as well|another|add", "也|还有|还要|另一?[个单]|再加?|加上")
+# What may stand between a slot's name and its value: "the address of my order to ...".
+OWNER = Phrases("(?:of|for|on)(?: (?:my|the|this|that))?(?: [a-z]+)?(?: [a-z]*\\d[a-z\\d-]*)?", "帮我|给我")
+NO_VALUE = MISTAKE | Phrases("changed?|something else|somewhere else|what|where", "别的|其[他它]|什么|哪里?")
+ARTICLES = Phrases("the|my|a|an|this|that|it|one", "这个?|那个?|的")
+CHANGING = Phrases(
+    "actually|no|sorry|yes|but|instead|make (?:it|that)|(?:change|switch)(?: it)? to|i meant?",
+    "不对|还是|[改换][成为到]?",
+)
+HEDGED_NUMBER = POLITE | Phrases(
+    "around|about|say|maybe|how about|let'?s say|make it|is fine|works", "大概|左右"
+)
+REMOVING = Phrases(
+    "not|remove|drop|without|keep|leave out|take off|don'?t", "不要|不退|不用|去掉|删掉|除了|留[下着]"
+)
+EITHER = Phrases("or|not", "或者?|还是|不是")
+SOMETHING = Phrases("something|things?|stuff|items?|products?|order", "东西|商品|订单|[几一些点]件?")
+ID_LIKE = Phrases("[a-z]{1,4}-?\\d[a-z0-9-]*|\\d{4,}")

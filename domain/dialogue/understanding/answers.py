@@ -1,0 +1,190 @@
+"""Rules for messages that fill or correct the slots of the running flow."""
+
+import re
+
+from ...jsonvalue import Json, JsonObject
+from ..slots import InvalidValue, ListSlot, Option, YesNoSlot
+from ..slots.listing import picked
+from ..slots.phrases import blanked, plain_words
+from ..slots.pointing import only_points, options_meant
+from ..slots.text import fold
+from ..slots.yes_no import yes_or_no
+from ..turn_plan import SetSlots
+from .free_text import free_text_slots, introduced_text, kind_of_text, recognised_text
+from .mentions import find_values, left_over, spans_of_values
+from .sentences import asks_for_something, clauses_of, is_question, trimmed
+from .situation import Form, Situation, Understood, meaning
+from .words import commands
+from .words import values as words
+
+_SHORT = 3  # Words in what may be an attempt at an answer.
+
+
+def _set(slots: JsonObject, *, sure: bool = True) -> Understood:
+    return meaning(SetSlots(slots=slots), sure=sure)
+
+
+def is_correcting(text: str) -> bool:
+    plain = plain_words(text)
+    return words.CORRECTING.search(plain) is not None or words.MISTAKE.search(plain) is not None
+
+
+def named_option(situation: Situation) -> Understood | None:
+    """An option's own name comes before any other meaning, as a choice may be called "cancel" or "none"."""
+    name, slot = situation.form.asked, situation.asked
+    if name is None or slot is None or not slot.offered(situation.form.scenes[name]):
+        return None
+    for mention in slot.find(situation.text, situation.form.scenes[name]):
+        if plain_words(situation.text[mention.start : mention.end]) == situation.words:
+            return _set({name: mention.value})
+    return None
+
+
+def plain_values(situation: Situation) -> Understood | None:
+    """A message that is nothing but values: "两件", "A1002, not A1001", "yes, but on Friday"."""
+    form, text = situation.form, situation.text
+    stretch = introduced_text(text, form)
+    if stretch and not (stretch.slot == form.asked and kind_of_text(stretch.slot) is words.REASON):
+        text = blanked(text, [(stretch.start, stretch.end)])
+    else:
+        stretch = None
+    found = find_values(text, form)
+    slots = {**({stretch.slot: stretch.value} if stretch else {}), **found.slots}
+    if not slots or left_over(text, found, form):
+        return None
+    if situation.running is None:
+        return _set(slots) if is_correcting(text) else None
+    if situation.expects_free_text and not stretch and not _is_meant_for_other_slots(situation, slots):
+        return None
+    return _set({**_leading_yes_or_no(situation), **_added_to_lists(slots, situation)})
+
+
+def _is_meant_for_other_slots(situation: Situation, slots: JsonObject) -> bool:
+    """Asked for a name, "May" is a name and not a month; an order number is still an order number."""
+    form = situation.form
+    return is_correcting(situation.text) or any(
+        form.slots[name].is_identifier or (name not in form.filled and kind_of_text(form.asked or ""))
+        for name in slots
+    )
+
+
+def _leading_yes_or_no(situation: Situation) -> JsonObject:
+    """The "yes" of "yes, for two", where the question takes one."""
+    name = situation.form.asked
+    if name is None or not isinstance(situation.asked, YesNoSlot):
+        return {}
+    answer = yes_or_no(next((clause.text for clause in clauses_of(situation.text)), ""))
+    return {} if answer is None else {name: answer}
+
+
+def _added_to_lists(slots: JsonObject, situation: Situation) -> JsonObject:
+    """With "the lamp too", a list grows; otherwise it is replaced."""
+    form = situation.form
+    if not words.IN_ADDITION.search(situation.words):
+        return slots
+    return {
+        name: [*form.filled[name], *(item for item in value if item not in form.filled[name])]
+        if isinstance(form.slots[name], ListSlot) and name in form.filled
+        else value
+        for name, value in slots.items()
+    }
+
+
+def pointed_choice(situation: Situation) -> Understood | None:
+    """An option that is pointed at and not named. If several fit, the engine asks which."""
+    form, question = situation.form, situation.state.question
+    if form.asked and (options := form.slots[form.asked].offered(form.scenes[form.asked])):
+        listed = tuple(question.options) if question and question.options else options
+        value = _choice(situation.text, form, form.asked, listed)
+        value = _choice(situation.text, form, form.asked, options) if value is None else value
+        if value is not None:
+            return _set({form.asked: value})
+    if situation.running and is_correcting(situation.text) and not situation.expects_free_text:
+        text = words.CHANGING.removed_from(situation.words)
+        offers = {name: form.slots[name].offered(form.scenes[name]) for name in form.filled}
+        fitting = {name: v for name in offers if (v := _choice(text, form, name, offers[name])) is not None}
+        if len(fitting) == 1:
+            return _set(fitting, sure=False)
+    return None
+
+
+def _choice(text: str, form: Form, name: str, options: tuple[Option, ...]) -> Json:
+    if not options or isinstance(form.slots[name], YesNoSlot) or not only_points(text, options):
+        return None
+    if isinstance(form.slots[name], ListSlot):
+        values = picked(text, options)
+        return values if values and all(options_meant(str(value), options) for value in values) else None
+    meant = options_meant(text, options)
+    return None if not meant else meant[0].value if len(meant) == 1 else text
+
+
+def bare_answer(situation: Situation) -> Understood | None:
+    """What only the question makes a value, such as "7" for a time."""
+    name, slot = situation.form.asked, situation.asked
+    if name is None or slot is None or slot.is_free_text or slot.offered(situation.form.scenes[name]):
+        return None
+    if spans_of_values(situation.text, Form({name: slot}, {}, situation.form.scenes)):
+        return None
+    for text in (situation.text, words.HEDGED_NUMBER.removed_from(situation.words)):
+        try:
+            return _set({name: slot.check(text, situation.form.scenes[name])}) if len(text) < 20 else None
+        except InvalidValue:
+            continue
+    return None
+
+
+def free_text(situation: Situation) -> Understood | None:
+    """The answer to a question that takes any text. Ids and command words inside it stay text."""
+    form, text = situation.form, situation.text.strip()
+    if form.asked is None or not situation.expects_free_text or not situation.words:
+        return None
+    kind = kind_of_text(form.asked)
+    has_its_shape = bool(kind and kind.shape and kind.shape.search(situation.words))
+    if all(is_question(clause.text) for clause in clauses_of(text)) and (
+        fold(text).endswith("?") or not has_its_shape
+    ):
+        return None
+    if kind is not words.REASON and (opening := words.ANSWER_OPENING.opening(fold(text))):
+        text = trimmed(text[opening.end() :]) if kind else text
+    is_plain = not (asks_for_something(text) or commands.CANCEL.search(situation.words))
+    return _set(
+        {form.asked: text or situation.text}, sure=is_plain and (has_its_shape or not is_correcting(text))
+    )
+
+
+def values_among_words(situation: Situation) -> Understood | None:
+    """Values in a message that also says things which no rule understands."""
+    form, text = situation.form, situation.text
+    if situation.running is None or (is_question(text) and not is_correcting(text)):
+        return None
+    stretch = introduced_text(text, form) or recognised_text(text, form)
+    rest = blanked(text, [(stretch.start, stretch.end)]) if stretch else text
+    slots = find_values(rest, form).slots
+    if stretch and form.asked and form.asked not in slots and form.slots[form.asked].is_identifier:
+        slots = {**find_values(text, form).slots, **slots}
+    if stretch:
+        slots[stretch.slot] = stretch.value
+    may_replace = is_correcting(text) or situation.expects_yes_or_no
+    slots = {
+        name: slots[name] for name in slots if name == form.asked or name not in form.filled or may_replace
+    }
+    slots = {**_leading_yes_or_no(situation), **_added_to_lists(slots, situation)}
+    return _set(slots, sure=False) if slots else None
+
+
+def attempted_answer(situation: Situation) -> Understood | None:
+    """An answer that may not fit. It is passed on as typed, so that the slot can say what is wrong."""
+    form, slot = situation.form, situation.asked
+    if (
+        form.asked is None
+        or slot is None
+        or form.asked in free_text_slots(form)
+        or is_question(situation.text)
+    ):
+        return None
+    rest = words.AROUND.removed_from(situation.words)
+    is_token = re.fullmatch(r"[a-z-]{0,4} ?\d[a-z\d -]*", rest) is not None
+    has_options = bool(slot.offered(form.scenes[form.asked]))
+    if is_token or has_options or len(re.findall(r"[a-z']+|\w{1,2}", rest)) <= _SHORT:
+        return _set({form.asked: trimmed(situation.text)}, sure=is_token)
+    return None

@@ -1,0 +1,1 @@
+"""What a planning model is told, and the form that its reply must have."""

@@ -1,0 +1,113 @@
+"""What a bot offers, and how well the words of a clause fit each flow or knowledge intent."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..bot import Flow, KnowledgeIntent
+from ..matching.matcher import Match
+from ..slots.phrases import plain_words
+from ..slots.text import HAN, wordings
+from .situation import Guess
+from .words import grammar
+
+_RUN = re.compile(f"[{HAN}]+|[^\\W{HAN}]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:l?ation|ment|l?ing|l?ed|es|(?<!s)s|e)$")
+_OFFERED = 3
+
+
+class Catalog:
+    """The flows that a customer can start, and the knowledge intents, under one set of labels."""
+
+    def __init__(self, flows: Mapping[str, Flow], intents: Mapping[str, KnowledgeIntent]) -> None:
+        self.entries: dict[Guess, Flow | KnowledgeIntent] = {
+            **{Guess("flow", name): flow for name, flow in flows.items() if flow.startable},
+            **{Guess("knowledge", name): intent for name, intent in intents.items()},
+        }
+        self._by_label = {f"{guess.kind}:{guess.name}": guess for guess in self.entries}
+
+    def examples(self) -> dict[str, list[str]]:
+        """What to train the matcher on, by label."""
+        return {label: examples_of(self.entries[guess]) for label, guess in self._by_label.items()}
+
+    def ranked(self, match: Match) -> list[Guess]:
+        return [self._by_label[label] for label in match.ranked]
+
+    def sure_of(self, match: Match) -> Guess | None:
+        return self._by_label[match.ranked[0]] if match.sure else None
+
+    def best_options(self, match: Match) -> tuple[Guess, ...]:
+        return tuple(self.ranked(match)[:_OFFERED])
+
+
+def examples_of(entry: Flow | KnowledgeIntent) -> list[str]:
+    """An entry's examples and names. With no examples, its id and description have to do."""
+    examples = entry.examples or [plain_words(entry.id), *wordings(entry.description)]
+    return list(dict.fromkeys([*examples, *wordings(entry.name)]))
+
+
+def is_only_about(plain: str, entry: Flow | KnowledgeIntent, *, by_examples: bool = False) -> bool:
+    """Whether every telling word is in the entry's name, or with `by_examples` in its examples."""
+    runs = _telling(plain)
+    return (_vocabulary(entry) if by_examples else _names(entry)).has_all(runs)
+
+
+def opens_with_name(plain: str, entry: Flow | KnowledgeIntent) -> bool:
+    """Whether the first telling word is one that opens the entry's name, as in "return the lamp"."""
+    first = _telling(plain)[:1]
+    return bool(first) and any(_telling(plain_words(name))[:1] == first for name in _titles(entry))
+
+
+def says_something(plain: str) -> bool:
+    return bool(_telling(plain))
+
+
+def is_named_in(plain: str, entry: Flow | KnowledgeIntent) -> bool:
+    """Whether a text has all the words of one of the entry's names."""
+    said = _words_in((plain,))
+    names = (_telling(plain_words(name)) for name in _titles(entry))
+    return any(runs and said.has_all(runs) for runs in names)
+
+
+@dataclass(frozen=True, slots=True)
+class _Words:
+    stems: frozenset[str]
+    chinese: str
+
+    def has_all(self, runs: list[str]) -> bool:
+        return all(run in self.stems if run.isascii() else self._has_chinese(run) for run in runs)
+
+    def _has_chinese(self, run: str) -> bool:
+        """Each character must be there beside one of its neighbours, but for a short verb such as 查."""
+        if len(run) == 1:
+            return run in self.chinese
+        pairs = [run[at : at + 2] in self.chinese for at in range(len(run) - 1)]
+        alone = [run[at] for at in range(len(run)) if not any(pairs[max(at - 1, 0) : at + 1])]
+        return len(alone) <= 1 and any(pairs) and all(each in self.chinese for each in alone)
+
+
+def _telling(plain: str) -> list[str]:
+    return _runs(grammar.FUNCTION_WORDS.removed_from(plain))
+
+
+def _runs(plain: str) -> list[str]:
+    return [_ENDING.sub("", run).removesuffix("l") if run.isascii() else run for run in _RUN.findall(plain)]
+
+
+def _titles(entry: Flow | KnowledgeIntent) -> tuple[str, ...]:
+    return (entry.id, *wordings(entry.name))
+
+
+def _names(entry: Flow | KnowledgeIntent) -> _Words:
+    return _words_in(_titles(entry))
+
+
+def _vocabulary(entry: Flow | KnowledgeIntent) -> _Words:
+    return _words_in((*_titles(entry), *entry.examples))
+
+
+@lru_cache(maxsize=4096)
+def _words_in(texts: tuple[str, ...]) -> _Words:
+    runs = _runs(plain_words(" ".join(texts)))
+    return _Words(frozenset(runs), " ".join(run for run in runs if not run.isascii()))

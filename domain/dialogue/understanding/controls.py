@@ -1,0 +1,194 @@
+"""Rules for messages about the conversation itself: yes, no, cancel, skip, wait, repeat and the like.
+
+Each takes only a message that says nothing else, so "I wanted to cancel, and ..." is left alone.
+"""
+
+from ..slots import YesNoSlot
+from ..slots.phrases import Phrases, blanked, plain_words
+from ..slots.yes_no import NO, YES, trails_off, yes_or_no
+from ..turn_plan import (
+    CancelFlow,
+    ChitchatTurnPlan,
+    Confirm,
+    Explain,
+    HandOff,
+    Repeat,
+    ResumeFlow,
+    SetSlots,
+    SkipQuestion,
+    TurnPlan,
+    Wait,
+)
+from .catalog import is_only_about
+from .free_text import kind_of_text
+from .mentions import find_values, names_of
+from .sentences import clauses_of, is_question
+from .situation import Situation, Understood, meaning
+from .small_talk import is_small_talk
+from .words import commands, grammar, values
+
+_BESIDE_CANCEL = commands.AROUND | commands.LOST_INTEREST | NO
+_BESIDE_SKIP = commands.AROUND | commands.DONT_KNOW | commands.NOTHING | values.ARTICLES
+_BESIDE_RESUME = commands.AROUND | commands.RESUME_WORDS
+_BESIDE_OPTIONS = commands.OPTION_WORDS | grammar.FUNCTION_WORDS | commands.WHICH
+_BESIDE_HEDGE = commands.AROUND | YES
+_NOTHING = commands.NOTHING | commands.DONT_KNOW | NO
+_ASK_AGAIN = Understood(TurnPlan())
+
+
+def _says_only(situation: Situation, phrases: Phrases) -> bool:
+    return phrases.make_up(situation.words, also=commands.AROUND)
+
+
+def consent(situation: Situation) -> Understood | None:
+    """A clear answer to a summary. A hedge is settled here too, so that no model can read it as a yes."""
+    if not situation.expects_yes_or_no:
+        return None
+    if (answer := yes_or_no(situation.text)) is not None:
+        return meaning(Confirm(answer=answer))
+    if _says_only(situation, commands.WAIT):
+        return meaning(Wait())
+    if _restates_the_task(situation):
+        return meaning(Confirm(answer=True))
+    is_hedge = commands.HEDGE.make_up(situation.words, also=_BESIDE_HEDGE)
+    return _ASK_AGAIN if is_hedge or YES.make_up(situation.words) else None
+
+
+def _restates_the_task(situation: Situation) -> bool:
+    """Whether the message is a yes followed by the very thing proposed: "yes, cancel it", "确认退款"."""
+    form, flow = situation.form, situation.flows.get(situation.running or "")
+    found = find_values(situation.text, form)
+    if flow is None or found.withdrawn or any(form.filled.get(k) != v for k, v in found.slots.items()):
+        return False
+    plain = plain_words(blanked(situation.text, found.spans))
+    yes = YES.opening(plain)
+    if not yes or trails_off(situation.text) or is_question(situation.text) or commands.DOUBT.search(plain):
+        return False
+    return is_only_about(YES.removed_from(plain), flow)
+
+
+def cancel(situation: Situation) -> Understood | None:
+    state = situation.state
+    if _says_only(situation, commands.CANCEL_ALL):
+        return meaning(*([CancelFlow(flow=run.flow) for run in reversed(state.stack)] or [CancelFlow()]))
+    if commands.CANCEL.make_up(situation.words, also=_BESIDE_CANCEL):
+        return _cancel_what(situation)
+    if (
+        situation.running
+        and not situation.expects_free_text
+        and _says_only(situation, commands.LOST_INTEREST)
+    ):
+        return meaning(CancelFlow(), sure=False)
+    return None
+
+
+def _cancel_what(situation: Situation) -> Understood | None:
+    """The words "cancel it" may mean the order or booking that is being talked about, and not the task."""
+    if not commands.CANCEL_VERB.search(situation.words) or commands.GIVING_UP.search(situation.words):
+        return meaning(CancelFlow())
+    flow, state = situation.flows.get(situation.running or ""), situation.state
+    if flow is None:
+        has_subject = (state.subject or state.focus) and not (
+            state.finished and state.finished.write != "none"
+        )
+        return None if has_subject and commands.THE_THING.search(situation.words) else meaning(CancelFlow())
+    means_yes = situation.expects_yes_or_no and not NO.search(situation.words)
+    if means_yes and commands.THE_THING.search(situation.words) and is_only_about(situation.words, flow):
+        return _ASK_AGAIN
+    return meaning(CancelFlow())
+
+
+def skip(situation: Situation) -> Understood | None:
+    name, slot = situation.form.asked, situation.asked
+    plain = names_of(name, slot).removed_from(situation.words) if name and slot else situation.words
+    if commands.SKIP.make_up(plain, also=_BESIDE_SKIP):
+        return meaning(SkipQuestion())
+    if name is None or slot is None or isinstance(slot, YesNoSlot) or situation.expects_yes_or_no:
+        return None
+    if not _NOTHING.make_up(plain, also=_BESIDE_SKIP) or slot.find(
+        situation.text, situation.form.scenes[name]
+    ):
+        return None
+    # "None" does answer "any allergies?", and "不想要了" does answer "why?".
+    is_an_answer = slot.is_free_text and (
+        not kind_of_text(name) or _says_only(situation, commands.LOST_INTEREST)
+    )
+    return None if is_an_answer and not slot.optional else meaning(SkipQuestion())
+
+
+def yes_or_no_slot(situation: Situation) -> Understood | None:
+    name, slot = situation.form.asked, situation.asked
+    if name and isinstance(slot, YesNoSlot) and not situation.expects_yes_or_no:
+        plain = names_of(name, slot).removed_from(situation.words)
+        for text in (situation.text, *([] if is_question(situation.text) else [plain])):
+            if (answer := slot.only_mention(text, situation.form.scenes[name])) is not None:
+                return meaning(SetSlots(slots={name: answer}))
+    return None
+
+
+def wait(situation: Situation) -> Understood | None:
+    return meaning(Wait()) if _says_only(situation, commands.WAIT) else None
+
+
+def repeat(situation: Situation) -> Understood | None:
+    return meaning(Repeat()) if _says_only(situation, commands.REPEAT) else None
+
+
+def explain(situation: Situation) -> Understood | None:
+    if situation.state.question is None:
+        return None
+    if _says_only(situation, commands.EXPLAIN):
+        return meaning(Explain())
+    if len(clauses_of(commands.AROUND.removed_from(situation.words))) > 1:
+        return None
+    if commands.WHY_ASKED.search(situation.words) or _asks_about_the_slot(situation):
+        return meaning(Explain())
+    return None
+
+
+def _asks_about_the_slot(situation: Situation) -> bool:
+    """Whether it is "what colours are there?" or "where do I find it?", said of the open question."""
+    name, slot = situation.form.asked, situation.asked
+    if name is None or slot is None:
+        return False
+    rest = names_of(name, slot).removed_from(situation.words)
+    if commands.WHERE_TO_FIND.search(situation.words):
+        return not grammar.FUNCTION_WORDS.removed_from(commands.WHERE_TO_FIND.removed_from(rest))
+    if not commands.WHAT_OPTIONS.search(situation.words):
+        return False
+    has_options = bool(slot.offered(situation.form.scenes[name]))
+    return has_options or not _BESIDE_OPTIONS.removed_from(rest)
+
+
+def resume(situation: Situation) -> Understood | None:
+    if not commands.RESUME.search(situation.words):
+        return None
+    if commands.RESUME.make_up(situation.words, also=_BESIDE_RESUME):
+        return meaning(ResumeFlow())
+    rest = _BESIDE_RESUME.removed_from(commands.RESUME.removed_from(situation.words))
+    open_flows = {run.flow for run in situation.state.stack} & situation.flows.keys()
+    named = [flow for flow in open_flows if is_only_about(rest, situation.flows[flow], by_examples=True)]
+    return meaning(ResumeFlow(flow=named[0])) if len(named) == 1 else None
+
+
+def handoff(situation: Situation) -> Understood | None:
+    if commands.PERSON.make_up(situation.words, also=commands.AROUND):
+        return meaning(HandOff())
+    for clause in clauses_of(situation.text):
+        if commands.HANDOFF.search(clause.words) and not commands.NOT_A_HANDOFF.search(clause.words):
+            return meaning(HandOff())
+    return None
+
+
+def small_talk(situation: Situation) -> Understood | None:
+    return Understood(TurnPlan(chitchat=ChitchatTurnPlan())) if is_small_talk(situation.text) else None
+
+
+def stray_yes_or_no(situation: Situation) -> Understood | None:
+    """A yes or no that nothing asked for. The engine says so, and it is never stored as an answer."""
+    if situation.expects_free_text and not kind_of_text(situation.form.asked or ""):
+        return None
+    answer = yes_or_no(situation.text)
+    if answer is False and situation.expects_free_text:
+        return None
+    return None if answer is None else meaning(Confirm(answer=answer))

@@ -1,0 +1,93 @@
+"""Rules for corrections that bring no usable value: "wrong address", "not A1001", "make it A12"."""
+
+from ..slots import ListSlot
+from ..slots.phrases import blanked, plain_words
+from ..slots.text import fold
+from ..turn_plan import SetSlots
+from .answers import is_correcting
+from .free_text import after_name, kind_of_text
+from .mentions import find_values, left_over, names_of
+from .sentences import is_question, trimmed
+from .situation import Form, Situation, Understood, meaning
+from .words import values as words
+
+
+def wrong_value(situation: Situation) -> Understood | None:
+    """A slot is named as wrong, with no new value. Only it is cleared."""
+    form, question = situation.form, situation.state.question
+    named = named_slots(situation.words, form)
+    found = find_values(situation.text, form)
+    rest = left_over(situation.text, found, form)
+    for name in named:
+        rest = names_of(name, form.slots[name]).removed_from(
+            plain_words(blanked(situation.text, found.spans))
+        )
+        rest = words.AROUND.removed_from(rest)
+    wrong = [name for name in (*named, *found.withdrawn) if name in form.filled]
+    if not wrong or rest or found.slots:
+        return None
+    is_blamed = bool(found.withdrawn or words.MISTAKE.search(situation.words))
+    if situation.running is None:
+        return (
+            meaning(SetSlots(slots=dict.fromkeys(wrong))) if is_blamed and _is_owned_up(situation) else None
+        )
+    if not (
+        is_blamed or words.OWN_MISTAKE.search(situation.words) or (question and question.kind == "change")
+    ):
+        return None
+    # Asked why something is sent back, "wrong size" is the reason.
+    is_a_reason = kind_of_text(form.asked or "") is words.REASON and not form.slots[wrong[0]].is_identifier
+    return (
+        None if is_a_reason and not _is_owned_up(situation) else meaning(SetSlots(slots=dict.fromkeys(wrong)))
+    )
+
+
+def _is_owned_up(situation: Situation) -> bool:
+    return words.OWN_MISTAKE.search(situation.words) is not None
+
+
+def named_slots(plain: str, form: Form) -> list[str]:
+    """The slots that are named. Of "address" and "billing address", the longer name counts."""
+    said = {name: found for name, slot in form.slots.items() if (found := names_of(name, slot).search(plain))}
+    longest = max((len(found[0]) for found in said.values()), default=0)
+    return [name for name, found in said.items() if len(found[0]) == longest]
+
+
+def removed_items(situation: Situation) -> Understood | None:
+    """Take items off a list that is already filled: "not the lamp"."""
+    form = situation.form
+    if situation.running is None or not words.REMOVING.search(situation.words):
+        return None
+    for name, slot in form.slots.items():
+        if isinstance(slot, ListSlot) and name in form.filled and name != form.asked:
+            mentions = slot.items.find(situation.text, form.scenes[name])
+            rest = plain_words(blanked(situation.text, [(each.start, each.end) for each in mentions]))
+            dropped = [each.value for each in mentions]
+            is_all_said = not words.AROUND.removed_from(words.REMOVING.removed_from(rest))
+            if dropped and is_all_said and all(item in form.filled[name] for item in dropped):
+                kept = [item for item in form.filled[name] if item not in dropped]
+                return meaning(SetSlots(slots={name: kept or None}))
+    return None
+
+
+def unusable_replacement(situation: Situation) -> Understood | None:
+    """A new value that does not fit is passed on as typed, so that the engine holds back the write."""
+    form, text = situation.form, situation.text
+    found = find_values(text, form)
+    if situation.running is None or found.slots or is_question(text):
+        return None
+    rest = blanked(text, found.spans)
+    identifiers = [name for name in form.filled if form.slots[name].is_identifier]
+    target = found.withdrawn or identifiers
+    if (token := words.ID_LIKE.search(fold(rest))) and len(target) == 1:
+        beside = names_of(target[0], form.slots[target[0]]).removed_from(
+            plain_words(blanked(rest, [token.span()]))
+        )
+        if not words.AROUND.removed_from(beside) and (is_correcting(text) or situation.expects_yes_or_no):
+            return meaning(SetSlots(slots={target[0]: text[token.start() : token.end()]}))
+    if is_correcting(text) and not situation.expects_free_text:
+        for name in named_slots(situation.words, form):
+            span = after_name(text, names_of(name, form.slots[name]))
+            if span and not form.slots[name].is_free_text and plain_words(text[span[1] :]):
+                return meaning(SetSlots(slots={name: trimmed(text[span[1] :])}), sure=False)
+    return None

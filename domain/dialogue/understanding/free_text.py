@@ -1,0 +1,97 @@
+"""Find text that has no set form, such as a reason or an address, by what introduces it or by its shape."""
+
+from dataclasses import dataclass
+
+from ..slots import TextSlot
+from ..slots.phrases import Phrases, plain_words
+from ..slots.text import fold
+from .mentions import names_of
+from .sentences import clauses_of, is_question, is_request, trimmed
+from .situation import Form
+from .words import commands
+from .words import values as words
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """A slot's value, which with its introduction takes up `text[start:end]`."""
+
+    slot: str
+    value: str
+    start: int
+    value_start: int
+    end: int
+
+
+def kind_of_text(name: str) -> words.TextKind | None:
+    return next((kind for kind in words.TEXT_KINDS if kind.slots.search(plain_words(name))), None)
+
+
+def free_text_slots(form: Form) -> list[str]:
+    return [name for name, slot in form.slots.items() if isinstance(slot, TextSlot) and slot.is_free_text]
+
+
+def introduced_text(text: str, form: Form) -> Stretch | None:
+    """The value in "the address is ...", "地址改成...", "because ..." or "my name is ..."."""
+    found: list[Stretch] = []
+    for name in sorted(free_text_slots(form), key=lambda name: name != form.asked):
+        kind = kind_of_text(name)
+        lead_in = kind.lead_in.search(fold(text)) if kind else None
+        span = after_name(text, names_of(name, form.slots[name])) or (lead_in and lead_in.span())
+        if span and (stretch := _stretch(text, name, *span)):
+            found.append(stretch)
+    return min(found, key=lambda stretch: stretch.start, default=None)
+
+
+def after_name(text: str, names: Phrases) -> tuple[int, int] | None:
+    """Where a slot's name begins, and where the value that it announces does."""
+    folded = fold(text)
+    for start, end in names.spans(folded):
+        if folded[end:].lstrip().startswith((":", "=")):
+            return start, len(folded) - len(folded[end:].lstrip()) + 1
+        if link := words.IS.search(folded[end:]):
+            between = folded[end : end + link.start()]
+            if not between.strip() or words.OWNER.make_up(between.strip()):
+                return start, end + link.end()
+    return None
+
+
+def _stretch(text: str, name: str, start: int, value_start: int) -> Stretch | None:
+    kind = kind_of_text(name)
+    end = _end_of_statement(text, value_start, one_clause=kind is not None and kind.shape is None)
+    value = trimmed(text[value_start:end])
+    is_complaint = words.NO_VALUE.make_up(plain_words(value), also=words.AROUND)
+    return Stretch(name, value, start, value_start, end) if plain_words(value) and not is_complaint else None
+
+
+def _end_of_statement(text: str, start: int, *, one_clause: bool) -> int:
+    """Free text runs on until the message turns to something else."""
+    end = start
+    for at, clause in enumerate(clauses_of(text[start:])):
+        if is_question(clause.text) or (
+            at and (one_clause or is_request(clause.text) or _is_aside(clause.words))
+        ):
+            break
+        end = start + clause.end
+    return end
+
+
+def _is_aside(plain: str) -> bool:
+    return not words.AROUND.removed_from(plain) or commands.DONT_ASK.search(plain) is not None
+
+
+def recognised_text(text: str, form: Form) -> Stretch | None:
+    """A complaint or an address that nothing introduces, if the flow has one empty slot for it."""
+    for clause in clauses_of(text):
+        if is_question(clause.text) or is_request(clause.text) or _is_aside(clause.words):
+            continue
+        for kind in words.TEXT_KINDS:
+            names = [name for name in free_text_slots(form) if kind_of_text(name) is kind]
+            if (
+                len(names) == 1
+                and names[0] not in form.filled
+                and kind.shape
+                and kind.shape.search(clause.words)
+            ):
+                return _stretch(text, names[0], clause.start, clause.start)
+    return None

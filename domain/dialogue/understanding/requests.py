@@ -1,0 +1,179 @@
+"""Turn what a message asks for into a plan, with the values that came along."""
+
+from dataclasses import replace
+
+from ...jsonvalue import JsonObject
+from ..slots import ListSlot
+from ..slots.phrases import blanked, plain_words
+from ..turn_plan import (
+    CancelFlow,
+    Command,
+    KnowledgeTurnPlan,
+    ResumeFlow,
+    SetSlots,
+    StartFlow,
+    TaskTurnPlan,
+    TurnPlan,
+)
+from . import answers
+from .catalog import is_only_about, says_something
+from .free_text import introduced_text, recognised_text
+from .mentions import find_values, left_over
+from .sentences import Clause, clauses_of, is_question, trimmed
+from .situation import Form, Situation, Understood, meaning
+from .small_talk import is_small_talk
+from .wishes import Wish, Wishes
+from .words import grammar
+from .words import values as words
+
+
+def plan_for_wishes(situation: Situation, wishes: Wishes) -> Understood | None:
+    tasks = _one_each([wish for wish in wishes.wanted if wish.guess.kind == "flow"])
+    questions = [wish for wish in wishes.wanted if wish.guess.kind == "knowledge"]
+    intents = tuple(dict.fromkeys(wish.guess.name for wish in questions))
+    if len(intents) > 1:  # Resemblance is too weak a ground for two answers at once.
+        return Understood(
+            TurnPlan(), False, "examples", tuple(dict.fromkeys(each.guess for each in questions))
+        )
+    commands: list[Command] = [CancelFlow(flow=flow) for flow in wishes.dropped]
+    about_tasks = _without(situation.text, [*wishes.set_aside, *(wish.clause for wish in questions)])
+    starts = [0, *(wish.clause.start for wish in tasks[1:]), len(about_tasks)]
+    for at, wish in enumerate(tasks):
+        part = about_tasks[starts[at] : starts[at + 1]]
+        commands += commands_for(situation, wish.guess.name, part, afresh=at > 0 or bool(wishes.dropped))
+    if intents and not commands:
+        commands += _answer_beside_a_question(situation, about_tasks)
+    if not commands and not intents:
+        return None
+    plan = TurnPlan(
+        task=TaskTurnPlan(commands=tuple(commands)) if commands else None,
+        knowledge=KnowledgeTurnPlan(intents=intents) if intents else None,
+    )
+    is_sure = len(wishes.wanted) <= 1 and all(wish.sure for wish in wishes.wanted)
+    is_sure = is_sure and not (wishes.wanted and (wishes.set_aside or situation.expects_free_text))
+    is_sure = is_sure and not any(_may_hold_more(situation, wish) for wish in tasks)
+    return Understood(plan, is_sure, "examples" if wishes.wanted else "rules")
+
+
+def _one_each(tasks: list[Wish]) -> list[Wish]:
+    """A flow that two clauses in a row ask for is asked for once."""
+    return [wish for at, wish in enumerate(tasks) if at == 0 or wish.guess != tasks[at - 1].guess]
+
+
+def _without(text: str, clauses: list[Clause]) -> str:
+    return blanked(text, [(clause.start, clause.end) for clause in clauses])
+
+
+def _may_hold_more(situation: Situation, wish: Wish) -> bool:
+    """Whether a model might find a value, or a correction, that the rules did not."""
+    flow, form = situation.flows[wish.guess.name], situation.new_form(wish.guess.name)
+    values = opening_values(situation.text, form)
+    has_room = any(
+        slot.is_free_text or slot.choices_expression for k, slot in form.slots.items() if k not in values
+    )
+    stretch = introduced_text(situation.text, form) or recognised_text(situation.text, form)
+    text = blanked(situation.text, [(stretch.start, stretch.end)]) if stretch else situation.text
+    said = [left_over(each.text, find_values(each.text, form), form) for each in clauses_of(text)]
+    unknown = [
+        each for each in said if not is_only_about(each, flow, by_examples=True) and not is_small_talk(each)
+    ]
+    return bool(unknown) and (flow.id == situation.running or (has_room and len(said) > 1))
+
+
+def commands_for(situation: Situation, flow: str, text: str, *, afresh: bool = False) -> list[Command]:
+    """Start a flow with the values in a text, or go on with it if it is already open."""
+    run = next((run for run in reversed(situation.state.stack) if run.flow == flow), None)
+    if (
+        run
+        and not afresh
+        and run is situation.state.active
+        and not words.IN_ADDITION.search(plain_words(text))
+    ):
+        slots = opening_values(text, situation.form)
+        return [SetSlots(slots=slots)] if slots else [ResumeFlow(flow=flow)]
+    form = situation.new_form(flow)
+    slots = opening_values(text, form)
+    if run and not afresh and all(run.slots.get(name) in (None, value) for name, value in slots.items()):
+        return [ResumeFlow(flow=flow), *([SetSlots(slots=slots)] if slots else [])]
+    slots = {**_items_to_come(situation, flow, text), **slots}
+    runs = [{**each, **slots} for each in _one_run_per_identifier(text, form, slots)]
+    return [
+        each for slots in runs for each in (StartFlow(flow=flow), *([SetSlots(slots=slots)] if slots else []))
+    ]
+
+
+def opening_values(text: str, form: Form) -> JsonObject:
+    """The values that come with a request: "Refund A1001, it arrived cracked"."""
+    anywhere = find_values(text, form).slots
+    stretch = introduced_text(text, form) or recognised_text(text, form)
+    if stretch is None:
+        return anywhere
+    outside = find_values(blanked(text, [(stretch.start, stretch.end)]), form).slots
+    # "A1001 arrived cracked" is the reason, and also says which order.
+    identifiers = {name: value for name, value in anywhere.items() if form.slots[name].is_identifier}
+    return {**identifiers, **outside, stretch.slot: stretch.value}
+
+
+def _one_run_per_identifier(text: str, form: Form, slots: JsonObject) -> list[JsonObject]:
+    """In "track A1001 and A1002" there are two runs of one flow."""
+    names = [name for name, slot in form.slots.items() if slot.is_identifier]
+    if len(names) != 1 or names[0] in slots or words.EITHER.search(plain_words(text)):
+        return [{}]
+    values = dict.fromkeys(each.value for each in form.slots[names[0]].find(text, form.scenes[names[0]]))
+    return [{names[0]: value} for value in values] if len(values) > 1 else [{}]
+
+
+def _items_to_come(situation: Situation, flow: str, text: str) -> JsonObject:
+    """In "return the lamp and both mugs" the items are not loaded yet, so the words are kept until then."""
+    form = situation.new_form(flow)
+    lists = [
+        name for name, slot in form.slots.items() if isinstance(slot, ListSlot) and slot.choices_expression
+    ]
+    if len(lists) != 1:
+        return {}
+    stretch = introduced_text(text, form) or recognised_text(text, form)
+    spans = [*find_values(text, form).spans, *([(stretch.start, stretch.end)] if stretch else [])]
+    things = [
+        each.text
+        for each in clauses_of(blanked(text, spans))
+        if not is_only_about(
+            words.SOMETHING.removed_from(each.words), situation.flows[flow], by_examples=True
+        )
+    ]
+    return {lists[0]: ", ".join(things)} if things else {}
+
+
+def _answer_beside_a_question(situation: Situation, rest: str) -> tuple[Command, ...]:
+    """The "A1001" of "A1001. Also, who pays postage?". It is never consent: "ok, but ...?" is not."""
+    clauses = [
+        each for each in clauses_of(rest) if says_something(each.words) and not is_small_talk(each.text)
+    ]
+    if situation.running is None or not clauses:
+        return ()
+    beside = replace(situation, text=trimmed(rest[clauses[0].start : clauses[-1].end]))
+    found = answers.plain_values(beside) or answers.pointed_choice(beside) or answers.free_text(beside)
+    return found.plan.commands if found else ()
+
+
+def follow_up(situation: Situation) -> Understood | None:
+    """After an answer, "那信用卡呢？" stays on its topic."""
+    topics = situation.state.topics
+    if topics and grammar.FOLLOW_UP.search(situation.words) and is_question(situation.text):
+        return Understood(TurnPlan.about(*topics), sure=False)
+    return None
+
+
+def lone_identifier(situation: Situation) -> Understood | None:
+    """An id with no request. After a look-up it means "and this one?"; otherwise the engine asks what for."""
+    finished = situation.state.finished
+    if situation.running or not words.ID_LIKE.search(situation.words):
+        return None
+    looked_up = finished.flow if finished and finished.write == "none" else None
+    for flow in [looked_up] if looked_up else [] if finished else situation.flows:
+        form = situation.new_form(flow)
+        found = find_values(situation.text, form)
+        has_id = any(form.slots[name].is_identifier for name in found.slots)
+        if has_id and not left_over(situation.text, found, form):
+            start = [StartFlow(flow=flow)] if looked_up else []
+            return meaning(*start, SetSlots(slots=found.slots), sure=False)
+    return None

@@ -1,0 +1,87 @@
+"""The rules, in the order in which they are tried. The first that understands a message has the last word."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import TypeAlias
+
+from ..matching.matcher import Match
+from ..turn_plan import Confirm, SetSlots, TaskTurnPlan, TurnPlan
+from . import answers, controls, corrections, offers, requests
+from .catalog import Catalog
+from .situation import Situation, Understood
+from .wishes import WishReader
+from .words import commands
+
+Rule: TypeAlias = Callable[[Situation], Understood | None]
+
+_BEFORE_THE_MATCHER: tuple[Rule, ...] = (
+    controls.consent,
+    offers.typed_title,
+    controls.yes_or_no_slot,
+    answers.named_option,
+    controls.cancel,
+    controls.handoff,
+    controls.wait,
+    controls.repeat,
+    controls.explain,
+    controls.resume,
+    corrections.removed_items,
+    corrections.wrong_value,
+    answers.plain_values,
+    answers.pointed_choice,
+    answers.bare_answer,
+    offers.pointed_at,
+    controls.skip,
+    controls.small_talk,
+    controls.stray_yes_or_no,
+    corrections.unusable_replacement,
+    requests.lone_identifier,
+)
+
+_AFTER_THE_MATCHER: tuple[Rule, ...] = (
+    requests.follow_up,
+    answers.free_text,
+    answers.values_among_words,
+    answers.attempted_answer,
+)
+
+
+def understand(situation: Situation) -> Understood | None:
+    """What a message means by its form alone."""
+    return _first(_BEFORE_THE_MATCHER, situation)
+
+
+def understand_with_examples(
+    situation: Situation, catalog: Catalog, matches: Mapping[str, Match]
+) -> Understood | None:
+    """What it means, given the matcher's verdict on each of `texts_to_match`."""
+    wishes = WishReader(situation, catalog, matches).read()
+    return requests.plan_for_wishes(situation, wishes) or _first(_AFTER_THE_MATCHER, situation)
+
+
+def as_an_answer(situation: Situation) -> Understood | None:
+    """What it means, given that it is no request or question."""
+    return _first(_AFTER_THE_MATCHER[1:], situation)
+
+
+def taken_over(situation: Situation, by_rule: Understood, catalog: Catalog, match: Match) -> Understood:
+    """A bot with its own intent for greetings, or its own flow for reaching a person, gets such messages."""
+    guess = catalog.sure_of(match)
+    if guess is None or any(isinstance(each, SetSlots) for each in by_rule.plan.commands):
+        return by_rule
+    # "Cancel" resembles the examples of cancel_order, but only a bot that lists the bare word claims it.
+    readings = (understand(replace(situation, text=example)) for example in catalog.entries[guess].examples)
+    is_claimed = not situation.flows or any(each and each.plan == by_rule.plan for each in readings)
+    return Understood(guess.plan, by="examples") if is_claimed else by_rule
+
+
+def without_doubtful_consent(plan: TurnPlan, situation: Situation) -> TurnPlan:
+    """Take a model's yes out of a plan where the customer was hedging."""
+    kept = tuple(each for each in plan.commands if not (isinstance(each, Confirm) and each.answer))
+    if kept == plan.commands or not commands.HEDGE.search(situation.words):
+        return plan
+    return plan.model_copy(update={"task": TaskTurnPlan(commands=kept) if kept else None})
+
+
+def _first(rules: Iterable[Rule], situation: Situation) -> Understood | None:
+    return next((understood for rule in rules if (understood := rule(situation))), None)

@@ -1,0 +1,51 @@
+"""Cut a message into clauses, and tell a question or a request from a statement."""
+
+import re
+from dataclasses import dataclass
+
+from ..slots.phrases import plain_words
+from ..slots.text import fold
+from .words import grammar
+
+_STOP = re.compile(r"[;!?。\n…]+|,(?!\d{3}(?!\d))|\.+(?![a-z0-9])| - |—+")
+_EDGES = " \t\n,，.。;；:：、!！"
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    start: int
+    end: int
+    text: str
+    """As it was typed, with its question mark."""
+
+    @property
+    def words(self) -> str:
+        return plain_words(self.text)
+
+
+def clauses_of(text: str) -> list[Clause]:
+    folded = fold(text)
+    stops = [(match.start() + match[0].startswith("?"), match.end()) for match in _STOP.finditer(folded)]
+    found: list[Clause] = []
+    start = 0
+    for end, following in sorted([*stops, *grammar.JOINT.spans(folded), (len(text), len(text))]):
+        if plain_words(text[start:end]):
+            found.append(Clause(start, end, text[start:end].strip()))
+        start = max(start, following)
+    return found
+
+
+def is_question(text: str) -> bool:
+    return fold(text).rstrip().endswith("?") or grammar.QUESTION.search(plain_words(text)) is not None
+
+
+def is_request(text: str) -> bool:
+    return grammar.REQUEST.search(plain_words(text)) is not None
+
+
+def asks_for_something(text: str) -> bool:
+    return any(is_question(clause.text) or is_request(clause.text) for clause in clauses_of(text))
+
+
+def trimmed(text: str) -> str:
+    return text.strip(_EDGES)
