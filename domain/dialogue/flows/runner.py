@@ -1,0 +1,238 @@
+"""Run a flow by playing it from its first step on every turn.
+
+A step that has been done is remembered with its inputs, and is passed over while they are the same. So a
+correction needs no code of its own: whatever depended on the old value is done again, a branch goes the
+other way, and a summary with other values is no longer confirmed. Only a write is never done again.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NoReturn, assert_never, cast
+
+from ...tools import ToolSpec
+from ..draft import Draft
+from ..handoff import hand_over
+from ..slots import in_language
+from ..state import FlowRun
+from ..steps import (
+    Action,
+    AskAgain,
+    Branch,
+    Call,
+    Collect,
+    Confirmation,
+    End,
+    ForEach,
+    Remember,
+    Say,
+    Set,
+    Step,
+    Transfer,
+)
+from ..templates import names_in_expression, names_in_text
+from ..values import digest
+from .acting import read, write
+from .answers import Answers
+from .effects import Effects, EndTask, FlowFault, LeaveFlow, Rewind, arguments_for, find_action
+from .frame import Frame
+from .questions import ask_to_confirm, ask_to_keep, ask_to_retry, ask_value, ask_what_to_change
+
+_DEEPEST = 20
+_MOST_STEPS = 10_000
+
+
+class FlowRunner:
+    """Takes one run as far as it can go in this turn."""
+
+    def __init__(self, draft: Draft, run: FlowRun, actions: Mapping[str, ToolSpec]) -> None:
+        self._draft, self._run, self._actions = draft, run, actions
+        self._answers = Answers(draft, run)
+        self._reached: set[str] = set()
+        self._steps_left = _MOST_STEPS
+        self.outcome = ""
+        """The last thing that the run said."""
+
+    def play(self) -> Effects:
+        """Return when the task has ended, or raise `Waiting` when it has asked a question."""
+        draft, run = self._draft, self._run
+        with suppress(EndTask):
+            while True:
+                self._reached.clear()
+                with suppress(Rewind):
+                    yield from self._flow(Frame(draft, run, draft.bot.flows[run.flow], dict(run.memory)))
+                    return
+
+    def _flow(self, frame: Frame) -> Effects:
+        self._answers.enter(frame)
+        for name in frame.flow.slots.keys() - frame.flow.collects:
+            self._settle_dispute(frame, "steps.0", name)
+        with suppress(LeaveFlow):
+            yield from self._block(frame, frame.flow.steps, "steps")
+
+    def _block(self, frame: Frame, steps: Sequence[Step], block: str) -> Effects:
+        for index, step in enumerate(steps):
+            at = f"{block}.{index}"
+            self._arrive(frame, at)
+            match step:
+                case Action():
+                    yield from self._action(frame, at, step)
+                case Branch():
+                    yield from self._branch(frame, at, step)
+                case Confirmation():
+                    yield from self._confirm(frame, at, step)
+                case Call():
+                    yield from self._call(frame, at, step)
+                case ForEach():
+                    yield from self._for_each(frame, at, step)
+                case _:
+                    self._simple_step(frame, at, step)
+
+    def _arrive(self, frame: Frame, at: str) -> None:
+        self._steps_left -= 1
+        if self._steps_left < 0 or frame.depth > _DEEPEST:
+            raise FlowFault(f"The flow {frame.flow.id!r} does not come to an end. Look at step {at}.")
+        if frame.flow.id == self._run.flow:
+            self._run.step = at
+        self._draft.steps[f"{frame.flow.id}:{at}"] = None
+
+    def _simple_step(
+        self, frame: Frame, at: str, step: Collect | Say | Set | Remember | AskAgain | End | Transfer
+    ) -> None:
+        match step:
+            case Collect():
+                self._collect(frame, at, step)
+            case Say():
+                self._say(frame, at, step)
+            case Set():
+                for name, expression in step.set.items():
+                    frame.assign(name, frame.value(expression))
+            case Remember():
+                self._remember(frame, at, step)
+            case AskAgain():
+                self._refuse(step.ask_again, frame.text(step.because))
+            case End():
+                raise LeaveFlow
+            case Transfer():
+                hand_over(self._draft.state, "flow")
+                self._draft.say(self._draft.text("handoff"))
+                raise EndTask
+            case _:
+                assert_never(step)
+
+    def _collect(self, frame: Frame, at: str, step: Collect) -> None:
+        draft, name = self._draft, step.collect
+        slot = frame.slot(name)
+        if name in frame.assigned:
+            return
+        if (choices := slot.choices_expression) is not None:
+            options = slot.options_from(frame.value(choices))
+            self._answers.offer(frame, name, options, source=frame.inputs(names_in_expression(choices)))
+            if not options and slot.optional:
+                return
+            if not options:
+                self._refuse(None, draft.text("no_choices", slot=slot.called(name, draft.language)))
+        self._reached.add(frame.prefix + name)
+        if not self._answers.collect(frame, name):
+            ask_value(frame, at, step, self._answers.options(frame, name))
+        self._settle_dispute(frame, at, name)
+
+    def _settle_dispute(self, frame: Frame, at: str, name: str) -> None:
+        if self._run.disputed == frame.prefix + name:
+            ask_to_keep(frame, at, name)
+
+    def _confirm(self, frame: Frame, at: str, step: Confirmation) -> Effects:
+        token = frame.token(at, frame.everything())
+        if frame.recall(at, token):
+            return
+        if self._draft.answer == (token, True):
+            frame.note(at, token)
+        elif self._draft.answer != (token, False):
+            ask_to_confirm(frame, at, step, token)
+        elif step.on_decline is None:
+            ask_what_to_change(frame, at, self._answers.changeable())
+        else:
+            yield from self._last_steps(frame, step.on_decline, f"{at}.on_decline")
+
+    def _action(self, frame: Frame, at: str, step: Action) -> Effects:
+        spec = find_action(self._actions, step.action)
+        given = {name: frame.value(expression) for name, expression in step.with_.items()}
+        if spec.parameters.get("additionalProperties"):  # It takes `**keywords`, so it gets every slot.
+            given = {name: frame.values[name] for name in frame.flow.slots} | given
+        arguments = arguments_for(spec, frame.known, given)
+        if spec.writes:
+            result = yield from write(frame, at, spec, arguments, self._answers)
+        else:
+            result = yield from read(frame, at, spec, arguments)
+        if result.status == "refused":
+            self._refuse(result.slot, result.output)
+        elif result.ok:
+            if step.into:
+                frame.assign(step.into, result.output)
+        elif step.on_error is not None and not (spec.writes and result.status == "timeout"):
+            frame.assign("error", result.text)
+            yield from self._last_steps(frame, step.on_error, f"{at}.on_error")
+        else:
+            ask_to_retry(frame, at, "write_in_doubt" if spec.writes else "action_failed")
+
+    def _refuse(self, slot: str | None, reason: str | Mapping[str, str]) -> NoReturn:
+        if self._answers.turn_down(slot, reason):
+            raise Rewind
+        self.outcome = self._draft.say(in_language(reason, self._draft.language)).text
+        raise EndTask
+
+    def _last_steps(self, frame: Frame, steps: Sequence[Step], block: str) -> Effects:
+        """After a failure or a no, the steps that count on success must not follow, in any flow."""
+        with suppress(LeaveFlow):
+            yield from self._block(frame, steps, block)
+        raise EndTask
+
+    def _branch(self, frame: Frame, at: str, step: Branch) -> Effects:
+        way, other = ("then", "else") if frame.value(step.if_) else ("else", "then")
+        # What only the other way asks for is not used, though it may have been answered.
+        unused = step.own_slots[other]
+        self._answers.hide(frame, (name for name in unused if frame.prefix + name not in self._reached))
+        yield from self._block(frame, step.then if way == "then" else step.else_, f"{at}.{way}")
+
+    def _call(self, frame: Frame, at: str, step: Call) -> Effects:
+        flow = self._draft.bot.flows.get(step.call)
+        if flow is None:
+            raise FlowFault(f"The flow {frame.flow.id!r} calls {step.call!r}, and there is no such flow.")
+        called = frame.for_call(at, flow)
+        for name, expression in step.with_.items():
+            called.assign(name, frame.value(expression))
+        yield from self._flow(called)
+        if step.into:
+            frame.assign(step.into, called.values)
+
+    def _for_each(self, frame: Frame, at: str, step: ForEach) -> Effects:
+        items = frame.value(step.for_each) or []
+        if not isinstance(items, list | dict):
+            raise FlowFault(f"for_each needs a list, and {step.for_each!r} is not one.")
+        passes: list[dict[str, Any]] = []
+        seen = Counter[str]()
+        for item in cast(Iterable[Any], items):
+            # A pass is named after its item, so that answers follow their items when the list is corrected.
+            seen[name := digest(item)] += 1
+            inner = frame.for_pass(at, f"{name}.{seen[name]}")
+            inner.assign(step.as_, item)
+            yield from self._block(inner, step.do, f"{at}.do")
+            passes.append(inner.values)
+        if step.into:
+            frame.assign(step.into, passes)
+
+    def _say(self, frame: Frame, at: str, step: Say) -> None:
+        inputs = frame.inputs(names_in_text(step.say))
+        if not frame.recall(at, inputs):
+            self.outcome = self._draft.say(frame.text(step.say), data=frame.card(step.data)).text
+            frame.note(at, inputs)
+
+    def _remember(self, frame: Frame, at: str, step: Remember) -> None:
+        values = {name: frame.value(expression) for name, expression in step.remember.items()}
+        frame.memory.update(values)
+        if not frame.recall(at, inputs := digest(values)):
+            frame.note(at, inputs)
+            self._draft.state.memory |= values
+            for paused in self._draft.state.paused:
+                if not paused.writes:
+                    paused.memory |= values

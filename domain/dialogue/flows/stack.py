@@ -1,0 +1,126 @@
+"""How tasks come onto the stack and leave it."""
+
+from ..bot import Flow, slots_of, with_called
+from ..draft import Draft, button
+from ..state import Finished, FlowRun, Subject
+from ..templates import TemplateFault, render
+from ..turn_plan import StartFlow, TurnPlan
+from ..values import digest
+
+MOST_TASKS = 10
+
+
+def new_run(draft: Draft, flow: Flow) -> FlowRun:
+    """A run with empty slots, but for what is in focus or declared to persist."""
+    state = draft.state
+    state.runs += 1
+    run = FlowRun(
+        id=state.runs,
+        flow=flow.id,
+        fingerprint=_fingerprint(draft, flow),
+        started_at=draft.arrival.now,
+        memory=dict(state.memory),
+    )
+    for name, slot in slots_of(flow, draft.bot.flows).items():
+        card = state.focused(slot.from_focus) if slot.from_focus else None
+        # Someone who asks for the same thing again means another order, unless they sent this one's card.
+        again = card is not state.focus and state.subject is not None and state.subject.flow == flow.id
+        if card and "id" in card and not again:
+            run.offered[name] = card["id"]
+        elif slot.persist and name in state.persisted:
+            run.offered[name] = state.persisted[name]
+    return run
+
+
+def finish(draft: Draft, run: FlowRun, outcome: str) -> None:
+    """Take a run off the stack at its end, and keep what later turns may refer to."""
+    state = draft.state
+    _remove(draft, run)
+    state.finished = _finished(run, outcome)
+    for name, slot in slots_of(draft.bot.flows[run.flow], draft.bot.flows).items():
+        value = run.slots.get(run.key_of(name))
+        if value is not None and slot.persist:
+            state.persisted[name] = value
+        if slot.from_focus and run.writes:  # It has been dealt with, so the next task asks afresh.
+            state.subject = None
+            if state.focused(slot.from_focus):
+                state.focus = None
+        elif slot.from_focus and value is not None:
+            state.subject = Subject(type=slot.from_focus, id=value, flow=run.flow)
+
+
+def drop(draft: Draft, run: FlowRun, text: str) -> None:
+    """Take a run off the stack before its end, and say so with the default text of this name."""
+    _remove(draft, run)
+    title = draft.title(run.flow)
+    if run.in_doubt:
+        draft.say(draft.text("left_in_doubt", flow=title), [draft.person_button()])
+    elif run.writes:
+        draft.say(draft.text("cancelled_after_write", flow=title))
+    elif text == "expired" and run.flow in draft.bot.flows:
+        draft.say(draft.text(text, flow=title), [button(title, TurnPlan.of(StartFlow(flow=run.flow)))])
+    else:
+        draft.say(draft.text(text, flow=title))
+    draft.state.finished = _finished(run, "") if run.writes else None
+
+
+def expire_tasks(draft: Draft) -> None:
+    for run in reversed(draft.state.stack):
+        drop(draft, run, "expired")
+    draft.state.question = None
+
+
+def follow_edits(draft: Draft) -> None:
+    """Start a run over, with its answers checked again, if its flow is no longer what it began with."""
+    state = draft.state
+    for place, run in reversed(list(enumerate(state.stack))):
+        flow = draft.bot.flows.get(run.flow)
+        if flow and run.fingerprint == _fingerprint(draft, flow):
+            continue
+        if flow is None or run.writes:
+            drop(draft, run, "expired")
+            continue
+        fresh = state.stack[place] = new_run(draft, flow)
+        slots = slots_of(flow, draft.bot.flows)
+        answers = (run.slots | run.offered).items()
+        fresh.offered = {name: value for name, value in answers if name in slots and not slots[name].closed}
+        if state.question and state.question.run == run.id:
+            draft.say(draft.text("flow_changed", flow=draft.title(run.flow)))
+            state.question.run, state.question.turn, state.question.message = fresh.id, 0, None
+    question = state.question
+    if question:
+        asker = draft.bot.flows.get(question.flow)
+        if asker is None or (question.slot and question.slot not in asker.slots):
+            state.question = None
+
+
+def say_too_late(draft: Draft, flow_id: str, *, in_doubt: bool, outcome: str = "") -> None:
+    """Answer a correction to something that has been written."""
+    title, flow = draft.title(flow_id), draft.bot.flows[flow_id]
+    if in_doubt:
+        draft.say(draft.text("left_in_doubt", flow=title), [draft.person_button()])
+        return
+    try:
+        advice = render(flow.too_late, draft.language, {}) if flow.too_late else draft.text("too_late")
+    except TemplateFault as fault:
+        draft.errors.append(str(fault))
+        advice = draft.text("too_late")
+    draft.say(f"{draft.text('already_done', flow=title, outcome=outcome)}\n{advice}", [draft.person_button()])
+
+
+def _remove(draft: Draft, run: FlowRun) -> None:
+    state = draft.state
+    state.stack = [other for other in state.stack if other is not run]
+    if state.question and state.question.run == run.id:
+        state.question = None
+
+
+def _finished(run: FlowRun, outcome: str) -> Finished:
+    write = "in_doubt" if run.in_doubt else "done" if run.writes else "none"
+    return Finished(flow=run.flow, slots=run.slots, write=write, outcome=outcome)
+
+
+def _fingerprint(draft: Draft, flow: Flow) -> str:
+    if not flow.calls:
+        return flow.fingerprint
+    return digest(*(each.fingerprint for each in with_called(flow, draft.bot.flows)))

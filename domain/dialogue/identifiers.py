@@ -1,0 +1,51 @@
+"""A plan may repeat an identifier, such as an order number, but never make one up."""
+
+import re
+
+from ..jsonvalue import Json, dump_json
+from .slots import Slot, TextSlot, appears_in
+from .slots.text import narrow
+from .state import DialogueState
+
+_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_@.-]{2,}")
+_DIGIT = re.compile(r"\d")
+_MOST_KEPT = 100
+_LONGEST = 64
+
+
+def note_identifiers(state: DialogueState, text: str) -> None:
+    """Keep what looks like an identifier, for when this text has left the state."""
+    found = [word for word in _WORD.findall(narrow(text)) if len(word) <= _LONGEST and _DIGIT.search(word)]
+    if found:
+        latest_first = dict.fromkeys(reversed(state.identifiers + found))
+        state.identifiers = list(latest_first)[:_MOST_KEPT][::-1]
+
+
+def looks_like_identifier(text: str) -> bool:
+    return _WORD.fullmatch(text) is not None and _DIGIT.search(text) is not None
+
+
+def is_made_up(name: str, slot: Slot, value: Json, state: DialogueState) -> bool:
+    """Whether a value holds an identifier that the customer, a card and the actions never gave."""
+    if value is None or state.pending is None or not state.pending.text:
+        return False  # With no words to misread, the plan is the host application's own.
+    unheard = [each for each in _identifiers(name, slot, value) if not appears_in(each, state.pending.text)]
+    if not unheard:
+        return False
+    known = _known(state)
+    return not all(appears_in(each, known) for each in unheard)
+
+
+def _identifiers(name: str, slot: Slot, value: Json) -> list[str]:
+    undeclared = isinstance(slot, TextSlot) and slot.identifier is None
+    if undeclared and (slot.from_focus or name.endswith("_id")):
+        return [str(value)]
+    return slot.identifiers(value)
+
+
+def _known(state: DialogueState) -> str:
+    # The bot's own lines are left out: "such as A1001" is no reason to act on A1001.
+    said = [line.text for line in state.recent if line.role == "user"]
+    values = [(run.slots, [memo.result for memo in run.memos.values()]) for run in state.stack]
+    kept = (state.focus, state.subject, state.memory, state.persisted, state.finished)
+    return " | ".join([*said, *state.identifiers, dump_json((values, kept))])

@@ -1,0 +1,78 @@
+"""The parts of answering a question that need no search and no model."""
+
+from collections.abc import Collection, Mapping
+from fnmatch import fnmatchcase
+from posixpath import normpath
+from typing import Any, cast
+
+from .bot import KnowledgeIntent
+from .clarifying import say_abilities
+from .draft import Draft
+from .slots import in_language
+from .slots.text import base_language
+from .templates import Variables, as_text, evaluate, fill, render
+from .understanding.small_talk import Kind
+
+
+def variables_for(draft: Draft, intent: KnowledgeIntent, question: str) -> dict[str, Any]:
+    """What an intent's texts can read, and its action can take by name."""
+    state = draft.state
+    card = state.focused(intent.needs_focus) if intent.needs_focus else state.focus
+    by_type = {f"{card['type']}_id": card.get("id")} if card else {}
+    return {
+        **state.memory,
+        **(card or {}),
+        **by_type,
+        "focus": card,
+        "question": question,
+        "user": state.user,
+    }
+
+
+def say_answer(draft: Draft, intent: KnowledgeIntent, variables: Variables) -> None:
+    """Say the fixed answer, or else the `result` of the intent's action."""
+    language, result = draft.language, variables.get("result")
+    data = (
+        evaluate(intent.data, variables)
+        if isinstance(intent.data, str)
+        else fill(intent.data, language, variables)
+    )
+    if intent.answer:
+        text = render(intent.answer, language, variables)
+    elif isinstance(result, dict):
+        text = _read_out(cast(dict[str, Any], result), draft)
+    else:
+        text = as_text(result)
+    draft.say(text or draft.text("no_answer"), data=data)
+
+
+def _read_out(result: Mapping[str, Any], draft: Draft) -> str:
+    languages = {base_language(code) for code in (*draft.bot.languages, "en", "zh")}
+    if languages & {base_language(key) for key, value in result.items() if isinstance(value, str)} - {"id"}:
+        return as_text(in_language(result, draft.language))
+    return "\n".join(f"{key}: {as_text(value)}" for key, value in result.items())
+
+
+def sources_of(intent: KnowledgeIntent, language: str, documents: Collection[str]) -> list[str]:
+    """The documents that an intent names, as files, folders or patterns."""
+    named = intent.documents
+    if isinstance(named, dict):
+        named = named[in_language({code: code for code in named}, language)]
+    patterns = [normpath(path.replace("\\", "/")) for path in named]
+    return [source for source in documents if any(_is_named(source, pattern) for pattern in patterns)]
+
+
+def _is_named(source: str, pattern: str) -> bool:
+    if pattern in (source, ".") or source.startswith(f"{pattern}/"):
+        return True
+    return fnmatchcase(source, pattern) or fnmatchcase(source, pattern.replace("**/", ""))
+
+
+def say_small_talk(draft: Draft, kind: Kind, written: str | None = None) -> None:
+    """A short reply. If nothing is under way, an opening is followed by what the bot can do."""
+    name = in_language(draft.bot.name, draft.language) if draft.bot.name else ""
+    text = written or draft.text("small_talk" if kind == "other" else kind, name=name)
+    if kind in ("thanks", "goodbye") or written or draft.state.stack or draft.messages:
+        draft.say(text)
+    else:
+        say_abilities(draft, lead=text)

@@ -1,0 +1,42 @@
+"""What the customer and the bot send each other."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ..jsonvalue import Json, JsonObject
+
+
+class _Message(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def to_dict(self) -> JsonObject:
+        return self.model_dump(mode="json")
+
+
+class UserMessage(_Message):
+    """Text, a card such as `{"type": "order", "id": "A1001"}`, or both."""
+
+    text: str = ""
+    focus: JsonObject | None = None
+
+
+class Button(_Message):
+    """A tap sends `payload` as the next message."""
+
+    title: str
+    payload: str
+
+
+class BotMessage(_Message):
+    text: str
+    buttons: tuple[Button, ...] = ()
+    data: Json = None
+    """A card for the customer's app to draw."""
+
+
+class Line(_Message):
+    """One entry of a transcript."""
+
+    role: Literal["user", "bot"]
+    text: str
