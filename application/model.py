@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import cast
 
 from ..domain.errors import LLMError
 from ..domain.messages import Delta, LLMReply, LLMRequest, Usage
-from ..ports.llm import LLM, capabilities_of
+from ..ports.llm import LLM, StreamingLLM, capabilities_of
 from .tracing import span
 
 
@@ -15,9 +16,12 @@ async def call_model(
     """Send one request. `purpose` names it in traces; `on_delta` is given the reply as it arrives."""
     facts: dict[str, object] = {"llm": llm, "request": request, "purpose": purpose}
     with span("model", facts):
-        reply = await (llm.complete(request) if on_delta is None else _streamed(llm, request, on_delta))
+        streams = on_delta is not None and hasattr(llm, "stream")
+        reply = await (_streamed(llm, request, on_delta) if on_delta and streams else llm.complete(request))
         if request.stop and not capabilities_of(llm).stop:
             reply = cut_at_stop(reply, request.stop)
+        if on_delta and not streams:
+            on_delta(Delta(reply.text, reply.reasoning))
         if not reply.usage.requests:
             reply = _counted(reply)
         facts["reply"] = reply
@@ -25,13 +29,8 @@ async def call_model(
 
 
 async def _streamed(llm: LLM, request: LLMRequest, on_delta: Callable[[Delta], None]) -> LLMReply:
-    stream = getattr(llm, "stream", None)
-    if stream is None:
-        whole = await llm.complete(request)
-        on_delta(Delta(whole.text, whole.reasoning))
-        return whole
     reply: LLMReply | None = None
-    async for piece in stream(request):
+    async for piece in cast(StreamingLLM, llm).stream(request):
         if isinstance(piece, LLMReply):
             reply = piece
         else:

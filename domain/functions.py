@@ -147,8 +147,11 @@ def spec_of(candidate: ToolLike) -> ToolSpec:
 
 
 def _parameters(function: Function, name: str) -> list[inspect.Parameter]:
+    # What a partial has bound, often a key, is not the model's to see or change.
+    bound = getattr(inspect.unwrap(function), "keywords", ())
     try:
-        return list(inspect.signature(function, eval_str=True).parameters.values())
+        parameters = inspect.signature(function, eval_str=True).parameters.values()
+        return [parameter for parameter in parameters if parameter.name not in bound]
     except (NameError, ValueError) as error:
         raise SetupError(
             f"The signature of the tool {name!r} cannot be read: {error}. "

@@ -32,6 +32,10 @@ class Prompts:
                 raise _unknown(name)
             self._template(name)
 
+    def replacing(self, replacements: Mapping[str, str]) -> "Prompts":
+        """These prompts, with some more of them replaced."""
+        return Prompts({**self._replacements, **replacements})
+
     @staticmethod
     def names() -> list[str]:
         return sorted(_files(_BUILT_IN))

@@ -1,0 +1,86 @@
+import asyncio
+import sys
+import threading
+
+import pytest
+
+from turnplan import Context, Refused, SetupError, Toolbox, ToolSpec, tool
+from turnplan.ports import ToolCall, ToolResult
+
+
+def add(a: int, b: int):
+    return a + b
+
+
+class Remote:
+    def __init__(self, name="remote"):
+        self.name, self.listed = name, 0
+
+    async def specs(self):
+        self.listed += 1
+        return [ToolSpec(self.name)]
+
+    async def call(self, call, context):
+        return ToolResult(f"for {context.user}")
+
+
+async def call(tools, name, timeout=None, **arguments):
+    return await Toolbox(tools).call(ToolCall("1", name, arguments), Context(user="ann"), timeout)
+
+
+async def test_functions_and_registries_share_one_set_of_names():
+    remote = Remote()
+    box = Toolbox([Toolbox({"plus": add}), remote])
+    assert [spec.name for spec in box.known] == ["plus"]
+    assert [spec.name for spec in await box.specs()] == ["plus", "remote"]
+    assert await call(box, "plus", a=1, b=2) == ToolResult(3)
+    assert await call(box, "remote") == ToolResult("for ann")
+    assert remote.listed == 1
+
+
+async def test_a_clash_names_both_sources():
+    with pytest.raises(SetupError, match="Two tools are named 'add'"):
+        Toolbox([add, add])
+    box = Toolbox([add, Remote("add")])
+    with pytest.raises(SetupError, match=r"a function in .* the registry Remote"):
+        await box.specs()
+
+
+async def test_blocking_tools_run_together_off_the_loop():
+    barrier = threading.Barrier(10, timeout=20)
+    results = await asyncio.gather(*(call({"meet": lambda: barrier.wait()}, "meet") for _ in range(10)))
+    assert sorted(result.output for result in results) == list(range(10))
+
+
+async def test_a_refusal_keeps_its_message_and_slot():
+    def refuse():
+        raise Refused({"en": "No."}, slot="order")
+
+    assert await call(refuse, "refuse") == ToolResult({"en": "No."}, "refused", "order")
+
+
+@pytest.mark.parametrize("fail", [lambda: 1 / 0, lambda: next(iter(())), lambda: sys.exit(3)])
+async def test_an_exception_becomes_a_result(fail):
+    assert (await call({"fail": fail}, "fail")).status == "error"
+
+
+async def test_wrong_types_and_unknown_names_run_nothing():
+    assert (await call(add, "add", a="x", b=1)).slot == "a"
+    assert (await call(add, "subtract")).status == "refused"
+
+
+async def test_a_tools_own_timeout_comes_first_and_is_not_confused_with_one_it_raises():
+    @tool(timeout=0.01)
+    async def slow():
+        await asyncio.sleep(60)
+
+    async def raises():
+        raise TimeoutError("upstream")
+
+    assert (await call(slow, "slow", timeout=60)).status == "timeout"
+    assert await call(raises, "raises", timeout=60) == ToolResult("TimeoutError: upstream", "error")
+
+
+def test_a_spec_alone_cannot_be_run():
+    with pytest.raises(SetupError, match="cannot be run"):
+        Toolbox([ToolSpec("f")])
