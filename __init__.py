@@ -1,28 +1,107 @@
 """Turn what a language model says into actions that are safe to run.
 
-The model proposes; pure code decides. Each public name is imported when it is first used.
+The model proposes; pure code decides.
 """
 
-from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
 
-_HOMES = {
-    ".adapters.llm.scripted": ("ScriptedLLM",),
-    ".adapters.wiring": ("connect", "load_bot", "open_store"),
-    ".application.toolbox": ("Toolbox",),
-    ".domain.errors": ("InputError", "LLMError", "Refused", "SetupError", "StoreError", "TurnplanError"),
-    ".domain.functions": ("tool",),
-    ".domain.tools": ("Context", "ToolSpec"),
-    ".prompts": ("Prompts",),
-    ".domain.calls.parser": ("ToolCallParser",),
-    ".application.dialogue_engine": ("DialogueEngine",),
-    ".application.tool_agent": ("ToolAgent",),
-    ".application.task_solver": ("TaskSolver",),
-    ".application.turn_planner": ("TurnPlanner",),
-}
+from .domain.exports import lazy_names
 
+if TYPE_CHECKING:
+    from .adapters.llm.scripted import ScriptedLLM
+    from .adapters.wiring import connect, load_bot, open_store
+    from .application.clarify_responder import ClarifyResponder
+    from .application.dialogue_engine import DialogueEngine
+    from .application.task_solver import Role, TaskSolver
+    from .application.tool_agent import ToolAgent
+    from .application.toolbox import Toolbox
+    from .application.turn_planner import TurnPlanner
+    from .domain.agent.node import ToolNode
+    from .domain.agent.run import Run
+    from .domain.calls.dialect import Dialect
+    from .domain.calls.parser import ToolCallParser
+    from .domain.calls.policy import RepairPolicy
+    from .domain.calls.reading import Reading, ReadingError
+    from .domain.dialogue.messages import BotMessage
+    from .domain.dialogue.state import ClarifyReason, DialogueState
+    from .domain.dialogue.turn import Turn
+    from .domain.dialogue.turn_plan import TurnPlan
+    from .domain.dialogue.validator import TurnPlanValidator
+    from .domain.errors import InputError, LLMError, Refused, SetupError, StoreError, TurnplanError
+    from .domain.functions import tool
+    from .domain.tools import Context, ToolCall, ToolSpec
+    from .prompts import Prompts
+else:
+    __getattr__ = lazy_names(
+        __name__,
+        {
+            ".adapters.llm.scripted": ["ScriptedLLM"],
+            ".adapters.wiring": ["connect", "load_bot", "open_store"],
+            ".application.clarify_responder": ["ClarifyResponder"],
+            ".application.dialogue_engine": ["DialogueEngine"],
+            ".application.task_solver": ["Role", "TaskSolver"],
+            ".application.tool_agent": ["ToolAgent"],
+            ".application.toolbox": ["Toolbox"],
+            ".application.turn_planner": ["TurnPlanner"],
+            ".domain.agent.node": ["ToolNode"],
+            ".domain.agent.run": ["Run"],
+            ".domain.calls.dialect": ["Dialect"],
+            ".domain.calls.parser": ["ToolCallParser"],
+            ".domain.calls.policy": ["RepairPolicy"],
+            ".domain.calls.reading": ["Reading", "ReadingError"],
+            ".domain.dialogue.messages": ["BotMessage"],
+            ".domain.dialogue.state": ["ClarifyReason", "DialogueState"],
+            ".domain.dialogue.turn": ["Turn"],
+            ".domain.dialogue.turn_plan": ["TurnPlan"],
+            ".domain.dialogue.validator": ["TurnPlanValidator"],
+            ".domain.errors": [
+                "InputError",
+                "LLMError",
+                "Refused",
+                "SetupError",
+                "StoreError",
+                "TurnplanError",
+            ],
+            ".domain.functions": ["tool"],
+            ".domain.tools": ["Context", "ToolCall", "ToolSpec"],
+            ".prompts": ["Prompts"],
+        },
+    )
 
-def __getattr__(name: str) -> object:
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(_import_module(home, __name__), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__all__ = [
+    "BotMessage",
+    "ClarifyReason",
+    "ClarifyResponder",
+    "Context",
+    "Dialect",
+    "DialogueEngine",
+    "DialogueState",
+    "InputError",
+    "LLMError",
+    "Prompts",
+    "Reading",
+    "ReadingError",
+    "Refused",
+    "RepairPolicy",
+    "Role",
+    "Run",
+    "ScriptedLLM",
+    "SetupError",
+    "StoreError",
+    "TaskSolver",
+    "ToolAgent",
+    "ToolCall",
+    "ToolCallParser",
+    "ToolNode",
+    "ToolSpec",
+    "Toolbox",
+    "Turn",
+    "TurnPlan",
+    "TurnPlanValidator",
+    "TurnPlanner",
+    "TurnplanError",
+    "connect",
+    "load_bot",
+    "open_store",
+    "tool",
+]
