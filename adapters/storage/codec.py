@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from typing import NamedTuple
+
+from pydantic_core import from_json, to_json
 
 from ...domain.errors import StaleVersion, StoreError
 from ...domain.jsonvalue import Json, dump_json
@@ -18,14 +21,17 @@ class EventRow(NamedTuple):
 
 def write_json(value: Json) -> str:
     """JSON text that any database takes: NUL and lone surrogates are escapes in it."""
+    with suppress(TypeError, ValueError):  # Several times faster, but it refuses surrogates and deep nesting.
+        return to_json(value, fallback=str, bytes_mode="base64").decode()
     try:
-        text = dump_json(value)
+        return dump_json(value).encode(errors="backslashreplace").decode()
     except (TypeError, ValueError, RecursionError) as error:
         raise StoreError(f"This value cannot be stored as JSON: {error}. Nothing was written.") from error
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
 def read_json(text: str) -> Json:
+    with suppress(ValueError):
+        return from_json(text)
     try:
         return json.loads(text)
     except ValueError as error:
@@ -34,7 +40,7 @@ def read_json(text: str) -> Json:
 
 def write_name(name: str) -> str:
     """A key, namespace or event id as short, safe text. Different names stay different."""
-    text = write_json(str(name))[1:-1]
+    text = dump_json(str(name))[1:-1].encode(errors="backslashreplace").decode()
     if len(text) <= _LONGEST_NAME:
         return text
     # No JSON string has the escape \#, so this cannot be another name written in full.

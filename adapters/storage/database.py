@@ -13,6 +13,8 @@ class Row(NamedTuple):
     state: str
     stamp: str
     """The `Change.stamp` of the last commit."""
+    lacks_event: bool = False
+    """True only if the log certainly has no event with the id that `acquire` was given."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,8 @@ class Change:
     """Unique to this commit, so that it can be recognised if its answer is lost."""
     holder: str | None
     """If given, the change is made only while the lease is still this holder's."""
+    releases: bool
+    """Whether the lease ends with it."""
 
 
 class Database(Protocol):
@@ -35,7 +39,7 @@ class Database(Protocol):
         """Whether this is an outage, which is worth waiting out."""
         ...
 
-    async def acquire(self, key: str, holder: str, seconds: float) -> Row | None:
+    async def acquire(self, key: str, holder: str, seconds: float, event_id: str) -> Row | None:
         """Take the lease and read the row; None while someone else has a live lease."""
         ...
 

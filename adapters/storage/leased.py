@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -29,8 +29,11 @@ _MOST_EVENTS = 2**31
 @dataclass(slots=True)
 class _Lease:
     holder: str
+    event_id: str = ""
+    ends_with_events: bool = False
     row: Row | None = None
-    """What `acquire` read. It spares a round trip to a `load` that follows at once."""
+    """What `acquire` read. It spares a round trip to a `load` or `find` that follows at once."""
+    renewal: asyncio.TimerHandle | asyncio.Task[None] | None = None
 
     def forget_row(self) -> None:
         self.row = None
@@ -53,19 +56,12 @@ class LeasedStore(Closing):
         self._holders = Queues()
         self._leases: dict[str, _Lease] = {}
 
-    @asynccontextmanager
-    async def hold(self, key: str) -> AsyncGenerator[None]:
-        name, lease = write_name(key), _Lease(secrets.token_hex(8))
-        async with self._holders.place(name):
-            await self._acquire(name, lease)
-            self._leases[name] = lease
-            renewing = asyncio.create_task(self._keep_renewing(name, lease))
-            try:
-                yield
-            finally:
-                del self._leases[name]
-                renewing.cancel()
-                await self._release(name, lease)
+    def hold(self, key: str) -> AbstractAsyncContextManager[None]:
+        return self._hold(write_name(key), _Lease(secrets.token_hex(8)))
+
+    def hold_to_append(self, key: str, event_id: str | None = None) -> AbstractAsyncContextManager[None]:
+        lease = _Lease(secrets.token_hex(8), write_name(event_id or ""), ends_with_events=True)
+        return self._hold(write_name(key), lease)
 
     async def load(self, key: str) -> Record | None:
         name = write_name(key)
@@ -76,19 +72,14 @@ class LeasedStore(Closing):
     async def commit(self, key: str, expected_version: int, state: Json, events: Sequence[Event]) -> int:
         name, rows = write_name(key), [write_event(event) for event in events]
         lease = self._leases.get(name)
-        change = Change(
-            expected_version, write_json(state), rows, secrets.token_hex(8), lease and lease.holder
-        )
-        attempts = 0
-
-        async def write() -> bool:
-            nonlocal attempts
-            attempts += 1
-            return await self._database.write(name, change)
-
-        if await self._call(write) or (attempts > 1 and await self._was_written(name, change)):
-            return expected_version + 1
-        raise stale(key)
+        releases = bool(lease and lease.ends_with_events and rows)
+        holder, stamp = lease.holder if lease else None, secrets.token_hex(8)
+        change = Change(expected_version, write_json(state), rows, stamp, holder, releases)
+        if not await self._write(name, change):
+            raise stale(key)
+        if releases:
+            self._leases.pop(name, None)
+        return expected_version + 1
 
     async def events(self, key: str, after: int, limit: int) -> Sequence[Event]:
         after, limit = (min(max(number, 0), _MOST_EVENTS) for number in (after, limit))
@@ -98,7 +89,11 @@ class LeasedStore(Closing):
         return [read_event(*row) for row in rows]
 
     async def find(self, key: str, event_id: str) -> Event | None:
-        row = await self._call(self._database.find, write_name(key), write_name(event_id))
+        name, event_id = write_name(key), write_name(event_id)
+        lease = self._leases.get(name)
+        if lease and lease.row and lease.row.lacks_event and lease.event_id == event_id:
+            return None
+        row = await self._call(self._database.find, name, event_id)
         return read_event(*row) if row else None
 
     async def delete(self, key: str) -> None:
@@ -117,12 +112,24 @@ class LeasedStore(Closing):
     async def aclose(self) -> None:
         await self._database.close()
 
+    @asynccontextmanager
+    async def _hold(self, name: str, lease: _Lease) -> AsyncGenerator[None]:
+        async with self._holders.place(name):
+            await self._acquire(name, lease)
+            self._leases[name] = lease
+            self._renew_later(name, lease)
+            try:
+                yield
+            finally:
+                if lease.renewal:
+                    lease.renewal.cancel()
+                if self._leases.pop(name, None):
+                    await self._release(name, lease)
+
     async def _acquire(self, name: str, lease: _Lease) -> None:
-        pause = pauses(longest=0.05)
+        pause, request = pauses(longest=0.05), (name, lease.holder, self._lease_seconds, lease.event_id)
         try:
-            while not (
-                row := await self._call(self._database.acquire, name, lease.holder, self._lease_seconds)
-            ):
+            while not (row := await self._call(self._database.acquire, *request)):
                 await asyncio.sleep(next(pause))
         except asyncio.CancelledError:
             await self._release(name, lease)  # The request may have got through.
@@ -130,11 +137,19 @@ class LeasedStore(Closing):
         lease.row = row
         asyncio.get_running_loop().call_soon(lease.forget_row)
 
-    async def _keep_renewing(self, name: str, lease: _Lease) -> None:
-        while True:
-            await asyncio.sleep(self._lease_seconds / 3)
-            with suppress(StoreError):  # If the lease is lost meanwhile, the commit is refused.
-                await self._call(self._database.renew, name, lease.holder, self._lease_seconds)
+    def _renew_later(self, name: str, lease: _Lease) -> None:
+        """A timer first, because most holds end before a task would have anything to do."""
+
+        def start() -> None:
+            lease.renewal = asyncio.create_task(self._renew(name, lease))
+
+        lease.renewal = asyncio.get_running_loop().call_later(self._lease_seconds / 3, start)
+
+    async def _renew(self, name: str, lease: _Lease) -> None:
+        with suppress(StoreError):  # If the lease is lost meanwhile, the commit is refused.
+            await self._call(self._database.renew, name, lease.holder, self._lease_seconds)
+        if self._leases.get(name) is lease:
+            self._renew_later(name, lease)
 
     async def _release(self, name: str, lease: _Lease) -> None:
         """Never fails, since what was committed stands and the lease lapses by itself."""
@@ -144,8 +159,17 @@ class LeasedStore(Closing):
         except (StoreError, TimeoutError) as error:
             logger.warning("A lease was left to lapse. %s", error)
 
-    async def _was_written(self, name: str, change: Change) -> bool:
-        """Whether a repeated write was refused only because an earlier attempt got through."""
+    async def _write(self, name: str, change: Change) -> bool:
+        attempts = 0
+
+        async def write() -> bool:
+            nonlocal attempts
+            attempts += 1
+            return await self._database.write(name, change)
+
+        if (written := await self._call(write)) or attempts == 1:
+            return written
+        # It may have been refused only because an earlier attempt got through.
         row = await self._call(self._database.read, name)
         if row and row.version > change.expected_version + 1:
             raise StoreError(

@@ -37,6 +37,9 @@ class MemoryStore(Closing):
     def hold(self, key: str) -> AbstractAsyncContextManager[None]:
         return self._holders.place(key)
 
+    def hold_to_append(self, key: str, event_id: str | None = None) -> AbstractAsyncContextManager[None]:
+        return self.hold(key)
+
     async def load(self, key: str) -> Record | None:
         with self._guard:
             entry = self._entries.get(key)

@@ -102,8 +102,8 @@ class _Redis:
         broken = isinstance(error, exceptions.ConnectionError | exceptions.TimeoutError | OSError)
         return broken and not isinstance(error, exceptions.AuthenticationError)
 
-    async def acquire(self, key: str, holder: str, seconds: float) -> Row | None:
-        found = await self._run(scripts.ACQUIRE, key, holder, seconds)
+    async def acquire(self, key: str, holder: str, seconds: float, event_id: str) -> Row | None:
+        found = await self._run(scripts.ACQUIRE, key, holder, seconds, _field(event_id))
         return Row(*found) if found else None
 
     async def renew(self, key: str, holder: str, seconds: float) -> None:
@@ -117,7 +117,13 @@ class _Redis:
 
     async def write(self, key: str, change: Change) -> bool:
         events = [part for event in change.events for part in (_field(event.id), event.body)]
-        head = (change.expected_version, change.holder or "", change.stamp, change.state)
+        head = (
+            change.expected_version,
+            change.holder or "",
+            change.stamp,
+            change.state,
+            int(change.releases),
+        )
         return bool(await self._run(scripts.WRITE, key, *head, *events))
 
     async def events(self, key: str, after: int, limit: int) -> Sequence[tuple[int, str]]:

@@ -31,7 +31,9 @@ ACQUIRE = f"""{_PRELUDE}
 if is_held(record) and not held_by(ARGV[2]) then return nil end
 redis.call('HSET', record, 'holder', ARGV[2], 'held_until', now() + ARGV[3])
 redis.call('ZADD', ages, 'NX', 0, key)  -- So that expiry finds a key whose first holder died.
-return row()
+local found = row()
+found[4] = 1 - redis.call('HEXISTS', ids, ARGV[4])
+return found
 """
 
 RENEW = f"""{_PRELUDE}
@@ -52,7 +54,8 @@ if tonumber(redis.call('HGET', record, 'version') or 0) ~= version then return 0
 if holder ~= '' and not held_by(holder) then return 0 end
 redis.call('HSET', record, 'version', version + 1, 'stamp', ARGV[4], 'state', ARGV[5])
 redis.call('ZADD', ages, now(), key)
-for i = 6, #ARGV, 2 do
+if ARGV[6] == '1' then redis.call('HDEL', record, 'holder', 'held_until') end
+for i = 7, #ARGV, 2 do
     local seq = redis.call('RPUSH', log, ARGV[i + 1])
     if ARGV[i] ~= '' then redis.call('HSET', ids, ARGV[i], seq) end
 end

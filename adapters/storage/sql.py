@@ -52,12 +52,15 @@ def migration_from(version: int) -> list[str]:
 # Each database fills in {now}, its clock in seconds, and {lazily}, a true condition that may waive the wait
 # for the disk. A lease needs no such wait: to lose one in a crash only gets its holder's commit refused.
 THIS_KEY = "namespace = :namespace AND key = :key"
-_ACQUIRE = """
-    INSERT INTO turnplan_records AS old (namespace, key, holder, held_until)
-    SELECT :namespace, :key, :holder, {now} + :seconds WHERE {lazily}
+# In PostgreSQL the subqueries may see an older commit than the row does, so the stamps are compared.
+_ACQUIRE = f"""
+    INSERT INTO turnplan_records AS kept (namespace, key, holder, held_until)
+    SELECT :namespace, :key, :holder, {{now}} + :seconds WHERE {{lazily}}
     ON CONFLICT (namespace, key) DO UPDATE SET holder = excluded.holder, held_until = excluded.held_until
-    WHERE old.held_until < {now} OR old.holder = excluded.holder
-    RETURNING version, state, stamp"""
+    WHERE kept.held_until < {{now}} OR kept.holder = excluded.holder
+    RETURNING version, state, stamp,
+        NOT EXISTS (SELECT 1 FROM turnplan_events WHERE id = :id AND {THIS_KEY})
+        AND stamp = coalesce((SELECT stamp FROM turnplan_records AS seen WHERE {THIS_KEY}), '')"""
 _RENEW = f"""
     UPDATE turnplan_records SET held_until = {{now}} + :seconds
     WHERE {THIS_KEY} AND holder = :holder AND {{lazily}}"""
@@ -67,16 +70,18 @@ _RELEASE = f"""
 _DROP_BLANK = f"DELETE FROM turnplan_records WHERE {THIS_KEY} AND version = 0 AND holder IS NULL"
 _READ = f"SELECT version, state, stamp FROM turnplan_records WHERE {THIS_KEY}"
 _CREATE = """
-    INSERT INTO turnplan_records AS old (namespace, key, version, last_seq, committed_at, stamp, state)
+    INSERT INTO turnplan_records AS kept (namespace, key, version, last_seq, committed_at, stamp, state)
     VALUES (:namespace, :key, 1, :count, {now}, :stamp, :state)
     ON CONFLICT (namespace, key) DO UPDATE
     SET version = 1, last_seq = :count, committed_at = {now}, stamp = :stamp, state = :state
-    WHERE old.version = 0
+    WHERE kept.version = 0
     RETURNING last_seq"""
 _UPDATE = f"""
     UPDATE turnplan_records
     SET version = version + 1, last_seq = last_seq + :count, committed_at = {{now}},
-        stamp = :stamp, state = :state
+        stamp = :stamp, state = :state,
+        holder = CASE WHEN :releases THEN NULL ELSE holder END,
+        held_until = CASE WHEN :releases THEN 0 ELSE held_until END
     WHERE {THIS_KEY} AND version = :version AND (holder = :holder OR :holder = '')
     RETURNING last_seq"""
 CLEAR = f"""
@@ -108,8 +113,8 @@ class SqlDatabase(ABC):
     async def _save(self, statement: str, change: Change, **values: object) -> bool:
         """Run the statement and, if it returns a last `seq`, append the events in the same transaction."""
 
-    async def acquire(self, key: str, holder: str, seconds: float) -> Row | None:
-        rows = await self._query(_ACQUIRE, key=key, holder=holder, seconds=seconds)
+    async def acquire(self, key: str, holder: str, seconds: float, event_id: str) -> Row | None:
+        rows = await self._query(_ACQUIRE, key=key, holder=holder, seconds=seconds, id=event_id)
         return Row(*rows[0]) if rows else None
 
     async def renew(self, key: str, holder: str, seconds: float) -> None:
@@ -131,6 +136,7 @@ class SqlDatabase(ABC):
             key=key,
             version=change.expected_version,
             holder=change.holder or "",
+            releases=change.releases,
             count=len(change.events),
             stamp=change.stamp,
             state=change.state,

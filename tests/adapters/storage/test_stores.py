@@ -159,3 +159,26 @@ print(run_blocking(store.commit("k", 1, 2, [])))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stdout, done.stderr) == (0, "2\n", "")
+
+
+async def test_holding_to_append_outlasts_a_checkpoint_and_ends_with_the_event(worker):
+    store = worker()
+    async with store.hold_to_append("k", "m1"):
+        waiter = asyncio.create_task(count(worker()))
+        await store.commit("k", 0, "checkpoint", [])
+        await asyncio.sleep(0.2)
+        await store.commit("k", 1, "done", [Event("turn", id="m1")])
+        assert await asyncio.wait_for(waiter, 5) == 3
+
+
+async def test_workers_that_race_to_append_one_event_append_it_once(worker):
+    async def append_once(store, event_id):
+        async with store.hold_to_append("k", event_id):
+            record = await store.load("k")
+            if not await store.find("k", event_id):
+                await store.commit("k", record.version if record else 0, {}, [Event("turn", id=event_id)])
+
+    stores, ids = [worker() for _ in range(4)], [f"m{n}" for n in range(30)]
+    for event_id in ids:
+        await asyncio.gather(*(append_once(store, event_id) for store in stores))
+    assert [event.id for event in await stores[0].events("k", 0, 999)] == ids
