@@ -32,7 +32,9 @@ class FileError(SetupError):
     """A file cannot be used as it is. The message has one line for each of `faults`."""
 
     def __init__(self, faults: Iterable[Fault]) -> None:
-        self.faults = tuple(dict.fromkeys(faults))
+        self.faults = tuple(
+            sorted(dict.fromkeys(faults), key=lambda each: (each.place.file, each.place.line or 0))
+        )
         super().__init__(self.faults)
 
     def __str__(self) -> str:

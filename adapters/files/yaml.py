@@ -1,21 +1,17 @@
-"""YAML as plain values that remember their lines.
-
-Only `true`, `false`, `null` and ordinary numbers are anything but text: `no`, `007`, `+8613800000000`,
-`12:30` and `2025-01-31` stay as they were typed, and so does every key.
-"""
+"""Read YAML, or JSON, into nodes that remember their lines."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
-from ...domain.jsonvalue import Json
-from .faults import FileError, Place, file_error
+from .faults import FileError, file_error
+from .nodes import Node, Source
 from .slips import syntax_slip
 from .text import read_text
 
@@ -23,72 +19,19 @@ MAX_DEPTH = 60
 MAX_ALIASED = 2_000_000
 """How many characters the aliases of one file may stand for."""
 
-KeyPath: TypeAlias = Sequence[str | int]
-
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,99})")
-_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,99}|(?=\.))(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)")
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
-    line: int
-    """For the value of a key, the line of the key."""
-    content: "str | list[Node] | dict[str, Node]"
-    bare: bool = False
-    """A scalar without quotes, which may therefore be a number, a truth value or nothing."""
-    size: int = 1
-    height: int = 0
-
-    @property
-    def value(self) -> Json:
-        match self.content:
-            case dict(entries):
-                return {key: node.value for key, node in entries.items()}
-            case list(items):
-                return [node.value for node in items]
-            case text:
-                return _typed(text) if self.bare else text
-
-    def child(self, key: str | int) -> "Node | None":
-        match self.content, key:
-            case dict(entries), str():
-                return entries.get(key)
-            case list(items), int() if 0 <= key < len(items):
-                return items[key]
-            case _:
-                return None
-
-
-@dataclass(frozen=True, slots=True)
-class YamlFile:
-    path: Path
-    root: Node
-    lines: Sequence[str]
-
-    @property
-    def value(self) -> Json:
-        return self.root.value
-
-    def place(self, keys: KeyPath = ()) -> Place:
-        """Where these keys and indexes lead, as far as they exist."""
-        node = self.root
-        for key in keys:
-            node = node.child(key) or node
-        return Place(self.path, node.line)
-
-
-def read_yaml(path: Path) -> YamlFile:
+def read_yaml(path: Path) -> Node:
     """Read a YAML or JSON file. Any failure is a `FileError` with the line and a remedy."""
     return parse_yaml(read_text(path), path)
 
 
-def parse_yaml(text: str, path: Path) -> YamlFile:
+def parse_yaml(text: str, path: Path) -> Node:
     lines = text.split("\n")
     yaml: Any = YAML(typ="safe", pure=True)
     try:
-        return YamlFile(path, _Builder(yaml.parse(text), path, lines).document(), lines)
+        return _Builder(yaml.parse(text), path, lines).document()
     except MarkedYAMLError as error:
         if "\\t" in str(error) and (spaced := "\n".join(map(_without_inner_tabs, lines))) != text:
             return parse_yaml(spaced, path)
@@ -107,14 +50,6 @@ def _without_inner_tabs(line: str) -> str:
     """YAML allows a tab anywhere but in the indentation. The parser does not."""
     words = line.lstrip(" \t")
     return line.removesuffix(words) + words.replace("\t", " ") if words and words[0] != "#" else words
-
-
-def _typed(text: str) -> Json:
-    if text.lower() in _WORDS:
-        return _WORDS[text.lower()]
-    if _INTEGER.fullmatch(text):
-        return int(text)
-    return float(text) if _FLOAT.fullmatch(text) else text
 
 
 def _syntax_error(error: Any, path: Path, lines: Sequence[str]) -> FileError:
@@ -138,8 +73,7 @@ class _Builder:
 
     def __init__(self, stream: Iterator[Any], path: Path, lines: Sequence[str]) -> None:
         self._stream = stream
-        self._path = path
-        self._lines = lines
+        self._source = Source(path, lines)
         self._anchors: dict[str, Node] = {}
         self._aliased = 0
 
@@ -148,7 +82,7 @@ class _Builder:
         filled = [root for root in roots if root.content != ""]
         if len(filled) > 1:
             raise self._error(filled[1].line, "A second document starts here. Remove the '---' before it.")
-        return filled[0] if filled else Node(1, "", bare=True)
+        return filled[0] if filled else Node(self._source, 1, "", bare=True)
 
     def _node(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
@@ -163,16 +97,23 @@ class _Builder:
             )
         if type(event) is events.ScalarEvent:
             bare = event.style is None and not (event.tag or "").endswith("str")
-            node = Node(line, self._whole_characters(event.value, line), bare, len(event.value) + 1)
+            node = Node(
+                self._source, line, self._whole_characters(event.value, line), bare, len(event.value) + 1
+            )
         elif type(event) is events.SequenceStartEvent:
             items = list(self._children(depth))
-            node = _collection(line, items, items)
+            node = self._collection(line, items, items)
         else:
             entries = self._entries(depth)
-            node = _collection(line, entries, list(entries.values()))
+            node = self._collection(line, entries, list(entries.values()))
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
+
+    def _collection(self, line: int, content: list[Node] | dict[str, Node], children: Sequence[Node]) -> Node:
+        size = 1 + sum(child.size for child in children)
+        height = 1 + max((child.height for child in children), default=0)
+        return Node(self._source, line, content, size=size, height=height)
 
     def _children(self, depth: int) -> Iterator[Node]:
         while not isinstance(event := next(self._stream), events.CollectionEndEvent):
@@ -183,12 +124,12 @@ class _Builder:
         children = self._children(depth)
         for key, node in zip(children, children, strict=True):
             if not isinstance(key.content, str):
-                slip = syntax_slip(self._lines[key.line - 1])
+                slip = syntax_slip(key.line_text)
                 raise self._error(key.line, slip or "A key is a list or a map here. Put the text in quotes.")
             if first := entries.get(key.content):
                 problem = f"The duplicate key {key.content!r} is already on line {first.line}."
                 raise self._error(key.line, f"{problem} Remove or rename one; a new list item needs '- '.")
-            entries[key.content] = Node(key.line, node.content, node.bare, node.size, node.height)
+            entries[key.content] = replace(node, line=key.line)
         return self._merged(entries.pop("<<")) | entries if "<<" in entries else entries
 
     def _merged(self, source: Node) -> dict[str, Node]:
@@ -217,9 +158,4 @@ class _Builder:
             raise self._error(line, "An escape here is half of a character. Type the character.") from error
 
     def _error(self, line: int, message: str) -> FileError:
-        return file_error(self._path, line, message)
-
-
-def _collection(line: int, content: list[Node] | dict[str, Node], children: Sequence[Node]) -> Node:
-    size = 1 + sum(child.size for child in children)
-    return Node(line, content, size=size, height=1 + max((child.height for child in children), default=0))
+        return file_error(self._source.path, line, message)

@@ -1,0 +1,72 @@
+"""The functions in a user's Python file, with the file and line of whatever goes wrong."""
+
+import inspect
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...application.toolbox import Toolbox
+from ...domain.errors import SetupError
+from ...domain.functions import Function, declared_options, tool
+from .faults import FileError, file_error
+from .importing import FreshPackage, has_module
+
+
+def load_functions(path: Path, *, imported: bool = True) -> dict[str, Function]:
+    """Run a file afresh, and give its public functions by the name that each has as a tool.
+
+    Without `imported`, a function from another file counts only if it is marked with `tool`.
+    """
+    if path.suffix != ".py" or "." in path.stem or not has_module(path.parent, path.stem):
+        raise file_error(path, None, "This is not a Python file that can be imported. Check the path.")
+    package = FreshPackage(path.parent)
+    try:
+        module = package.load(path.stem)
+    except FileError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise _failure(error, path) from error
+    functions: dict[str, Function] = {}
+    for name, value in vars(module).items():
+        if name.startswith("_") or not callable(value) or inspect.isclass(value) or value is tool:
+            continue
+        if imported or declared_options(value) or getattr(value, "__module__", None) == module.__name__:
+            function = tool(value)  # A copy, which the module does not hold.
+            function.__name__ = name
+            vars(function)["package"] = package  # Its imports must work for as long as it can be called.
+            functions[name_of(function)] = function
+    return functions
+
+
+def name_of(function: Function) -> str:
+    return declared_options(function).get("name") or tool(function).__name__
+
+
+def toolbox_of(function: Function, path: Path) -> Toolbox:
+    """One function of the file as a tool. A signature that no tool can have is reported at its line."""
+    try:
+        return Toolbox([function])
+    except SetupError as error:
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        places = [(code.co_filename, code.co_firstlineno)] if code else []
+        raise _blame(places, path, str(error)) from error
+
+
+def _failure(error: BaseException, path: Path) -> FileError:
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    cause = error.msg if isinstance(error, SyntaxError) else str(error)
+    remedy = "Install it, or correct the import." if isinstance(error, ImportError) else "Correct this line."
+    return _blame(places, path, f"{type(error).__name__}: {cause.rstrip('.')}. {remedy}")
+
+
+def _blame(places: Sequence[tuple[str, int | None]], path: Path, message: str) -> FileError:
+    """Name the last place that is in the user's own code. A virtual environment may lie beside it."""
+    folder = path.parent.resolve()
+    for name, line in reversed(places):
+        if Path(name).is_relative_to(folder):
+            inside = Path(name).relative_to(folder)
+            if "site-packages" not in inside.parts:
+                return file_error(path.parent / inside, line, message)
+    return file_error(path, None, message)
