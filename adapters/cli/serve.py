@@ -1,0 +1,84 @@
+"""turnplan serve"""
+
+import asyncio
+import logging
+from argparse import ArgumentParser, Namespace
+from collections.abc import AsyncGenerator
+from contextlib import ExitStack, asynccontextmanager
+from functools import partial
+from multiprocessing import parent_process
+from typing import TYPE_CHECKING
+
+from ...domain.errors import SetupError
+from .options import add_bot, engine_of
+from .terminal import notes, show_logs
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_bot(parser)
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs tokens")
+    add("--port", type=int, default=8000, metavar="N", help="0 takes a free one (default: 8000)")
+    add("--workers", type=int, default=1, metavar="N", help="processes; more than one needs --store")
+    add("--max-in-flight", type=int, default=1000, metavar="N", help="turns per worker before it answers 503")
+    add("--allow-host", action="append", default=[], metavar="NAME", help="a name that a proxy passes on")
+    add(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="a site whose pages may call the bot",
+    )
+    parser.epilog = "TURNPLAN_TOKEN guards the customers' routes, and TURNPLAN_OPERATOR_TOKEN the operators'."
+
+
+def run(args: Namespace) -> int:
+    from ..web.server import listen, serve
+
+    _check_options(args)
+    asyncio.run(_check_bot_and_store(args))
+    with listen(args.host, args.port) as listener:
+        host = f"[{args.host}]" if ":" in args.host else args.host
+        notes.print(f"Serving on http://{host}:{listener.getsockname()[1]}/ (Ctrl-C to stop)")
+        serve(partial(_open_app, args), listener, args.workers)
+    return 0
+
+
+def _check_options(args: Namespace) -> None:
+    from ..web.app import tokens_from_environment
+    from ..web.sites import is_loopback
+
+    if args.workers < 1 or args.max_in_flight < 1:
+        raise SetupError("--workers and --max-in-flight must be at least 1.")
+    if args.workers > 1 and (not args.store or "memory:" in args.store[:20].lower()):
+        raise SetupError("Several workers need a store that they share, such as --store sqlite:///bot.db.")
+    if not is_loopback(args.host) and not any(tokens_from_environment()):
+        raise SetupError(
+            f"{args.host} is not loopback, so first set TURNPLAN_TOKEN and TURNPLAN_OPERATOR_TOKEN."
+        )
+
+
+async def _check_bot_and_store(args: Namespace) -> None:
+    """A mistake is reported once, here, and not by every worker in a loop."""
+    async with engine_of(args) as engine:
+        await engine.store.load("")
+
+
+@asynccontextmanager
+async def _open_app(args: Namespace) -> AsyncGenerator["ASGIApp"]:
+    from ..web import create_app
+    from ..web.sites import is_loopback
+
+    with ExitStack() as logs:
+        if parent_process():  # A worker does not pass through main().
+            logs.enter_context(show_logs(logging.DEBUG if args.verbose else logging.WARNING))
+        async with engine_of(args) as engine:
+            yield create_app(
+                engine,
+                hosts=args.allow_host if args.allow_host or is_loopback(args.host) else None,
+                origins=args.allow_origin,
+                max_in_flight=args.max_in_flight,
+            )

@@ -1,0 +1,9 @@
+"""A dialogue engine over HTTP."""
+
+from ..extras import needs_extra
+
+with needs_extra("web"):
+    from .access import Caller
+    from .app import create_app
+
+__all__ = ["Caller", "create_app"]

@@ -1,0 +1,168 @@
+"""What each route does, and the table from which the router and the OpenAPI document are both made."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import Response
+
+from ...application.dialogue_engine import DialogueEngine
+from ...domain.dialogue.turn import Turn
+from ...domain.errors import NotFound
+from ...domain.jsonvalue import Json, dump_json
+from . import bodies
+from .access import Audience, Caller
+from .capacity import Capacity, unavailable
+from .outline import outline_of
+
+_HEALTH_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A request that has passed every check."""
+
+    engine: DialogueEngine
+    capacity: Capacity
+    request: Request
+    caller: Caller
+    body: Any
+    query: Any
+
+    @property
+    def id(self) -> str:
+        return self.request.path_params["id"]
+
+    async def send(self, conversation_id: str, text: str, **details: Any) -> Turn:
+        with self.capacity.for_a_turn(conversation_id):
+            return await self.engine.send(
+                conversation_id, text, user=self.caller.user, deps=self.caller.deps, **details
+            )
+
+
+def json_response(value: Json, status: int = 200) -> Response:
+    return Response(_encode(dump_json(value)), status, media_type="application/json")
+
+
+def _encode(text: str) -> bytes:
+    """An action may return a lone surrogate, which UTF-8 cannot carry. In JSON its escape means the same."""
+    return text.encode(errors="backslashreplace")
+
+
+def _reply(turn: Turn) -> Response:
+    return json_response(bodies.Reply.of(turn).model_dump(mode="json"))
+
+
+async def send_message(call: Call) -> Response:
+    body: bodies.CustomerMessage = call.body
+    details = {"focus": body.focus, "message_id": body.message_id, "reply_to": body.reply_to}
+    return _reply(await call.send(call.id, body.text or "", **details))
+
+
+async def send_rasa_message(call: Call) -> Response:
+    body: bodies.RasaMessage = call.body
+    turn = await call.send(body.sender, body.message, **dict(body.metadata or ()))
+    replies = [
+        bodies.RasaReply(
+            recipient_id=body.sender, text=sent.text or None, buttons=sent.buttons or None, custom=sent.data
+        ).model_dump(mode="json", exclude_none=True)
+        for sent in turn.messages
+    ]
+    if call.request.query_params.get("stream", "").lower() == "true":
+        lines = "".join(f"{dump_json(reply)}\n" for reply in replies)
+        return Response(_encode(lines), media_type="text/event-stream")
+    return json_response(replies)
+
+
+async def greet_rasa_widget(_: Call) -> Response:
+    return json_response({"status": "ok"})
+
+
+async def read_conversation(call: Call) -> Response:
+    turns = await call.engine.history(call.id, after=call.query.after, limit=call.query.limit)
+    if (state := await call.engine.state(call.id)) is None:
+        raise NotFound(f"No conversation has the id {call.id!r}.")
+    return json_response({"state": state.to_dict(), "turns": [turn.to_dict() for turn in turns]})
+
+
+async def delete_conversation(call: Call) -> Response:
+    await call.engine.delete(call.id)
+    return Response(status_code=204)
+
+
+async def take_over(call: Call) -> Response:
+    return _reply(await call.engine.take_over(call.id))
+
+
+async def say(call: Call) -> Response:
+    return _reply(await call.engine.say(call.id, call.body.text))
+
+
+async def release(call: Call) -> Response:
+    return _reply(await call.engine.release(call.id))
+
+
+async def download_test(call: Call) -> Response:
+    if not (turns := await call.engine.history(call.id)):
+        raise NotFound(f"No conversation has the id {call.id!r}.")
+    from ..testing.recording import as_test
+
+    return Response(_encode(as_test(turns, call.id)), media_type="application/yaml")
+
+
+async def describe_bot(call: Call) -> Response:
+    return json_response(outline_of(call.engine.bot, call.query.language))
+
+
+async def check_health(call: Call) -> Response:
+    try:
+        await asyncio.wait_for(call.engine.store.load(""), _HEALTH_SECONDS)
+    except TimeoutError:
+        raise unavailable("The store is not answering.") from None
+    return json_response({"status": "ok"})
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    method: Literal["GET", "POST", "DELETE"]
+    path: str
+    audience: Audience
+    handle: Callable[[Call], Awaitable[Response]]
+    summary: str
+    answer: Any = None
+    """The type of the JSON it gives, `str` for YAML, or None for no content."""
+    body: type[BaseModel] | None = None
+    query: type[BaseModel] | None = None
+
+
+_CONVERSATION = "/v1/conversations/{id}"
+
+# fmt: off
+OPERATIONS = (
+    Operation("POST", f"{_CONVERSATION}/messages", "customer", send_message,
+              "Send a customer's message", bodies.Reply, bodies.CustomerMessage),
+    Operation("POST", "/webhooks/rest/webhook", "customer", send_rasa_message,
+              "Send a message in Rasa's REST format", list[bodies.RasaReply], bodies.RasaMessage),
+    Operation("GET", "/webhooks/rest/", "token holder", greet_rasa_widget,
+              "Answer the probe that Rasa's widgets send", bodies.Health),
+    Operation("POST", f"{_CONVERSATION}/take-over", "operator", take_over,
+              "Take the conversation from the bot", bodies.Reply),
+    Operation("POST", f"{_CONVERSATION}/say", "operator", say,
+              "Record what the operator told the customer", bodies.Reply, bodies.OperatorMessage),
+    Operation("POST", f"{_CONVERSATION}/release", "operator", release,
+              "Give the conversation back to the bot", bodies.Reply),
+    Operation("GET", _CONVERSATION, "operator", read_conversation,
+              "Read the state and a page of turns", bodies.Conversation, query=bodies.Paging),
+    Operation("DELETE", _CONVERSATION, "operator", delete_conversation,
+              "Delete the state and all turns"),
+    Operation("GET", "/v1/tests/{id}", "operator", download_test,
+              "Write a conversation as a test", str),
+    Operation("GET", "/v1/bot", "operator", describe_bot,
+              "Outline the bot for the inspector", dict[str, Any], query=bodies.Language),
+    Operation("GET", "/healthz", "anyone", check_health,
+              "Check that the store answers", bodies.Health),
+)
+# fmt: on

@@ -1,0 +1,150 @@
+"""The ASGI app: every request is checked, then handled, and any failure becomes a status and a cause."""
+
+import logging
+import os
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from ...application.dialogue_engine import DialogueEngine
+from ...domain.errors import InputError, NotFound, StoreError, WrongUser
+from .access import Access, Authorize
+from .api import OPERATIONS, Call, Operation, json_response
+from .bodies import read_body, validate
+from .capacity import Capacity, unavailable
+from .openapi import openapi_document
+from .sites import Sites
+
+logger = logging.getLogger(__name__)
+
+_INSPECTOR = Path(__file__).parent / "inspector"
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_HEADERS = [
+    (b"cache-control", b"no-store"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
+]
+
+
+def tokens_from_environment() -> tuple[str, str]:
+    """The customers' token and the operators'; each is empty if it is not set."""
+    return os.environ.get("TURNPLAN_TOKEN", "").strip(), os.environ.get("TURNPLAN_OPERATOR_TOKEN", "").strip()
+
+
+def create_app(
+    engine: DialogueEngine,
+    authorize: Authorize | None = None,
+    *,
+    token: str | None = None,
+    operator_token: str | None = None,
+    hosts: Collection[str] | None = None,
+    origins: Collection[str] = (),
+    max_in_flight: int = 1000,
+    max_body_bytes: int = 65_536,
+) -> Starlette:
+    """An app to run, or to mount in another. Whoever made the engine closes it.
+
+    `authorize(request)`, sync or async, returns a `Caller`, a `(user, deps)` pair or a user's id. It refuses
+    by returning None, or by raising `HTTPException`, `Refused` or `PermissionError`. The tokens default to
+    `TURNPLAN_TOKEN` and `TURNPLAN_OPERATOR_TOKEN`. With no token or `authorize`, it serves loopback only.
+    `hosts` limits the Host header to loopback and these names; `origins` lets other sites' pages call it.
+    """
+    default_token, default_operator_token = tokens_from_environment()
+    access = Access(
+        authorize,
+        default_token if token is None else token,
+        default_operator_token if operator_token is None else operator_token,
+    )
+    sites = Sites(None if hosts is None else _names(hosts), _names(origins), access.is_open)
+    door = _Door(engine, sites, access, Capacity(max_in_flight), max_body_bytes)
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=list(sites.origins),
+        allow_methods=["GET", "POST", "DELETE"],
+        allow_headers=["Authorization"],
+        expose_headers=["Retry-After"],
+    )
+    return Starlette(
+        routes=[door.route(operation) for operation in (*OPERATIONS, *_files())],
+        middleware=[cors] if origins else [],
+        exception_handlers=dict.fromkeys((HTTPException, InputError, StoreError, Exception), _explain),
+    )
+
+
+def _names(given: Collection[str]) -> frozenset[str]:
+    return frozenset(name.lower().rstrip("/") for name in ([given] if isinstance(given, str) else given))
+
+
+@dataclass(frozen=True, slots=True)
+class _Door:
+    engine: DialogueEngine
+    sites: Sites
+    access: Access
+    capacity: Capacity
+    max_body_bytes: int
+
+    def route(self, operation: Operation) -> Route:
+        path = operation.path.replace("{id}", "{id:path}")  # An id may have a slash in it.
+        return Route(path, partial(self._answer, operation), methods=[operation.method])
+
+    async def _answer(self, operation: Operation, request: Request) -> Response:
+        self.sites.check(request)
+        caller = await self.access.admit(request, operation.audience)
+        body = operation.body and await read_body(request, operation.body, self.max_body_bytes)
+        query = operation.query and validate(operation.query, dict(request.query_params))
+        response = await operation.handle(Call(self.engine, self.capacity, request, caller, body, query))
+        response.raw_headers.extend(_HEADERS)
+        return response
+
+
+def _files() -> list[Operation]:
+    """The routes that the OpenAPI document leaves out: itself, and the inspector."""
+
+    async def document(_: Call) -> Response:
+        return json_response(openapi_document())
+
+    def file(path: Path) -> Callable[[Call], Awaitable[Response]]:
+        async def send(_: Call) -> Response:
+            return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
+
+        return send
+
+    parts = {f"/inspector/{path.name}": path for path in _INSPECTOR.iterdir() if path.suffix in _MEDIA_TYPES}
+    parts["/"] = parts.pop("/inspector/index.html")
+    return [
+        Operation("GET", "/openapi.json", "token holder", document, "The OpenAPI document"),
+        *(Operation("GET", url, "anyone", file(path), "The inspector") for url, path in parts.items()),
+    ]
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    refusal = _refusal_of(error)
+    response = json_response({"error": refusal.detail}, refusal.status_code)
+    response.headers.update(refusal.headers or {})
+    return response
+
+
+def _refusal_of(error: Exception) -> HTTPException:
+    match error:
+        case HTTPException():
+            return error
+        case NotFound():
+            return HTTPException(404, str(error))
+        case WrongUser():
+            return HTTPException(403, "This conversation belongs to another user.")
+        case InputError():
+            return HTTPException(422, str(error))
+        case StoreError():  # Its message names the database, which is no business of a customer's.
+            logger.error("A request was not served. %s", error)
+            return unavailable("The store cannot take this now. Send it again, with the same message_id.")
+        case _:  # Starlette raises it again after the answer, and the server logs it.
+            return HTTPException(500, "The server failed. Its log has the cause.")

@@ -1,0 +1,74 @@
+"""The OpenAPI document."""
+
+from functools import cache
+
+from pydantic import TypeAdapter
+
+from ...domain.jsonvalue import JsonObject
+from .api import OPERATIONS, Operation
+from .bodies import Failure
+
+_TOKENS = {
+    "anyone": [],
+    "token holder": ["customerToken", "operatorToken"],
+    "customer": ["customerToken", "operatorToken"],
+    "operator": ["operatorToken"],
+}
+
+
+@cache
+def openapi_document() -> JsonObject:
+    kinds = dict.fromkeys(
+        [Failure, *(kind for each in OPERATIONS for kind in (each.body, each.answer) if kind)]
+    )
+    found, definitions = TypeAdapter.json_schemas(
+        [(kind, "validation", TypeAdapter[object](kind)) for kind in kinds],
+        ref_template="#/components/schemas/{model}",
+    )
+    contents: dict[object, JsonObject] = {
+        kind: {"content": {"application/yaml" if kind is str else "application/json": {"schema": schema}}}
+        for (kind, _), schema in found.items()
+    }
+    paths: dict[str, JsonObject] = {}
+    for operation in OPERATIONS:
+        paths.setdefault(operation.path, {})[operation.method.lower()] = _describe(operation, contents)
+    bearer = {"type": "http", "scheme": "bearer"}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "turnplan", "version": "1"},
+        "servers": [{"url": "."}],  # Relative, so that it holds wherever the app is mounted.
+        "paths": paths,
+        "components": {
+            "schemas": definitions["$defs"],
+            "securitySchemes": {"customerToken": bearer, "operatorToken": bearer},
+        },
+    }
+
+
+def _describe(operation: Operation, contents: dict[object, JsonObject]) -> JsonObject:
+    described: JsonObject = {
+        "operationId": operation.handle.__name__,
+        "summary": operation.summary,
+        "tags": [operation.audience],
+        "security": [{token: []} for token in _TOKENS[operation.audience]],
+        "parameters": _parameters(operation),
+        "responses": {
+            "200" if operation.answer else "204": {
+                "description": "Done",
+                **contents.get(operation.answer, {}),
+            },
+            "4XX": {"description": "Refused; nothing was changed", **contents[Failure]},
+            "503": {"description": "Send it again, with the same message_id", **contents[Failure]},
+        },
+    }
+    if operation.body:
+        described["requestBody"] = {"required": True, **contents[operation.body]}
+    return described
+
+
+def _parameters(operation: Operation) -> list[JsonObject]:
+    fields: JsonObject = operation.query.model_json_schema()["properties"] if operation.query else {}
+    parameters: list[JsonObject] = [{"name": name, "in": "query", "schema": fields[name]} for name in fields]
+    if "{id}" in operation.path:
+        parameters.insert(0, {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}})
+    return parameters

@@ -1,0 +1,23 @@
+"""What the inspector needs to know about a bot."""
+
+from dataclasses import asdict
+
+from ...domain.dialogue.bot import Bot
+from ...domain.dialogue.checks.graph import flow_graph
+from ...domain.dialogue.slots import in_language
+from ...domain.jsonvalue import JsonObject
+
+_MOST_EXAMPLES = 10
+
+
+def outline_of(bot: Bot, language: str) -> JsonObject:
+    flows, intents = bot.flows.values(), bot.knowledge.values()
+    offered = [*(flow for flow in flows if flow.startable), *intents]
+    card_types = [slot.from_focus for flow in flows for slot in flow.slots.values()]
+    card_types += [intent.needs_focus for intent in intents]
+    return {
+        "name": in_language(bot.name or "", language),
+        "examples": [each.examples[0] for each in offered if each.examples][:_MOST_EXAMPLES],
+        "card_types": sorted({kind for kind in card_types if kind}),
+        "flows": {flow.id: asdict(flow_graph(flow, language)) for flow in flows},
+    }

@@ -1,0 +1,38 @@
+import json
+
+import pytest
+
+from support.serving import REFUND_BOT
+from support.stores import store_url  # noqa: F401
+from turnplan.adapters.cli.main import main
+from turnplan.adapters.wiring import load_bot, open_store
+
+
+def test_a_conversation_is_exported_deleted_and_expired(store_url, capsys):  # noqa: F811
+    def store(*words):
+        status = main(["store", *words, "--store", store_url, "--json"])
+        return status, json.loads(capsys.readouterr().out or "null")
+
+    assert store("migrate") == (0, {"migrated": True})
+    engine = load_bot(REFUND_BOT, store=open_store(store_url))
+    turns = [engine.send_sync(id, "我要退款") for id in ("c1", "c2")]
+
+    assert store("export", "c1")[1]["turns"] == [turns[0].to_dict()]
+    assert store("export", "c1", "--namespace", "other") == (2, None)
+    assert store("delete", "c1") == (0, {"deleted": "c1"})
+    assert store("delete", "c1") == store("export", "c1") == (2, None)
+    assert store("expire", "--older-than", "30 days") == (0, {"expired": 0})
+    assert store("expire", "--older-than", "0s") == (0, {"expired": 1})
+
+
+@pytest.mark.parametrize("age", ["30", "3months", "-1d", "soon"])
+def test_an_unclear_age_deletes_nothing(age, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["store", "expire", f"--older-than={age}", "--store", "memory:"])
+    assert "units" in capsys.readouterr().err
+
+
+def test_it_asks_for_a_store(capsys, monkeypatch):
+    monkeypatch.delenv("TURNPLAN_STORE", raising=False)
+    assert main(["store", "migrate"]) == 2
+    assert "--store" in capsys.readouterr().err
