@@ -18,6 +18,7 @@ class Fallback(Wrapper):
     def __init__(self, first: LLM, *others: LLM) -> None:
         super().__init__(first)
         self._llms = (first, *others)
+        self.timeout = sum(getattr(llm, "timeout", None) or 0 for llm in self._llms) or None
         each = [capabilities_of(llm) for llm in self._llms]
         self.capabilities = Capabilities(
             tools=all(can.tools for can in each),

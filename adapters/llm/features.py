@@ -1,12 +1,13 @@
 """The parts of a request that a server may refuse, and how to do without each."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import fields, replace
 
 from ...domain.jsonvalue import JsonObject, dump_json
 from ...domain.messages import LLMRequest, Message, Sampling
+from .failures import FAILED, REFUSED, Failure
 
+_FORMATS = ("json_schema", "json_object")
 _FORMAT_WORDS = r"response.format|output.(config|format)|json.(schema|object|mode)|schema|grammar"
 # For each feature, the words by which a refusal points to it.
 _WORDS = {
@@ -23,11 +24,14 @@ _WORDS = {
 }
 
 
-def suspects(refusal: str, *, guess: bool) -> Iterator[str]:
-    """The features to try doing without. `guess` adds the formats, which many servers refuse unnamed."""
-    yield from (feature for feature, words in _WORDS.items() if re.search(words, refusal, re.IGNORECASE))
-    if guess:
-        yield from ("json_schema", "json_object")
+def suspects(failure: Failure) -> list[str]:
+    """The features to try doing without, the likeliest first."""
+    named = [feature for feature, words in _WORDS.items() if re.search(words, failure.said, re.IGNORECASE)]
+    if failure.cause is REFUSED:
+        return [*named, *_FORMATS]  # Many servers refuse a format without naming it.
+    if failure.cause is FAILED:
+        return [feature for feature in named if feature in _FORMATS]  # Some crash on a schema.
+    return []
 
 
 def without(lacks: frozenset[str], request: LLMRequest) -> LLMRequest:

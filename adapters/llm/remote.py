@@ -138,10 +138,8 @@ class RemoteLLM(Closing, ABC):
         self, failure: Failure, request: LLMRequest, lacks: frozenset[str], *, stream: bool
     ) -> frozenset[str] | None:
         """What to do without next, or None if nothing would change the request."""
-        if failure.cause not in (failures.REFUSED, failures.FAILED):
-            return None
         refused = self._body(request, lacks, stream=stream)
-        for feature in features.suspects(failure.said, guess=failure.cause is failures.REFUSED):
+        for feature in features.suspects(failure):
             if self._body(request, lacks | {feature}, stream=stream) != refused:
                 return lacks | {feature}
         return None
@@ -211,6 +209,10 @@ class RemoteLLM(Closing, ABC):
             raise failures.reported(error.body) from None
         except (ValueError, RecursionError):
             raise Failure(unreadable) from None
+        except Failure:
+            raise
+        except Exception as error:  # While a body is read, the HTTP library's own errors get through.
+            raise Failure(lost, repr(error)) from None
 
     def _warn_if_truncated(self, request: LLMRequest, reply: LLMReply) -> None:
         remedy, tokens = self._endpoint.preset.truncates, reply.usage.input_tokens

@@ -155,3 +155,13 @@ def test_a_faulty_tape_is_reported_with_its_line(tmp_path, content, problem):
 def test_a_tape_that_cannot_be_written_is_reported_before_any_request(tmp_path):
     with pytest.raises(SetupError, match="cannot be written"):
         Recording(Plain(), tmp_path)
+
+
+def test_wrappers_tell_how_long_their_models_may_take():
+    slow = Plain()
+    slow.timeout = 40
+    assert [llm.timeout for llm in (Retrying(slow), Fallback(slow, slow), Fallback(Plain()))] == [
+        40,
+        80,
+        None,
+    ]

@@ -1,0 +1,155 @@
+"""Tools whose schemas are kept in a folder of YAML files."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+from typing import cast
+
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
+
+from ...application.toolbox import Toolbox
+from ...domain.calls.schema.check import Schema
+from ...domain.errors import Refused, SetupError
+from ...domain.functions import Function, spec_of
+from ...domain.jsonvalue import Json, JsonObject
+from ...domain.tools import ToolSpec
+from ..files.faults import Fault, FileError, Place, file_error
+from ..files.nodes import Keys, Node
+from ..files.yaml import read_yaml
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+_HOLDERS = ("function", "functions", "tools")
+
+
+class _Written(BaseModel, extra="forbid"):
+    """A slip such as `needs_aproval` must not pass unseen."""
+
+    name: str = Field(min_length=1)
+    description: str | None = None
+    parameters: JsonObject | None = Field(
+        None, validation_alias=AliasChoices("parameters", "input_schema", "inputSchema")
+    )
+    writes: bool = False
+    idempotent: bool = False
+    needs_approval: bool = False
+    timeout: float | None = Field(None, gt=0)
+    type: str = Field("function", exclude=True)  # These two come with schemas written for OpenAI.
+    strict: bool = Field(False, exclude=True)
+
+
+class ToolFolder(Toolbox):
+    """A registry that shows models the schemas in `path`, and runs the function of the same name for each.
+
+    `functions` is a list, a mapping by name or a module. Without it, every call is refused, and `known`
+    still has the schemas for a parser.
+    """
+
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        functions: Iterable[Function] | Mapping[str, Function] | ModuleType | None = None,
+    ) -> None:
+        schemas = _read_folder(Path(path))
+        named = dict.fromkeys(schemas, _not_bound) if functions is None else _by_name(functions)
+        for name, (_, place) in schemas.items():
+            if not callable(named.get(name)):
+                raise FileError([Fault(place, f"No function is named {name!r}. Add it to `functions`.")])
+        super().__init__({name: named[name] for name in schemas})
+        for name, (written, place) in schemas.items():
+            self._specs[name] = _joined(written, self._specs[name], place)
+
+
+def _not_bound(**_arguments: Json) -> None:
+    raise Refused("This tool has a schema, but no function to run.")
+
+
+def _by_name(functions: Iterable[Function] | Mapping[str, Function] | ModuleType) -> Mapping[str, Function]:
+    if isinstance(functions, ModuleType):
+        return vars(functions)
+    if isinstance(functions, Mapping):
+        return cast(Mapping[str, Function], functions)
+    return {spec_of(function).name: function for function in functions}
+
+
+def _joined(written: ToolSpec, typed: ToolSpec, place: Place) -> ToolSpec:
+    """The file's schema, if the function can take what it describes, with the precautions of both."""
+    offered, taken = written.parameters.get("properties", {}), typed.parameters["properties"]
+    problems = [f"needs {name!r}" for name in typed.parameters.get("required", ()) if name not in offered]
+    if not typed.parameters.get("additionalProperties"):
+        problems += [f"does not take {name!r}" for name in offered if name not in taken]
+    if problems:
+        message = f"The function for {written.name!r} {' and '.join(problems)}. Make it and the schema agree."
+        raise FileError([Fault(place, message)])
+    return replace(
+        written,
+        description=written.description or typed.description,
+        writes=written.writes or typed.writes,
+        idempotent=written.idempotent or typed.idempotent,
+        needs_approval=written.needs_approval or typed.needs_approval,
+        timeout=written.timeout or typed.timeout,
+    )
+
+
+def _read_folder(path: Path) -> dict[str, tuple[ToolSpec, Place]]:
+    schemas: dict[str, tuple[ToolSpec, Place]] = {}
+    for file in map(read_yaml, _files(path)):
+        for keys, entry in _entries(file.value, ()):
+            spec, place = _spec(entry, file, keys), file.place((*keys, "name"))
+            if spec.name in schemas:
+                problem = f"The tool {spec.name!r} is already at {schemas[spec.name][1]}. Rename one."
+                raise FileError([Fault(place, problem)])
+            schemas[spec.name] = spec, place
+    if not schemas:
+        raise file_error(path, None, "No function schema is here. Name a folder of .yaml files.")
+    return schemas
+
+
+def _files(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if file.suffix.lower() in _SUFFIXES
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+
+
+def _entries(value: Json, keys: Keys) -> Iterator[tuple[Keys, Json]]:
+    """A file holds one schema or a list, bare or under one of the keys that OpenAI and XAgent use."""
+    if isinstance(value, list):
+        for index, item in enumerate(cast(list[Json], value)):
+            yield from _entries(item, (*keys, index))
+        return
+    fields = cast(JsonObject, value) if isinstance(value, dict) else {}
+    holder = next((key for key in _HOLDERS if key in fields), None)
+    if holder is None:
+        yield from [(keys, value)] if value is not None else ()
+    else:
+        beside = {
+            key: fields[key] for key in ("writes", "idempotent", "needs_approval", "timeout") if key in fields
+        }
+        for inner_keys, entry in _entries(fields[holder], (*keys, holder)):
+            yield inner_keys, beside | cast(JsonObject, entry) if isinstance(entry, dict) else entry
+
+
+def _spec(entry: Json, file: Node, keys: Keys) -> ToolSpec:
+    try:
+        spec = ToolSpec(**_Written.model_validate(entry).model_dump(exclude_none=True))
+        Schema(spec.parameters, f"the tool {spec.name!r}")  # The gate decides which schemas are valid.
+    except ValidationError as error:
+        remedy = f"A tool has a name, and may have {', '.join(list(_Written.model_fields)[1:-2])}."
+        raise FileError(
+            Fault(file.place((*keys, *each["loc"])), f"{_problem(each['loc'], each['msg'])}. {remedy}")
+            for each in error.errors()
+        ) from error
+    except SetupError as error:
+        raise FileError([Fault(file.place((*keys, "parameters")), str(error))]) from error
+    return spec
+
+
+def _problem(keys: Keys, message: str) -> str:
+    return f"{keys[0]}: {message}" if keys else "This is not a function schema"

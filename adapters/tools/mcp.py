@@ -1,0 +1,230 @@
+"""The tools of an MCP server, over stdio or HTTP, on the official SDK."""
+
+import asyncio
+import shlex
+import sys
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
+from contextlib import asynccontextmanager
+from os import PathLike, fspath
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+from ...domain.errors import SetupError
+from ...domain.jsonvalue import Json
+from ...domain.tools import Context, ToolCall, ToolResult, ToolSpec
+from ..closing import Closing
+from ..extras import needs_extra
+
+with needs_extra("mcp"):
+    import httpx2
+    import mcp
+    from mcp import types
+    from mcp.client.streamable_http import streamable_http_client
+
+_MOST_PAGES = 1000
+
+
+class MCPTools(Closing):
+    """A registry for one server: a URL, or a command such as `["python", "server.py"]`.
+
+    It connects at first use, and again after a connection is lost. The connection lasts until `aclose`,
+    or until its event loop ends. A call is never sent twice, since the first may have run.
+    """
+
+    def __init__(
+        self,
+        server: str | Sequence[str | PathLike[str]],
+        *,
+        prefix: str = "",
+        needs_approval: bool | Collection[str] = False,
+        env: Mapping[str, str] | None = None,
+        cwd: str | PathLike[str] | None = None,
+        headers: Mapping[str, str] | None = None,
+        connect_timeout: float = 60,
+    ) -> None:
+        self._target: str | mcp.StdioServerParameters
+        if isinstance(server, str) and server.startswith(("http://", "https://")):
+            self._target, self._name = server, urlsplit(server).netloc.rpartition("@")[2]
+        else:
+            self._target = _command(server, env, cwd)
+            self._name = self._target.command  # Not its arguments, which may hold a key.
+        self._prefix = prefix
+        self._needs_approval = [needs_approval] if isinstance(needs_approval, str) else needs_approval
+        self._headers = headers
+        self._connect_timeout = connect_timeout
+        self._connections: dict[asyncio.AbstractEventLoop, _Connection] = {}
+
+    async def specs(self) -> Sequence[ToolSpec]:
+        try:
+            async with asyncio.timeout(self._connect_timeout):
+                tools = await _list_tools(await self._client())
+        except Exception as error:
+            await self._disconnect()
+            raise SetupError(
+                f"The MCP server {self._name} did not list its tools ({_reason(error)}). "
+                "Check its command or URL, its headers, and what it wrote to standard error."
+            ) from error
+        names = [self._prefix + tool.name for tool in tools]
+        guarded = self._needs_approval
+        if isinstance(guarded, bool):
+            guarded = names if guarded else ()
+        if unknown := sorted(set(guarded) - set(names)):
+            raise SetupError(f"needs_approval names {unknown[0]!r}, but the tools are {', '.join(names)}.")
+        return [_spec(name, tool, name in guarded) for name, tool in zip(names, tools, strict=True)]
+
+    async def call(self, call: ToolCall, context: Context) -> ToolResult:
+        try:
+            async with asyncio.timeout(self._connect_timeout):
+                client = await self._client()
+        except Exception as error:
+            await self._disconnect()
+            return ToolResult(f"The MCP server {self._name} cannot be reached ({_reason(error)}).", "refused")
+        try:
+            result = await client.call_tool(call.name.removeprefix(self._prefix), call.arguments)
+        except Exception as error:
+            if isinstance(error, mcp.ConnectionClosedError | mcp.SessionNotFoundError):
+                await self._disconnect()
+            return ToolResult(f"The MCP server {self._name} failed ({_reason(error)}).", "error")
+        return ToolResult(_text(result), "error") if result.is_error else ToolResult(_output(result))
+
+    async def aclose(self) -> None:
+        for loop, connection in list(self._connections.items()):
+            if loop.is_running():
+                await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(connection.aclose(), loop))
+        self._connections.clear()
+
+    async def _client(self) -> mcp.Client:
+        loop = asyncio.get_running_loop()
+        self._connections = {key: each for key, each in self._connections.items() if each.is_open}
+        if loop not in self._connections:
+            self._connections[loop] = _Connection(self._transport())
+        return await self._connections[loop].client()
+
+    async def _disconnect(self) -> None:
+        if connection := self._connections.pop(asyncio.get_running_loop(), None):
+            await connection.aclose()
+
+    @asynccontextmanager
+    async def _transport(self) -> AsyncGenerator[Any]:
+        if isinstance(self._target, str):
+            # How long a call may take is for the tool's own timeout to say.
+            timeout = httpx2.Timeout(self._connect_timeout, read=None)
+            async with (
+                httpx2.AsyncClient(headers=self._headers, timeout=timeout) as http,
+                streamable_http_client(self._target, http_client=http) as streams,
+            ):
+                yield streams
+        else:
+            # In a notebook, sys.stderr is no file that a process could write to.
+            async with mcp.stdio_client(self._target, errlog=sys.__stderr__ or sys.stderr) as streams:
+                yield streams
+
+
+class _Connection:
+    """The SDK's client must be entered and left by one task, so it has a task of its own."""
+
+    def __init__(self, transport: Any) -> None:
+        self._ready: asyncio.Future[mcp.Client | Exception] = asyncio.get_running_loop().create_future()
+        self._closing = asyncio.Event()
+        self._task = asyncio.create_task(self._hold(transport), name="turnplan-mcp")
+        _OPEN.add(self._task)
+        self._task.add_done_callback(_OPEN.discard)
+
+    @property
+    def is_open(self) -> bool:
+        return not self._task.done()
+
+    async def client(self) -> mcp.Client:
+        outcome = await asyncio.shield(self._ready)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    async def aclose(self) -> None:
+        self._closing.set()
+        if not self._ready.done():
+            self._ready.set_result(ConnectionError("it was closed while connecting"))
+            self._task.cancel()
+        await asyncio.wait([self._task])
+
+    async def _hold(self, transport: Any) -> None:
+        try:
+            async with mcp.Client(transport) as client:
+                self._ready.set_result(client)
+                await self._closing.wait()
+        except Exception as error:  # Calls that were under way are given errors of their own.
+            if not self._ready.done():
+                self._ready.set_result(error)
+
+
+_OPEN: set[asyncio.Task[None]] = set()  # A loop keeps only weak references to its tasks.
+
+
+def _command(
+    server: str | Sequence[str | PathLike[str]],
+    env: Mapping[str, str] | None,
+    cwd: str | PathLike[str] | None,
+) -> mcp.StdioServerParameters:
+    words = shlex.split(server) if isinstance(server, str) else [fspath(word) for word in server]
+    if not words:
+        raise SetupError("An MCP server is a URL, or a command such as ['python', 'server.py'].")
+    return mcp.StdioServerParameters(
+        command=words[0], args=words[1:], env=dict(env or {}), cwd=None if cwd is None else fspath(cwd)
+    )
+
+
+async def _list_tools(client: mcp.Client) -> list[types.Tool]:
+    tools: list[types.Tool] = []
+    cursor: str | None = None
+    for _ in range(_MOST_PAGES):
+        page = await client.list_tools(cursor=cursor)
+        tools += page.tools
+        if not (cursor := page.next_cursor):
+            return tools
+    raise SetupError(f"its list has more than {_MOST_PAGES} pages")
+
+
+def _spec(name: str, tool: types.Tool, needs_approval: bool) -> ToolSpec:
+    """As the protocol says, a tool may write unless it declares that it only reads."""
+    hints = tool.annotations or types.ToolAnnotations()
+    return ToolSpec(
+        name,
+        tool.description or "",
+        tool.input_schema,
+        writes=not hints.read_only_hint,
+        idempotent=bool(hints.idempotent_hint),
+        needs_approval=needs_approval,
+    )
+
+
+def _output(result: types.CallToolResult) -> Json:
+    match result.structured_content:
+        case None:
+            return _text(result)
+        case {"result": value, **others} if not others:  # How servers wrap a value that is no object.
+            return value
+        case structured:
+            return structured
+
+
+def _text(result: types.CallToolResult) -> str:
+    return "\n".join(map(_block_text, result.content))
+
+
+def _block_text(block: types.ContentBlock) -> str:
+    match block:
+        case (
+            types.TextContent(text=text)
+            | types.EmbeddedResource(resource=types.TextResourceContents(text=text))
+        ):
+            return text
+        case types.ResourceLink():
+            return f"[{block.name}: {block.uri}]"
+        case _:
+            return f"[{block.type} content, which cannot be shown as text]"
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, BaseExceptionGroup):
+        return _reason(cast(BaseExceptionGroup[BaseException], error).exceptions[0])
+    return "no answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
