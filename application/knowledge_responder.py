@@ -76,7 +76,7 @@ class KnowledgeResponder:
         return KnowledgeSearch(self._bot.documents, self._embedder)
 
     async def _from_documents(self, draft: Draft, intent: KnowledgeIntent, agenda: Agenda) -> None:
-        sources = sources_of(intent, draft.language, self._bot.documents)
+        sources = sources_of(intent, draft.language)
         passage = await self._search.best(agenda.question, sources) if agenda.question else None
         text = await self._written_from(draft, passage, agenda.question) if passage else None
         if text is None and (agenda.picked or agenda.question in intent.examples):
@@ -102,7 +102,6 @@ class KnowledgeResponder:
         )
         return None if written and _NOT_COVERED in written else written or passage.text
 
-    def _opening(self, sources: list[str]) -> Passage | None:
-        return next(
-            iter(split_passages({source: self._bot.documents[source] for source in sources[:1]})), None
-        )
+    def _opening(self, sources: tuple[str, ...]) -> Passage | None:
+        first = {source: self._bot.documents.get(source, "") for source in sources[:1]}
+        return next(iter(split_passages(first)), None)

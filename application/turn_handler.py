@@ -41,8 +41,8 @@ class TurnHandler:
     async def handle(self, given: TurnPlan | None, *, too_long: bool) -> tuple[Planned, ClarifyReason | None]:
         """Write the reply into the draft. Returns the plan, and the reason for any clarification."""
         draft, state = self.draft, self.draft.state
-        is_empty = state.pending is not None and not state.pending.text and not state.pending.focus
-        if state.handoff:
+        is_empty = state.pending is not None and state.pending.is_empty
+        if draft.quiet:
             return Planned(TurnPlan(), "rules"), None
         if too_long or (is_empty and given is None):
             draft.say(

@@ -178,9 +178,9 @@ def _ask_for_identifier(draft: Draft, plan: TurnPlan, flow: str, name: str) -> B
 def _pinned(draft: Draft, plan: TurnPlan) -> TurnPlan:
     """Tie a kept yes or no to the summary that it answered."""
     question = draft.state.question
-    if plan.task is None:
+    if plan.task is None or question is None or not question.takes_yes_or_no:
         return plan
-    token = question.token if question and draft.has_seen(question) else ""
+    token = question.token if draft.has_seen(question) else ""
     commands = [
         Confirm(answer=each.answer, token=token) if isinstance(each, Confirm) and each.token is None else each
         for each in plan.commands

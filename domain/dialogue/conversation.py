@@ -16,6 +16,7 @@ _LONGEST_LINE = 400
 def open_turn(draft: Draft, received: UserMessage) -> None:
     """Take in a message, after dropping whatever time or an edit of the bot has overtaken."""
     state, now = draft.state, draft.arrival.now
+    draft.quiet = state.handoff is not None
     draft.redelivered = state.pending == received
     state.language = detect_language(received.text, state.language, draft.bot.languages)
     if state.updated_at and now - state.updated_at > timedelta(minutes=draft.bot.expire_after_minutes):
@@ -39,7 +40,7 @@ def _expire(draft: Draft) -> None:
 def close_turn(draft: Draft, shown_at: float) -> list[BotMessage]:
     """Finish the reply and leave the state ready for the next message."""
     state = draft.state
-    messages = [] if state.handoff and state.handoff.transcript else _reply(draft)
+    messages = [] if draft.quiet else _reply(draft)
     if state.question and state.question.turn == draft.turn_id:
         state.question.shown_at = shown_at
     _record(state, messages)

@@ -42,6 +42,8 @@ class Draft:
     arrival: Arrival
     redelivered: bool = False
     """This very message was being handled when a worker stopped."""
+    quiet: bool = False
+    """A person had the conversation when the message came."""
     messages: list[BotMessage] = field(default_factory=list[BotMessage])
     prompt: BotMessage | None = None
     """The one question that closes the reply."""

@@ -18,4 +18,4 @@ def hand_back(state: DialogueState) -> None:
         state.question = None
     for run in state.stack:
         if not run.writes:
-            run.memos.clear()
+            run.memos, run.confirmed = {}, {}

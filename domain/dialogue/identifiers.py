@@ -27,8 +27,8 @@ def looks_like_identifier(text: str) -> bool:
 
 def is_made_up(name: str, slot: Slot, value: Json, state: DialogueState) -> bool:
     """Whether a value holds an identifier that the customer, a card and the actions never gave."""
-    if value is None or state.pending is None or not state.pending.text:
-        return False  # With no words to misread, the plan is the host application's own.
+    if value is None or state.pending is None or state.pending.is_empty:
+        return False  # With no message to misread, the plan is the host application's own.
     unheard = [each for each in _identifiers(name, slot, value) if not appears_in(each, state.pending.text)]
     if not unheard:
         return False

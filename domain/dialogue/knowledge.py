@@ -1,8 +1,6 @@
 """The parts of answering a question that need no search and no model."""
 
-from collections.abc import Collection, Mapping
-from fnmatch import fnmatchcase
-from posixpath import normpath
+from collections.abc import Mapping
 from typing import Any, cast
 
 from .bot import KnowledgeIntent
@@ -53,19 +51,10 @@ def _read_out(result: Mapping[str, Any], draft: Draft) -> str:
     return "\n".join(f"{key}: {as_text(value)}" for key, value in result.items())
 
 
-def sources_of(intent: KnowledgeIntent, language: str, documents: Collection[str]) -> list[str]:
-    """The documents that an intent names, as files, folders or patterns."""
+def sources_of(intent: KnowledgeIntent, language: str) -> tuple[str, ...]:
+    """The intent's documents in this language."""
     named = intent.documents
-    if isinstance(named, dict):
-        named = named[in_language({code: code for code in named}, language)]
-    patterns = [normpath(path.replace("\\", "/")) for path in named]
-    return [source for source in documents if any(_is_named(source, pattern) for pattern in patterns)]
-
-
-def _is_named(source: str, pattern: str) -> bool:
-    if pattern in (source, ".") or source.startswith(f"{pattern}/"):
-        return True
-    return fnmatchcase(source, pattern) or fnmatchcase(source, pattern.replace("**/", ""))
+    return named[in_language({code: code for code in named}, language)] if isinstance(named, dict) else named
 
 
 def say_small_talk(draft: Draft, kind: Kind, written: str | None = None) -> None:

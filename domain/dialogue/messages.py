@@ -20,6 +20,10 @@ class UserMessage(_Message):
     text: str = ""
     focus: JsonObject | None = None
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.text and self.focus is None
+
 
 class Button(_Message):
     """A tap sends `payload` as the next message."""

@@ -54,6 +54,8 @@ class Write(_Part):
     key: str
     locked: list[str]
     """The slots that led to it, which can no longer be corrected."""
+    confirmed: list[str]
+    """The confirmations that led to it."""
     done: bool = False
     result: Value = None
 
@@ -82,6 +84,8 @@ class FlowRun(_Part):
     memory: dict[str, Value] = Field(default_factory=dict[str, Any])
     """The conversation's memory as this run found it."""
     memos: dict[str, Memo] = Field(default_factory=dict[str, Memo])
+    confirmed: dict[str, str] = Field(default_factory=dict[str, str])
+    """The token of each summary that got a yes, by its step."""
     writes: dict[str, Write] = Field(default_factory=dict[str, Write])
 
     def key_of(self, slot: str) -> str:

@@ -37,6 +37,8 @@ def plain(value: Any) -> Any:
         return {str(key): plain(item) for key, item in cast(Mapping[Any, Any], value).items()}
     if isinstance(value, Enum):
         return plain(value.value)
+    if isinstance(value, int | float):  # A subclass, such as NumPy's.
+        return int(value) if isinstance(value, int) else float(value)
     parts = _fields_of(value)
     if parts is not None:
         return plain(parts)

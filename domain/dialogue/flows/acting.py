@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from ...tools import ToolResult, ToolSpec
 from ..identifiers import note_identifiers
-from ..state import Write
+from ..state import FlowRun, Write
 from ..values import digest
 from .answers import Answers
 from .effects import RunAction
@@ -25,10 +25,13 @@ def read(frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any]) -> Ou
 
 
 def write(frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], answers: Answers) -> Outcome:
-    writes, place = frame.run.writes, frame.prefix + at
-    record = writes.get(place)
+    run, place = frame.run, frame.prefix + at
+    record = run.writes.get(place)
     if record is None:
-        record = writes[place] = Write(key=_key(frame, at, arguments), locked=answers.freeze(frame))
+        record = Write(
+            key=_key(frame, at, arguments), locked=answers.freeze(frame), confirmed=list(run.confirmed)
+        )
+        run.writes[place] = record
     elif record.done:
         return ToolResult(record.result)
     elif not _may_repeat(frame, at, spec):
@@ -37,8 +40,15 @@ def write(frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], answ
     if result.ok:
         record.done, record.result = True, result.output
     elif result.status == "refused":
-        del writes[place]
+        _forget(run, place)
     return result
+
+
+def _forget(run: FlowRun, place: str) -> None:
+    """Nothing was written. The yes is spent all the same, so another try needs another."""
+    del run.writes[place]
+    standing = {step for other in run.writes.values() for step in other.confirmed}
+    run.confirmed = {step: token for step, token in run.confirmed.items() if step in standing}
 
 
 def _may_repeat(frame: Frame, at: str, spec: ToolSpec) -> bool:

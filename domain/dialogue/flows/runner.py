@@ -143,10 +143,10 @@ class FlowRunner:
 
     def _confirm(self, frame: Frame, at: str, step: Confirmation) -> Effects:
         token = frame.token(at, frame.everything())
-        if frame.recall(at, token):
+        if self._run.confirmed.get(frame.prefix + at) == token:
             return
         if self._draft.answer == (token, True):
-            frame.note(at, token)
+            self._run.confirmed[frame.prefix + at] = token
         elif self._draft.answer != (token, False):
             ask_to_confirm(frame, at, step, token)
         elif step.on_decline is None:

@@ -1,0 +1,38 @@
+"""Fifty things that real customers do. Each runs in both languages, and as typed unless a plan is given."""
+
+import pytest
+
+import turnplan
+from support.dialogue import Chat, Clock
+from support.outfitter import outfitter
+
+
+@pytest.fixture(params=["en", "zh"])
+def language(request):
+    return request.param
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def open_shop(language, clock):
+    return lambda **options: Chat(turnplan.load_bot("examples/shop", clock=clock, **options), language)
+
+
+@pytest.fixture
+def shop(open_shop):
+    return open_shop()
+
+
+@pytest.fixture
+def open_other(language, clock):
+    """A bot that shares nothing with the shop."""
+    return lambda **options: Chat(outfitter(clock=clock, **options), language)
+
+
+@pytest.fixture
+def other(open_other):
+    return open_other()

@@ -1,0 +1,134 @@
+"""Talking to a bot in a test."""
+
+from datetime import datetime, timedelta
+from textwrap import dedent
+from zoneinfo import ZoneInfo
+
+from ruamel.yaml import YAML
+
+import turnplan
+from turnplan.domain.dialogue.bot import Bot
+from turnplan.domain.dialogue.slots.text import has_han
+from turnplan.domain.dialogue.templates import render
+from turnplan.domain.dialogue.texts import DEFAULT_TEXTS
+
+
+class Clock:
+    """Stands at Tuesday 10 March 2026, 10:00 in Shanghai, until it is moved."""
+
+    def __init__(self):
+        self.now = datetime(2026, 3, 10, 10, tzinfo=ZoneInfo("Asia/Shanghai"))
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **duration):
+        self.now += timedelta(**duration)
+
+
+class Crash(BaseException):
+    """Stands for the death of the process: nothing catches it."""
+
+
+def bot_of(source, **settings):
+    return Bot.model_validate({**YAML(typ="safe").load(dedent(source)), **settings})
+
+
+def engine_of(source, actions=(), *, store=None, settings=None, **options):
+    bot = bot_of(source, **settings or {})
+    return turnplan.DialogueEngine(
+        bot, actions=actions, store=store or turnplan.open_store("memory:"), **options
+    )
+
+
+def task(*commands):
+    """A plan from commands; a bare word is a command with no fields."""
+    spelled = [{"command": each} if isinstance(each, str) else each for each in commands]
+    return turnplan.TurnPlan.from_dict({"task": {"commands": spelled}})
+
+
+def start(flow):
+    return {"command": "start_flow", "flow": flow}
+
+
+def fill(**slots):
+    return {"command": "set_slots", "slots": slots}
+
+
+YES = {"command": "confirm", "answer": True}
+NO = {"command": "confirm", "answer": False}
+
+
+class Chat:
+    """One conversation. Each message may be given in English and in Chinese; `language` picks."""
+
+    def __init__(self, engine, language="en", conversation_id="c1"):
+        self.engine, self.language, self.id = engine, language, conversation_id
+        self.turns = []
+
+    async def say(self, english="", chinese=None, **options):
+        turn = await self.engine.send(self.id, self.pick(english, chinese), **options)
+        self.turns.append(turn)
+        return turn
+
+    async def do(self, *commands, **options):
+        """Send a plan with no words."""
+        return await self.say(plan=task(*commands), **options)
+
+    async def tap(self, title, turn=None):
+        messages = (turn or self.turns[-1]).messages
+        return await self.say(next(b.payload for each in messages for b in each.buttons if b.title == title))
+
+    def pick(self, english, chinese=None):
+        return chinese if self.language == "zh" and chinese is not None else english
+
+    def default(self, name, **variables):
+        return render(DEFAULT_TEXTS[name], self.language, variables)
+
+    def said(self, name):
+        """Whether the last reply has the default text of this name, whatever fills its gaps."""
+        wording = render(DEFAULT_TEXTS[name], self.language, dict.fromkeys(_GAPS, "\0"))
+        return all(part.strip() in self.reply for part in wording.split("\0"))
+
+    @property
+    def state(self):
+        return self.turns[-1].state
+
+    @property
+    def reply(self):
+        return "\n".join(message.text for message in self.turns[-1].messages)
+
+    @property
+    def reply_language(self):
+        return "zh" if has_han(self.reply) else "en"
+
+    @property
+    def buttons(self):
+        return [button.title for message in self.turns[-1].messages for button in message.buttons]
+
+    @property
+    def stack(self):
+        return [run.flow for run in self.state.stack]
+
+    @property
+    def asking(self):
+        """The slot that the open question is for, or else its kind."""
+        question = self.state.question
+        return question and (question.slot if question.kind == "slot" else question.kind)
+
+    @property
+    def ran(self):
+        return [action.name for action in self.turns[-1].actions]
+
+    @property
+    def writes(self):
+        """Every write so far that went through."""
+        actions = [
+            action for turn in {turn.id: turn for turn in self.turns}.values() for action in turn.actions
+        ]
+        return [
+            (action.name, action.arguments) for action in actions if action.writes and action.status == "ok"
+        ]
+
+
+_GAPS = ("flow", "flows", "topics", "slot", "value", "options", "outcome", "limit", "type", "id", "name")
