@@ -1,1 +1,1 @@
-"""The gate: read, repair and validate what a model proposes."""
+"""The gate: read what a model wrote, repair what has one meaning, and refuse the rest."""

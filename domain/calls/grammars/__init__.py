@@ -1,0 +1,1 @@
+"""The four ways in which models spell the arguments of a call."""

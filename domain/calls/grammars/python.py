@@ -1,0 +1,136 @@
+"""Arguments as Python keywords: `get_weather(city="Oslo", days=2)`.
+
+Python's own parser is not used. It rejects `from=` and `kb-find(...)`, and lets a repeated keyword through.
+"""
+
+from dataclasses import dataclass
+
+from ...jsonvalue import JsonObject
+from ..syntax.literals import LiteralReader
+from ..syntax.markers import marker
+from ..syntax.source import Unreadable
+from ..toolset import Draft
+from ..values import is_object
+from .site import NAME, Site
+
+_CALLEE = marker(
+    rf"""(?P<print>print\(\s*(?={NAME}\())?(?P<quote>["'`]?)(?P<name>{NAME})(?P<unquote>["'`]?) ?(?=[(（])"""
+)
+_ANOTHER = marker(rf"[ \t]*[,;\r\n]\s*(?={NAME}\()")
+_AFTER_LIST = marker(r"[ \t]*(?:\r?\n[ \t]*\r?\n|\s*[<`])")
+_STAND_IN = "tool_call"
+"""ChatGLM3 calls every tool by this name, and gives the real one before the fence."""
+
+
+@dataclass(frozen=True, slots=True)
+class PythonGrammar:
+    def write(self, arguments: JsonObject) -> str:
+        return ", ".join(
+            f"{key if key.isidentifier() else repr(key)}={value!r}" for key, value in arguments.items()
+        )
+
+    def read(self, site: Site) -> bool:
+        reader = LiteralReader(site.source, site.at, "python")
+        if not reader.peek():
+            raise site.source.cut_off("before the call")
+        if site.name is not None and reader.peek() == "(":
+            site.drafts.append(Draft(site.name, read_keywords(reader), reader.repairs))
+        elif reader.take("["):
+            if reader.peek() != "]" and not _CALLEE.match(site.source, reader.at):
+                return False
+            site.drafts += _read_list(reader, site)
+        elif _CALLEE.match(site.source, reader.at):
+            site.drafts.append(_read_call(reader, site))
+            while (site.marked or site.closes) and (another := _ANOTHER.match(site.source, reader.at)):
+                site.at = reader.at = another.end()
+                site.drafts.append(_read_call(reader, site))
+        else:
+            return False
+        site.at = reader.at
+        if site.marked and site.closes:
+            _require_no_more_code(reader, site)
+        return True
+
+
+PYTHON = PythonGrammar()
+
+
+def read_keywords(reader: LiteralReader) -> JsonObject:
+    """The arguments between the parentheses at the cursor: keywords, or one dict."""
+    reader.take("(")
+    arguments: JsonObject = {}
+    for _ in reader.entries(")", 1):
+        if reader.peek() == "*" and reader.text.startswith("**", reader.at):
+            reader.at += 2
+        elif reader.peek() != "{" or arguments:
+            _read_keyword(reader, arguments)
+            continue
+        members = reader.value(0)
+        if not is_object(members):
+            raise reader.fail("not_literal", "a dict")
+        for key, value in members.items():
+            reader.put(arguments, key, value)
+    return arguments
+
+
+def _read_keyword(reader: LiteralReader, arguments: JsonObject) -> None:
+    start = reader.at
+    key = reader.key()
+    if key is None or not (reader.take("=") or reader.take(":")):
+        if not reader.peek() or (key is None and reader.at + 1 == len(reader.text)):
+            raise reader.source.cut_off("before the call was complete")
+        reader.at = start
+        raise reader.fail("positional_arguments", "name=value. Name every argument")
+    reader.put(arguments, key, reader.value(1))
+
+
+def _read_call(reader: LiteralReader, site: Site) -> Draft:
+    start = reader.at
+    callee = _CALLEE.match(site.source, start)
+    if callee is None:
+        raise reader.fail("not_literal", "a call, such as name(key=value)")
+    name, reader.at, reader.repairs = callee["name"], callee.end(), set(reader.repairs)
+    try:
+        if site.name is not None:
+            if name != _STAND_IN and name != site.name:
+                raise reader.fail("not_literal", f"{_STAND_IN}(key=value) and no other code")
+            name = site.name
+        arguments = read_keywords(reader)
+        if callee["quote"] and not callee["unquote"] and not reader.take(callee["quote"]):
+            raise reader.fail("syntax", "the closing quote")
+        if callee["print"] and not reader.take(")"):
+            raise reader.fail("not_literal", "`)` and no other code")
+    except Unreadable as error:
+        error.name = site.name or name
+        raise
+    return Draft(name, arguments, reader.repairs, reader.text[start : reader.at])
+
+
+def _read_list(reader: LiteralReader, site: Site) -> list[Draft]:
+    """All or nothing: damage in one item puts the bounds of the others in doubt."""
+    drafts: list[Draft] = []
+    try:
+        while not reader.take("]"):
+            drafts.append(_read_call(reader, site))
+            end = reader.at
+            if reader.take(",") or reader.take(";") or reader.peek() == "]":
+                continue
+            if _AFTER_LIST.match(site.source, end) or (not reader.peek() and site.source.ending == "stop"):
+                drafts[-1].repairs.add("outer_brace")
+                reader.at = end
+                break
+    except Unreadable as error:
+        if drafts and not site.tools.find(error.name):
+            error.name = drafts[-1].name
+        raise
+    return drafts
+
+
+def _require_no_more_code(reader: LiteralReader, site: Site) -> None:
+    """Code after a call could make it conditional, or be the real purpose of the block."""
+    following = reader.peek()
+    site.at = reader.at
+    if site.at_closer() or following in ("<", "`") or (not following and site.source.ending != "cut"):
+        return
+    site.drafts.clear()
+    raise reader.fail("not_literal", "calls with literal arguments and no other code")

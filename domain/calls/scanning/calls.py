@@ -1,0 +1,98 @@
+"""Decide whether what a form has read is a call, a refusal, or just text that looks like one."""
+
+import re
+
+from ...jsonvalue import dump_json
+from ..dialect import Form
+from ..grammars.site import Site
+from ..names import fold
+from ..reading import FINAL_ANSWER
+from ..syntax.markers import marker
+from ..syntax.source import Source
+from ..toolset import Draft
+from ..values import canonical, is_object
+from .forms import Attempt, attempt, end_of_damage
+from .intent import is_in_sentence, is_meant
+from .lexicon import Entry
+from .transcript import Transcript
+
+_REPLY = fold(FINAL_ANSWER.replace(" ", "_"))
+
+
+class CallFinder:
+    """Reads forms into a transcript. It writes nothing until it needs no more of the stream."""
+
+    def __init__(self, transcript: Transcript, loose: bool) -> None:
+        self._out, self._tools, self._loose = transcript, transcript.tools, loose
+        self._seen: set[str] = set()
+        self._has_block = False
+
+    def forget(self) -> None:
+        self._seen.clear()
+        self._has_block = False
+
+    def read(
+        self, source: Source, entry: Entry, form: Form, opened: re.Match[str], at_start: bool
+    ) -> Attempt:
+        """If the attempt does not apply, the text up to its end holds no call in this form."""
+        closes = marker(form.closes) if form.closes else None
+        name = opened.groupdict().get("name")
+        site = Site(source, opened.end(), self._tools, entry.marker, closes, name, form.marked, self._loose)
+        result = attempt(form, opened, site)
+        if not result.applies:
+            return result
+        is_call = form.marked or self._is_call(result, source, at_start and not entry.is_foreign)
+        if result.error and (is_call or self._tools.find(result.error.name)):
+            result.end = end_of_damage(form, opened, site, result.error)
+        if not is_call or (self._loose and not self._is_meant(form, result, source)):
+            return Attempt([], None, result.end, applies=False, is_shown=is_call)
+        self._record(result, entry, form, source.text[opened.start() : result.end])
+        return result
+
+    def _is_call(self, result: Attempt, source: Source, opens_reply: bool) -> bool:
+        """For a form that ordinary text can take too."""
+        names = [draft.name for draft in result.drafts] + ([result.error.name] if result.error else [])
+        if any(self._tools.find(name) or self._is_reply(name) for name in names):
+            return True
+        if result.error:
+            return opens_reply and result.error.code == "truncated" and (source.ending == "cut" or any(names))
+        stands_alone = opens_reply or (self._loose and not is_in_sentence(self._out.prose))
+        return stands_alone and any(is_object(draft.arguments) and draft.arguments for draft in result.drafts)
+
+    def _is_meant(self, form: Form, result: Attempt, source: Source) -> bool:
+        prose = self._out.prose
+        if form.marked and "`" not in prose[-40:]:
+            return True
+        if is_in_sentence(prose) and (self._has_block or (result.error and result.error.code != "truncated")):
+            return False
+        return is_meant(prose, source, result.end, follows_call=bool(self._out.outcomes))
+
+    def _is_reply(self, name: str | None) -> bool:
+        return name is not None and fold(name.replace(" ", "_")) == _REPLY and not self._tools.find(name)
+
+    def _record(self, result: Attempt, entry: Entry, form: Form, raw: str) -> None:
+        drafts = result.drafts
+        if self._loose:
+            self._has_block = self._has_block or (not result.error and not is_in_sentence(self._out.prose))
+            keys = [canonical([self._tools.find(draft.name), draft.arguments]) for draft in drafts]
+            # An explanation repeats a call; only a list or a marker can ask for the same one twice.
+            drafts = [
+                draft for draft, key in zip(drafts, keys, strict=True) if form.marked or key not in self._seen
+            ]
+            self._seen.update(keys)
+        has_calls = any(not self._is_reply(draft.name) for draft in drafts)
+        for draft in drafts:
+            if not self._is_reply(draft.name):
+                draft.repairs.update(("dialect_drift",) if entry.is_foreign else ())
+                draft.raw = draft.raw or raw
+                self._out.call(draft)
+            elif not has_calls:
+                self._reply(draft)
+        if result.error:
+            result.error.name = None if self._is_reply(result.error.name) else result.error.name
+            self._out.refuse(result.error, raw)
+
+    def _reply(self, draft: Draft) -> None:
+        self._out.was_reasoning()
+        reply = draft.arguments
+        self._out.say(reply if isinstance(reply, str) else "" if reply is None else dump_json(reply))

@@ -1,0 +1,97 @@
+"""Read one call from its opening marker to its closing one."""
+
+import re
+from dataclasses import dataclass
+
+from ..dialect import Form
+from ..grammars.site import Site
+from ..grammars.tags import Tags
+from ..syntax.broken import end_of_broken
+from ..syntax.literals import skip_space
+from ..syntax.markers import marker
+from ..syntax.source import Unreadable
+from ..toolset import Draft
+from ..values import excerpt
+
+# What is left over when a stray quote or brace has ended the arguments too early.
+_DEBRIS = marker(r"""[ \t]*["'{]|[\s}\]]{0,40},?\s*["'][^"'\n]{1,100}["']\s*:|[^\n<\[`]{0,200}["']\s?\}""")
+_SPARE_BRACKETS = marker(r"(?:\s*[}\]]){1,4}")
+
+
+@dataclass(slots=True)
+class Attempt:
+    """The outcome of reading a form: whole calls, damage, both, or neither if the form does not apply."""
+
+    drafts: list[Draft]
+    error: Unreadable | None
+    end: int
+    applies: bool = True
+    is_shown: bool = False
+    """It has the shape of a call, but is only being shown. No other form should take it."""
+
+
+def attempt(form: Form, opened: re.Match[str], site: Site) -> Attempt:
+    try:
+        if not form.grammar.read(site):
+            return Attempt([], None, site.at, applies=False)
+        _close(form, site)
+    except Unreadable as error:
+        error.name = site.name or error.name
+        whole = site.drafts if error.code == "truncated" else []
+        return Attempt(whole, error, max(error.at, site.at))
+    for draft in site.drafts:
+        draft.raw = draft.raw or site.source.text[opened.start() : site.at]
+        draft.id = draft.id or opened.groupdict().get("id")
+    return Attempt(site.drafts, None, site.at)
+
+
+def end_of_damage(form: Form, opened: re.Match[str], site: Site, error: Unreadable) -> int:
+    """Where reading may go on after a damaged call. In doubt, nowhere: its strings may quote other calls."""
+    text = site.source.text
+    closer = site.closes.compiled if site.closes and site.marked else None
+    if error.code == "truncated":
+        return len(text)
+    if isinstance(form.grammar, Tags):
+        found = closer.search(text, max(error.at, opened.end())) if closer else None
+        end = found.end() if found else None
+    else:
+        end = end_of_broken(text, opened.end(), closer)
+    if end is None or end < error.at:
+        site.source.wait()
+        return len(text)
+    return end
+
+
+def _close(form: Form, site: Site) -> None:
+    source = site.source
+    if _take_closer(site):
+        return
+    if form.marked or form.place == "start":
+        if _DEBRIS.match(source, site.at):
+            debris = excerpt(source.text[site.at : site.at + 40].strip())
+            message = f"Found `{debris}` after the end of the call. Check its brackets and its quotes."
+            error = Unreadable("syntax", message, site.at)
+            error.name = site.drafts[-1].name if site.drafts else None
+            raise error
+        if spare := _SPARE_BRACKETS.match(source, site.at):
+            site.at = spare.end()
+            _note(site, "outer_brace")
+            if _take_closer(site):
+                return
+    if site.closes and form.marked and not site.closes.pattern.startswith("(?="):
+        _note(site, "missing_closer")
+        if site.closes.runs_out(source.text, skip_space(source.text, site.at)):
+            site.at = len(source.text)
+
+
+def _take_closer(site: Site) -> bool:
+    if site.closes is None:
+        return False
+    found = site.closes.match_whole(site.source, skip_space(site.source.text, site.at))
+    site.at = found.end() if found else site.at
+    return found is not None
+
+
+def _note(site: Site, repair: str) -> None:
+    for draft in site.drafts:
+        draft.repairs.add(repair)

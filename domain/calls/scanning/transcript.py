@@ -1,0 +1,107 @@
+"""What the scanner has found so far, as events for a stream and as a reading at the end."""
+
+from typing import TypeAlias
+
+from ...messages import Delta
+from ...tools import ToolCall
+from ..ids import make_call_id
+from ..reading import Problem, Reading
+from ..syntax.source import Unreadable
+from ..toolset import Draft, Toolset
+
+StreamEvent: TypeAlias = Delta | ToolCall | Problem
+
+_PROSE_KEPT = 600
+
+
+class _Channel:
+    """Text that is trimmed at both ends, though it is released piece by piece."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self._space: list[str] = []
+
+    def add(self, piece: str) -> str:
+        """What can be released now. Space is held until more text follows it."""
+        words = piece.rstrip()
+        if not words:
+            self._space.append(piece)
+            return ""
+        released = "".join(self._space) + words if self.pieces else words.lstrip()
+        self._space = [piece[len(words) :]]
+        self.pieces.append(released)
+        return released
+
+    def separate(self) -> None:
+        if not any(self._space[-2:]):
+            self._space = ["\n"]
+
+    def take(self) -> str:
+        whole, self.pieces, self._space = "".join(self.pieces), [], []
+        return whole
+
+
+class Transcript:
+    def __init__(self, tools: Toolset) -> None:
+        self.tools = tools
+        self.events: list[StreamEvent] = []
+        self.outcomes: list[ToolCall | Problem] = []
+        self.prose = ""
+        """The end of the text since the last call."""
+        self._text, self._reasoning = _Channel(), _Channel()
+        self._ids: set[str] = set()
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.outcomes and not self._text.pieces
+
+    @property
+    def reasoning(self) -> str:
+        return "".join(self._reasoning.pieces)
+
+    def say(self, text: str) -> None:
+        self.prose = (self.prose + text[-_PROSE_KEPT:])[-_PROSE_KEPT:]
+        if released := self._text.add(text):
+            self.events.append(Delta(text=released))
+
+    def think(self, text: str) -> None:
+        if released := self._reasoning.add(text):
+            self.events.append(Delta(reasoning=released))
+
+    def start_part(self) -> None:
+        """Keep the words on either side of a dropped marker apart."""
+        self._text.separate()
+        self._reasoning.separate()
+
+    def call(self, draft: Draft) -> None:
+        self._add(self.tools.check(draft, self._id(draft.id, draft.raw)))
+
+    def refuse(self, error: Unreadable, raw: str, call_id: str | None = None) -> None:
+        self._add(self.tools.refuse(error, raw, self._id(call_id, raw)))
+
+    def was_reasoning(self, everything: str | None = None) -> None:
+        """The text so far turns out to be reasoning. With `everything`, the calls in it were drafts too."""
+        text = self._text.take()
+        self._reasoning.separate()
+        self._reasoning.add(text if everything is None else everything)
+        self.prose = ""
+        if everything is not None:
+            self.outcomes.clear()
+
+    def was_answer(self) -> None:
+        self.say(self._reasoning.take())
+
+    def reading(self, raw: str) -> Reading:
+        calls = tuple(outcome for outcome in self.outcomes if isinstance(outcome, ToolCall))
+        problems = tuple(outcome for outcome in self.outcomes if isinstance(outcome, Problem))
+        return Reading(calls, problems, "".join(self._text.pieces), self.reasoning, raw)
+
+    def _id(self, given: str | None, raw: str) -> str:
+        call_id = given if given and given not in self._ids else make_call_id(len(self._ids), raw[:4096])
+        self._ids.add(call_id)
+        return call_id
+
+    def _add(self, outcome: ToolCall | Problem) -> None:
+        self.outcomes.append(outcome)
+        self.events.append(outcome)
+        self.prose = ""

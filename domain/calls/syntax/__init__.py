@@ -1,0 +1,1 @@
+"""The value grammars. They read text and never evaluate it."""
