@@ -84,8 +84,8 @@ def _delete(plan: Subtask, parent: Subtask, target: Subtask) -> Subtask | Reject
 def _insert(
     plan: Subtask, parent: Subtask, at: int, drafts: Sequence[Subtask], shape: Shape
 ) -> Subtask | Rejection:
-    if not drafts:
-        return Rejection("no_subtasks", "Give at least one subtask.")
+    if not drafts or not all(draft.goal for draft in drafts):
+        return Rejection("no_subtasks", "Give at least one subtask, each with a name and a goal.")
     room = shape.max_width - len(parent.children)
     if len(drafts) > room:
         return Rejection(

@@ -74,6 +74,14 @@ def latest(plan: Subtask) -> Subtask | None:
     return started[-1] if started else None
 
 
+def failures(plan: Subtask) -> Iterator[tuple[Subtask, str]]:
+    """Each failure that nothing has made up for, and its conclusion."""
+    if plan.status == "failed" and plan.outcome and not plan.children:
+        yield plan, plan.outcome.conclusion
+    for child in _counted(plan.children):
+        yield from failures(child)
+
+
 def start(plan: Subtask, subtask: Subtask) -> Subtask:
     return with_subtask(plan, replace(subtask, status="doing"))
 
@@ -97,11 +105,15 @@ def with_children(parent: Subtask, children: Sequence[Subtask]) -> Subtask:
 
 
 def _rolled_up(children: Sequence[Subtask]) -> Status:
-    replaced = {child.replaces for child in children}
-    statuses = {child.status for child in children if child.id not in replaced}
+    statuses = {child.status for child in _counted(children)}
     if statuses - {"done", "failed"}:
         return "split"
     return "failed" if "failed" in statuses else "done"
+
+
+def _counted(children: Sequence[Subtask]) -> list[Subtask]:
+    replaced = {child.replaces for child in children}
+    return [child for child in children if child.id not in replaced]
 
 
 def _status_of(outcome: Outcome | None) -> Status:

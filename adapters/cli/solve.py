@@ -1,0 +1,119 @@
+"""`turnplan solve`: work through a goal in a workspace, and show the plan and its edits as they happen."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from hashlib import sha256
+from pathlib import Path
+
+from ...application.runner import checked_id
+from ...application.task_solver import TaskSolver
+from ...application.toolbox import Toolbox
+from ...domain.agent.effects import RunEvent
+from ...domain.errors import InputError, NotFound
+from ...domain.planning.digests import clip
+from ...domain.planning.plan import Subtask, latest
+from ...domain.planning.run import SolverRun
+from ..tools import Workspace, calculator, python_tool, shell_tool
+from .agent import answer_at_terminal, read_tools, report, show_event
+from .options import add_json, add_model, add_store, required_model_of, store_of
+from .terminal import notes, safe
+
+_STYLES = {"todo": "dim", "doing": "bold", "split": "", "done": "green", "failed": "red"}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("goal", nargs="?")
+    add("--workspace", default="workspace", metavar="DIR", help="the folder to work in (default: workspace)")
+    add("--tools", type=Path, metavar="FILE", help="a Python file whose public functions are further tools")
+    add("--python", action="store_true", help="let the model run Python; this is no sandbox")
+    add("--shell", action="store_true", help="let the model run shell commands; this is no sandbox")
+    add("--no-approval", action="store_true", help="run that code without asking you each time")
+    add("--ask-human", action="store_true", help="let the model ask you for help")
+    add("--dialect", default="native", help="native, subtask, hermes, react, chatglm3, ...")
+    add("--max-requests", type=int, default=200, metavar="N", help="of the model, in all (default: 200)")
+    add("--max-tokens", type=int, metavar="N")
+    add("--max-seconds", type=float, metavar="N")
+    add("--max-subtask-steps", type=int, default=15, metavar="N")
+    add("--run-id", metavar="ID", help="the id for a new run")
+    add("--resume", metavar="ID", help="go on with a run; give the options that it began with")
+    add("--answer", metavar="TEXT", help="with --resume: the answer that the run waits for")
+    add_model(parser)
+    add_store(parser)
+    add_json(parser)
+
+
+async def run(args: Namespace) -> int:
+    if args.goal is None and args.resume is None:
+        raise InputError("Give a goal, or --resume ID.")
+    async with required_model_of(args) as llm:
+        workspace = Workspace(args.workspace)
+        args.store = args.store or _own_store(workspace.folder)
+        async with store_of(args) as store:
+            solver = TaskSolver(
+                llm,
+                _tools(args, workspace),
+                store,
+                dialect=args.dialect,
+                ask_human=args.ask_human,
+                max_requests=args.max_requests,
+                max_tokens=args.max_tokens,
+                max_seconds=args.max_seconds,
+                max_subtask_steps=args.max_subtask_steps,
+            )
+            return report(await _solve(solver, args), as_json=args.json, is_stored=True)
+
+
+async def _solve(solver: TaskSolver, args: Namespace) -> SolverRun:
+    if args.resume is None:
+        run_id = checked_id(args.run_id)
+        notes.print(safe(f"If this is interrupted, go on by adding --resume {run_id}"), style="dim")
+        result = await solver.run(args.goal, run_id, on_event=_show)
+    else:
+        try:
+            result = await solver.resume(args.resume, args.answer, on_event=_show)
+        except NotFound as error:
+            raise NotFound(f"{error} Give the --workspace and --store that it began with.") from error
+    while result.waiting and (answer := answer_at_terminal(result.waiting)) is not None:
+        result = await solver.resume(result.id, answer, on_event=_show)
+    return result
+
+
+def _tools(args: Namespace, workspace: Workspace) -> Toolbox:
+    makers = [make for make, wanted in ((python_tool, args.python), (shell_tool, args.shell)) if wanted]
+    code = [make(workspace.folder, needs_approval=not args.no_approval) for make in makers]
+    return Toolbox([workspace, calculator, *code, Toolbox(read_tools(args.tools) if args.tools else ())])
+
+
+def _own_store(workspace: Path) -> str:
+    """One for each workspace, so that no run resumes in the wrong one; outside it, where no tool writes."""
+    folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "turnplan"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return f"sqlite:///{folder / sha256(os.fsencode(workspace)).hexdigest()[:16]}.db"
+
+
+def _show(event: RunEvent) -> None:
+    if event.kind == "plan":
+        _show_plan(event.data)
+    elif event.kind == "edit":
+        notes.print(safe(f"\nPlan edit: {event.text}"), style="magenta")
+    elif event.kind == "summary":
+        notes.print("The steps so far were summarised, to fit the prompt.", style="dim")
+    else:
+        show_event(event)
+
+
+def _show_plan(plan: Subtask) -> None:
+    """The whole tree, unless all that changed is that a subtask began."""
+    current = latest(plan)
+    if current and current.status == "doing":
+        notes.print(f"\n{_line(current)}", style=_STYLES["doing"])
+        return
+    for subtask in plan.walk():
+        notes.print(f"{'  ' * (subtask.depth - 1)}{_line(subtask)}", style=_STYLES[subtask.status])
+
+
+def _line(subtask: Subtask) -> str:
+    title = subtask.name if subtask.parent_id else subtask.goal
+    said = f"{title}: {subtask.outcome.conclusion}" if subtask.outcome else title
+    return f"{subtask.id} [{subtask.status}] {safe(clip(' '.join(said.split()), 160))}"

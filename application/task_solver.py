@@ -1,0 +1,165 @@
+"""TaskSolver: plan a long task, work through it and revise the plan. The decisions are in domain/planning."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from ..domain.agent.effects import Answer, Machine, RunEvent
+from ..domain.agent.ledger import Ledger, Limits
+from ..domain.agent.run import Ending
+from ..domain.agent.settings import Settings
+from ..domain.calls.dialect import Dialect
+from ..domain.calls.policy import RepairPolicy
+from ..domain.errors import SetupError
+from ..domain.jsonvalue import JsonObject
+from ..domain.messages import Sampling
+from ..domain.planning.cycle import Cycle
+from ..domain.planning.desk import Desk, Rules
+from ..domain.planning.edits import Shape
+from ..domain.planning.roles import RoleName
+from ..domain.planning.run import SolverRun, inputs_for
+from ..domain.tools import ToolSpec
+from ..ports.llm import LLM, capabilities_of
+from ..ports.store import Store
+from ..prompts.loader import Prompts
+from .agent_settings import PromptsLike, prompts_of, settings_for
+from .blocking import run_blocking
+from .performing import OnEvent
+from .runner import Runner, events_of
+from .toolbox import Toolbox, Tools
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """What one of the four roles has of its own. None means the solver's."""
+
+    llm: LLM | None = None
+    prompt: str | None = None
+    """Its instructions, in place of the template `solver/roles/NAME`."""
+    dialect: str | Dialect | None = None
+
+
+class TaskSolver:
+    """Plans a goal as a tree of subtasks, does each with the tools, checks it, and revises the plan.
+
+    `max_requests`, `max_tokens` and `max_seconds` are one budget for the whole run. With a `store`, every
+    reply and result is saved as it arrives, and any process can continue the run.
+    """
+
+    def __init__(
+        self,
+        llm: LLM,
+        tools: Tools = (),
+        store: Store | None = None,
+        *,
+        dialect: str | Dialect = "native",
+        roles: Mapping[RoleName, Role | LLM] | None = None,
+        ask_human: bool = False,
+        max_requests: int | None = None,
+        max_tokens: int | None = None,
+        max_seconds: float | None = None,
+        max_subtask_steps: int = 15,
+        max_depth: int = 3,
+        max_width: int = 5,
+        max_tools: int = 20,
+        max_prompt_chars: int = 100_000,
+        max_result_chars: int = 20_000,
+        max_repeats: int | None = 5,
+        tool_timeout: float | None = None,
+        policy: RepairPolicy | None = None,
+        sampling: Sampling | None = None,
+        prompts: PromptsLike | None = None,
+    ) -> None:
+        players = _players(roles or {}, llm, dialect)
+        given = prompts_of(prompts, None, dialect) or Prompts()
+        settings: dict[RoleName, Settings] = {
+            name: settings_for(
+                role.llm,
+                role.dialect,
+                given if role.prompt is None else given.replacing({f"solver/roles/{name}": role.prompt}),
+                policy,
+                role=name,
+                sampling=sampling or Sampling(),
+                tool_timeout=tool_timeout,
+                max_result_chars=max_result_chars,
+                max_history_chars=None,
+                max_repeats=max_repeats,
+                tolerates=frozenset({"context_overflow"}),
+            )
+            for name, role in players.items()
+        }
+        shape = Shape(max_depth, max_width)
+        self._rules = Rules(settings, shape, max_subtask_steps, max_tools, max_prompt_chars, ask_human)
+        self._limits = Limits(max_requests, max_tokens, max_seconds)
+        self.models: Mapping[str, LLM] = {name: role.llm for name, role in players.items()}
+        self.toolbox = Toolbox(tools)
+        self._rules.check_tools(self.toolbox.known)
+        self._runner = Runner("solver", self.begin, self.models, self.toolbox, store)
+
+    async def run(
+        self,
+        goal: str,
+        run_id: str | None = None,
+        *,
+        user: str | None = None,
+        deps: Any = None,
+        on_event: OnEvent | None = None,
+    ) -> SolverRun:
+        """Work until the run ends or must wait for a person. A failed model request raises `LLMError`.
+
+        With a store, an unfinished id goes on towards its own goal, and a finished one gives its result.
+        """
+        return SolverRun.of(await self._runner.run(inputs_for(goal), run_id, user, deps, on_event))
+
+    async def resume(
+        self,
+        run_id: str,
+        answer: Answer | None = None,
+        *,
+        user: str | None = None,
+        deps: Any = None,
+        on_event: OnEvent | None = None,
+    ) -> SolverRun:
+        """Give a waiting run a person's answer, where True or "yes" approves a call, or go on without one."""
+        return SolverRun.of(await self._runner.resume(run_id, answer, user, deps, on_event))
+
+    def stream(self, goal: str, run_id: str | None = None, **options: Any) -> AsyncIterator[RunEvent]:
+        """The events of `run` as they happen. The last is `end`, and its data is the run."""
+        return events_of(lambda on_event: self.run(goal, run_id, on_event=on_event, **options))
+
+    def run_sync(self, goal: str, run_id: str | None = None, **options: Any) -> SolverRun:
+        return run_blocking(self.run(goal, run_id, **options))
+
+    def resume_sync(self, run_id: str, answer: Answer | None = None, **options: Any) -> SolverRun:
+        return run_blocking(self.resume(run_id, answer, **options))
+
+    def begin(self, inputs: JsonObject, tools: Sequence[ToolSpec]) -> tuple[Machine[Ending], Ledger]:
+        """A fresh machine, for a driver: the library's own, or Temporal."""
+        self._rules.check_tools(tools)
+        ledger = Ledger(self._limits)
+        return Cycle(Desk(self._rules, ledger, tools), inputs["goal"]).run(), ledger
+
+
+@dataclass(frozen=True, slots=True)
+class _Player:
+    llm: LLM
+    prompt: str | None
+    dialect: str | Dialect
+
+
+def _players(
+    roles: Mapping[RoleName, Role | LLM], llm: LLM, dialect: str | Dialect
+) -> dict[RoleName, _Player]:
+    names: tuple[RoleName, ...] = get_args(RoleName)
+    if unknown := [name for name in roles if name not in names]:
+        raise SetupError(f"No role is named {unknown[0]!r}. The roles are: {', '.join(names)}.")
+    players: dict[RoleName, _Player] = {}
+    for name in names:
+        given = roles.get(name, Role())
+        role = given if isinstance(given, Role) else Role(given)
+        model, spoken = role.llm or llm, role.dialect or dialect
+        # Only tool execution has calls to wrap, and the envelope would forbid the planner a plain answer.
+        if spoken == "subtask" and name != "tool_execution" and capabilities_of(model).tools:
+            spoken = "native"
+        players[name] = _Player(model, role.prompt, spoken)
+    return players

@@ -1,0 +1,126 @@
+"""One subtask, from its first step to the reflection on what it submitted."""
+
+from collections.abc import Sequence
+
+from ..agent.builtin import SUBTASK_SUBMIT
+from ..agent.effects import Machine, RunEvent
+from ..agent.loop import Loop, ask_for, ask_text
+from ..agent.node import ToolNode
+from ..agent.run import Ending
+from ..jsonvalue import JsonObject
+from ..tools import ToolSpec
+from .desk import Desk
+from .digests import clip, plan_digest, steps_digest, tools_digest
+from .functions import (
+    REFLECTION,
+    REFLECTION_ACCEPTS,
+    SEARCH_TOOLS,
+    SUBMIT_ACCEPTS,
+    lacks_result,
+    read_submission,
+    reviewed,
+)
+from .plan import Outcome, Subtask
+
+
+class Attempt:
+    def __init__(self, desk: Desk, plan: Subtask, subtask: Subtask) -> None:
+        self._desk, self._plan, self._subtask = desk, plan, subtask
+        self._offered = desk.catalogue.for_subtask(subtask)
+        self._summary = ""
+        self._summarised = 0
+        """How many steps the summary covers."""
+        self._settings, task = desk.brief("tool_search", "subtask", plan=self._plan_digest(), subtask=subtask)
+        local = {SEARCH_TOOLS.name: self._search} if desk.catalogue.is_large else {}
+        self._loop = Loop(
+            self._settings,
+            desk.ledger,
+            task,
+            self._tools(),
+            SUBTASK_SUBMIT,
+            lacks_result,
+            local,
+            accepts=SUBMIT_ACCEPTS,
+        )
+
+    def run(self) -> Machine[Outcome]:
+        claim = yield from self._work()
+        reflection = yield from self._desk.fitted(lambda: self._reflect(claim))
+        statuses = {step.status for step in _without_submission(self._loop.nodes) if step.command}
+        return reviewed(claim, reflection, all_calls_failed=bool(statuses) and "ok" not in statuses)
+
+    def _work(self) -> Machine[Outcome]:
+        steps = self._desk.rules.max_subtask_steps
+        if self._subtask.tool_budget:
+            steps = min(steps, self._subtask.tool_budget + 1)
+        for step in range(1, steps + 1):
+            ending = yield from self._desk.fitted(lambda step=step: self._step(step, steps))
+            if ending and ending.status == "done":
+                return read_submission(ending.output)
+            if ending:
+                return Outcome(False, f"Nothing was submitted. {ending.reason}")
+        return Outcome(False, f"Nothing was submitted in {steps} steps.")
+
+    def _step(self, step: int, steps: int) -> Machine[Ending | None]:
+        desk, loop = self._desk, self._loop
+        if loop.size > desk.room // 2 and len(loop.nodes) > self._summarised:
+            yield from self._summarise()
+        workspace = yield from desk.workspace()
+        note = self._settings.render(
+            "solver/step", subtask=self._subtask, step=step, steps=steps, workspace=workspace
+        )
+        before, offered = len(loop.nodes), self._offered
+        ending = yield from loop.step(must_call=SUBTASK_SUBMIT.name if step == steps else None, note=note)
+        if any(self._writes(node) for node in loop.nodes[before:]):
+            desk.forget_workspace()
+        if self._offered is not offered:
+            loop.offer(self._tools())
+        return ending
+
+    def _summarise(self) -> Machine[None]:
+        chars = self._desk.room // 8
+        settings, task = self._desk.brief(
+            "summarisation", "summarise", subtask=self._subtask, steps=self._steps_digest(), max_chars=chars
+        )
+        summary = yield from ask_text(settings, self._desk.ledger, task)
+        self._summary = clip(summary or self._steps_digest(chars), chars)
+        self._summarised = len(self._loop.nodes)
+        self._loop.summarise(self._summary)
+        yield RunEvent("summary", self._summary)
+
+    def _reflect(self, claim: Outcome) -> Machine[JsonObject | str | None]:
+        settings, task = self._desk.brief(
+            "reflection",
+            "reflect",
+            plan=self._plan_digest(),
+            subtask=self._subtask,
+            steps=self._steps_digest(),
+            claim=claim,
+        )
+        return ask_for(
+            settings, self._desk.ledger, task, REFLECTION, accepts=REFLECTION_ACCEPTS, or_text=True
+        )
+
+    def _search(self, arguments: JsonObject) -> str:
+        catalogue = self._desk.catalogue
+        found = catalogue.search(arguments["query"])
+        self._offered = catalogue.shortlist([*found, *self._offered])
+        return tools_digest(found) or "No tool matches. Try other words."
+
+    def _tools(self) -> list[ToolSpec]:
+        return [*self._offered, *self._desk.rules.own_tools(len(self._desk.catalogue.tools))]
+
+    def _writes(self, node: ToolNode) -> bool:
+        tool = node.command and self._desk.catalogue.tools.get(node.command.name)
+        return tool is not None and (tool.writes or tool.needs_approval)
+
+    def _plan_digest(self) -> str:
+        return plan_digest(self._plan, self._desk.room // 4)
+
+    def _steps_digest(self, chars: int | None = None) -> str:
+        steps = _without_submission(self._loop.nodes[self._summarised :])
+        return steps_digest(self._summary, steps, chars or self._desk.room * 2 // 3)
+
+
+def _without_submission(steps: Sequence[ToolNode]) -> list[ToolNode]:
+    return [step for step in steps if not step.command or step.command.name != SUBTASK_SUBMIT.name]

@@ -1,0 +1,99 @@
+"""What every part of one run works with: the roles, the tools, the budget and the room in a prompt."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ..agent.acting import call_tool
+from ..agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT
+from ..agent.dialects import style_for
+from ..agent.effects import Machine
+from ..agent.ledger import Ledger, LimitReached
+from ..agent.node import Task
+from ..agent.settings import Settings
+from ..agent.styles import Offer
+from ..errors import LLMError, SetupError
+from ..tools import ToolSpec
+from .digests import clip
+from .edits import Shape
+from .functions import SEARCH_TOOLS, SUBMIT_ACCEPTS
+from .roles import ROLE_OF, Ability, RoleName
+from .tool_search import Catalogue
+
+T = TypeVar("T")
+
+LISTING_TOOL = "list_workspace"
+_LEAST_ROOM = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """What is the same for every run of a solver."""
+
+    roles: Mapping[RoleName, Settings]
+    shape: Shape
+    max_subtask_steps: int
+    max_tools: int
+    max_prompt_chars: int
+    ask_human: bool
+
+    def __post_init__(self) -> None:
+        for name, value, least in (
+            ("max_depth", self.shape.max_depth, 2),
+            ("max_width", self.shape.max_width, 1),
+            ("max_subtask_steps", self.max_subtask_steps, 1),
+            ("max_tools", self.max_tools, 1),
+            ("max_prompt_chars", self.max_prompt_chars, _LEAST_ROOM),
+        ):
+            if type(value) is not int or value < least:
+                raise SetupError(f"{name} must be a whole number, at least {least}. It is {value!r}.")
+
+    def check_tools(self, tools: Sequence[ToolSpec]) -> None:
+        """Refuse a bad schema, or a name that the solver needs, before any work is done."""
+        offer = Offer((*tools, *self.own_tools(len(tools))), SUBTASK_SUBMIT, SUBMIT_ACCEPTS)
+        style_for(self.roles["tool_execution"], offer)
+
+    def own_tools(self, tool_count: int) -> list[ToolSpec]:
+        wanted = ((SEARCH_TOOLS, tool_count > self.max_tools), (ASK_HUMAN, self.ask_human))
+        return [tool for tool, is_wanted in wanted if is_wanted]
+
+
+class Desk:
+    def __init__(self, rules: Rules, ledger: Ledger, tools: Sequence[ToolSpec]) -> None:
+        self.rules = rules
+        self.ledger = ledger
+        self.catalogue = Catalogue(tools, rules.max_tools)
+        self.room = rules.max_prompt_chars
+        """The characters that a prompt may have. It shrinks if a model turns out to take fewer."""
+        self._listing: str | None = None
+
+    def brief(self, ability: Ability, template: str, **variables: object) -> tuple[Settings, Task]:
+        """Dispatch a request to the role that has the ability."""
+        role, shape = ROLE_OF[ability], self.rules.shape
+        settings = self.rules.roles[role]
+        variables |= {"max_depth": shape.max_depth, "max_width": shape.max_width}
+        instructions = settings.render(f"solver/roles/{role}", **variables)
+        return settings, Task(settings.render(f"solver/{template}", **variables), instructions)
+
+    def fitted(self, ask: Callable[[], Machine[T]]) -> Machine[T]:
+        """Ask, with half the room each time that the prompt proves too long for the model."""
+        while True:
+            try:
+                return (yield from ask())
+            except LLMError as overflow:
+                self.room //= 2
+                if self.room < _LEAST_ROOM:
+                    raise LimitReached(f"Even a shortened prompt is too long. {overflow}") from overflow
+
+    def workspace(self) -> Machine[str]:
+        """The listing of the workspace, if there is one. It is taken again only after `forget_workspace`."""
+        tool = self.catalogue.tools.get(LISTING_TOOL)
+        if tool is None or tool.writes or tool.needs_approval:
+            return ""
+        if self._listing is None:
+            outcome = yield from call_tool(self.rules.roles["tool_execution"], self.ledger, tool, {})
+            self._listing = outcome.text if outcome.status == "ok" else ""
+        return clip(self._listing, self.room // 10)
+
+    def forget_workspace(self) -> None:
+        self._listing = None
