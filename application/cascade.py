@@ -11,6 +11,7 @@ from ..domain.dialogue.state import DialogueState
 from ..domain.dialogue.turn_plan import TurnPlan
 from ..domain.dialogue.understanding import rules
 from ..domain.dialogue.understanding.catalog import Catalog
+from ..domain.dialogue.understanding.naming import without_identifiers
 from ..domain.dialogue.understanding.offers import tapped
 from ..domain.dialogue.understanding.situation import Guess, Situation, Understood
 from ..domain.dialogue.understanding.wishes import texts_to_match
@@ -76,7 +77,7 @@ class Cascade:
             understood = await self._without_model(situation)
         if understood and (understood.sure or self._model is None):
             return Planned(understood.plan, understood.by, understood.options)
-        match = await self._matcher.match(situation.text)
+        match = await self._match(situation.text)
         if self._model is None:
             return Planned(TurnPlan(), "examples", self._catalog.best_options(match))
         return await self._by_model(self._model, situation, match)
@@ -98,9 +99,15 @@ class Cascade:
             return rules.taken_over(
                 situation, by_rule, self._catalog, await self._matcher.match(situation.text)
             )
-        matches = {text: await self._matcher.match(text) for text in texts_to_match(situation.text)}
+        matches = {text: await self._match(text) for text in texts_to_match(situation.text)}
         understood = rules.understand_with_examples(situation, self._catalog, matches)
         return None if self._mode == "llm" and understood and understood.by == "examples" else understood
+
+    async def _match(self, text: str) -> Match:
+        """An order number says nothing about what is wanted, and can hide a likeness to an example."""
+        match = await self._matcher.match(text)
+        bare = without_identifiers(text)
+        return match if match.sure or bare == text else await self._matcher.match(bare)
 
     async def _by_model(self, model: "TurnPlanner", situation: Situation, match: Match) -> Planned:
         bot, options = self._bot, self._catalog.best_options(match)

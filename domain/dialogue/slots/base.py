@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
+from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -32,6 +33,8 @@ class Scene:
     language: str = "en"
     options: tuple[Option, ...] = ()
     """The choices that an action's result gave this slot."""
+    earlier: str = ""
+    """The slot's present value, or the last attempt at it. It supplies the day when only a time is given."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,9 @@ class Slot(BaseModel, ABC):
     """A value that a flow collects. It is stored as JSON, in the form that `check` gives."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    type_names: ClassVar[tuple[str, ...]] = ()
+    """What any slot of this type may be called."""
 
     name: Text | None = Field(default=None, description="What customers call it.")
     aliases: tuple[str, ...] = Field(default=(), description="Other words that customers use for it.")
@@ -121,7 +127,7 @@ class Slot(BaseModel, ABC):
 
     def names(self, key: str) -> list[str]:
         """Every word by which a customer may refer to the slot."""
-        return [*wordings(self.name), *self.aliases, *usual_names(key).heard]
+        return [*wordings(self.name), *self.aliases, *usual_names(key).heard, *self.type_names]
 
     def refusal(self, *, zh: str, en: str) -> InvalidValue:
         return InvalidValue(self.invalid or {"en": en, "zh": zh})

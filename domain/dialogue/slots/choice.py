@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from ...jsonvalue import Json, JsonObject
 from .base import InvalidValue, Mention, Option, Scene, Slot
-from .pointing import named_options, options_meant
+from .pointing import differs_from, named_options, options_meant
 from .text import Text, fold, in_language, joined
 
 _VALUE_FIELDS = ("value", "id")
@@ -70,9 +70,9 @@ class ChoiceSlot(Slot):
             if fold(str(option.value)) == fold(str(value)).strip():
                 return option.value
         meant = options_meant(str(value), options) if isinstance(value, str | int) else []
-        if len(meant) == 1:
+        if len(meant) == 1 and not differs_from(str(value), meant[0]):
             return meant[0].value
-        if meant:
+        if len(meant) > 1:
             raise InvalidValue({"en": "More than one fits.", "zh": "符合的不止一个。"}, tuple(meant))
         raise self.not_offered(options)
 

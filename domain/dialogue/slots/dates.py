@@ -34,6 +34,8 @@ _DAY = rf"(?P<day>{ORDINAL}|\d{{1,2}}{END}(?!:| ?[ap]m))"
 _YEAR = rf"(?:,? (?P<year>(?:19|20)\d\d){END})?"
 _WEEKDAY = "(?P<weekday>" + "|".join(WEEKDAYS).lower() + f"|mon|tues?|wed|thu|thurs?|fri|sat|sun){END}"
 
+_NOT_A_DAY = "one|floor|option|choice|item|order|time|st|street|ave|avenue|road|class|birthday"
+
 _Parts: TypeAlias = dict[str, str]
 _Reader: TypeAlias = Callable[[_Parts, date, bool], date]
 
@@ -138,6 +140,7 @@ def _forms() -> list[tuple[re.Pattern[str], _Reader]]:
         ),
         (rf"{START}(?:the )?(?P<day>{ORDINAL}) (?:of )?(?P<shift>this|next|last) month", _day_of_month),
         (rf"{START}the (?P<day>{ORDINAL})(?= ?(?:$|[,.!?]|at |in the|please|instead))", _day_of_month),
+        (rf"{START}(?:the )?(?=\d)(?P<day>{ORDINAL})(?! (?:{_NOT_A_DAY}){END})", _day_of_month),
         (
             r"(?:(?P<shift>下下|[下这本上])个?)?(?:周|週|星期|礼拜)(?P<weekday>[1-7一二三四五六日天])",
             _weekday,

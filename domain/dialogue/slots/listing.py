@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _ITEM_KEYS = ("choices", "value", "label", "pattern")
 _SEPARATOR = re.compile(rf"[,;、\n+&]|{START}(?:and|plus){END}|还有|以及|和|跟")
 _EVERY = Phrases("both|all|every|everything|each|two|three|four", "都|全部|全|所有|[两三四俩][个件只]?")
-_OF_THEM = Phrases("of|them|the|it|items?|things|return|i|want", "的|我|要|退|选|东西|商品")
+_OF_THEM = Phrases("of|them|the|it|items?|things|return|i|want", "的|我|要|想|东西|商品|(?<=[都全部])\\w")
 _EXCEPT = re.compile(
     r"(?:except(?: for)?|but(?: not)?|apart from|other than|除了)(.+?)(?:以?外|都|其[他余它]|[,.]|$)"
 )

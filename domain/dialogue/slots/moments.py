@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
 from typing import Annotated, Literal
@@ -88,6 +89,7 @@ class DateSlot(_CalendarSlot):
     """A day."""
 
     type: Literal["date"] = "date"
+    type_names = ("date", "day", "日期", "日子", "时间")
 
     def check(self, value: Json, scene: Scene) -> str:
         try:
@@ -115,6 +117,7 @@ class TimeSlot(Slot):
     """A time of day."""
 
     type: Literal["time"] = "time"
+    type_names = ("time", "时间")
     min: time | None = Field(default=None, description="The earliest time allowed, such as '09:00'.")
     max: time | None = Field(default=None, description="The latest time allowed.")
 
@@ -163,6 +166,7 @@ class DateTimeSlot(_CalendarSlot):
     """A day and a time."""
 
     type: Literal["datetime"] = "datetime"
+    type_names = ("time", "date", "day", "时间", "日期")
 
     def check(self, value: Json, scene: Scene) -> str:
         written = str(value).strip()
@@ -183,12 +187,16 @@ class DateTimeSlot(_CalendarSlot):
             Mention(each.start, each.end, _in_zone(now.astimezone(UTC) + each.value, now))
             for each in find_delays(folded)
         ]
-        if len(days) == len(times):
-            found += [_together(day, at, now) for day, at in zip(days, times, strict=True)]
-        elif not days:
-            found += [_together(_next_day_with(at, now), at, now) for at in times]
-        else:
-            found += [Mention(each.start, each.end, None) for each in days]
+        earlier = fold(scene.earlier)[
+            : len("2000-01-01T00:00") if _exact_moment(scene.earlier, now) else None
+        ]
+        if not days:
+            known = next((each.value for each in self._days(earlier, now)), None)
+            days = [replace(at, value=known or _next_day_with(at.value, now)) for at in times]
+        elif not times:
+            known = next((each.value for each in find_times(earlier)), None)
+            times = [replace(day, value=known) for day in days]
+        found += [_together(day, at, now) for day, at in _paired(days, times)]
         return [_as_text(each, text) for each in longest_first(found)]
 
     def json_schema(self) -> JsonObject:
@@ -210,9 +218,18 @@ def _exact_moment(written: str, now: datetime) -> datetime | None:
     return None
 
 
-def _next_day_with(at: Mention, now: datetime) -> Mention:
-    is_over = at.value is not None and at.value < now.time()
-    return Mention(at.start, at.end, now.date() + timedelta(is_over))
+def _next_day_with(at: time | None, now: datetime) -> date:
+    return now.date() + timedelta(at is not None and at < now.time())
+
+
+def _paired(days: list[Mention], times: list[Mention]) -> list[tuple[Mention, Mention]]:
+    """In "not Monday, Tuesday at 3" the time goes with the nearest day, and the other day has none."""
+    if len(days) == len(times):
+        return list(zip(days, times, strict=True))
+    if len(days) < len(times):
+        return [(days[0], times[0]), *((replace(at, value=days[0].value), at) for at in times[1:])]
+    nearest = {min(days, key=lambda day: abs(day.end - at.start)): at for at in times}
+    return [(day, nearest.get(day, replace(day, value=None))) for day in days]
 
 
 def _together(day: Mention, at: Mention, now: datetime) -> Mention:

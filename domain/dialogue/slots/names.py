@@ -42,6 +42,13 @@ _COMMON = {
     "notes": ("notes|note", "备注"),
     "comment": ("comment", "评价|留言"),
     "recipient": ("recipient", "收件人|收款人"),
+    "check_in": ("check-in date|check in|arrival", "入住日期|入住"),
+    "check_out": ("check-out date|check out|departure", "退房日期|退房|离店"),
+    "nights": ("number of nights|nights", "晚数|天数"),
+    "room": ("room", "房间|房型"),
+    "seat": ("seat", "座位"),
+    "service": ("service", "服务|项目"),
+    "type": ("type|kind", "类型|种类"),
     "doctor": ("doctor", "医生"),
 }
 _FILLERS = ("id", "ids", "no", "num", "number", "new")

@@ -80,6 +80,7 @@ class AmountSlot(_NumberSlot):
     """An exact decimal, stored as text so that no store can round it."""
 
     type: Literal["amount"] = "amount"
+    type_names = ("amount", "金额")
     currency: str = Field(default="", description="Shown before the amount, such as ¥.")
     places: int = Field(default=2, ge=0, le=8, description="Digits after the decimal point.")
 

@@ -14,6 +14,7 @@ _EDGE = r"(?:(?<![a-z0-9'])|(?![a-z0-9']))"
 _LONGEST = 120  # No set phrase is this long, and the limit bounds the search.
 
 
+@lru_cache(maxsize=256)  # Every rule asks about the same message.
 def plain_words(text: str) -> str:
     """A text folded, with each run of punctuation and spaces as one space."""
     return " ".join(_PUNCTUATION.sub(" ", fold(text)).split())
@@ -36,7 +37,7 @@ class Phrases:
     @classmethod
     def of(cls, names: Iterable[str]) -> "Phrases":
         """Phrases that are taken literally, such as the names in a bot file."""
-        return _literal(frozenset(filter(None, map(plain_words, names))))
+        return _literal(tuple(names))
 
     def __or__(self, other: "Phrases") -> "Phrases":
         return Phrases(*self._patterns, *other._patterns)
@@ -90,8 +91,9 @@ class Phrases:
 
 
 @lru_cache(maxsize=4096)
-def _literal(names: frozenset[str]) -> Phrases:
-    return Phrases(*(re.escape(name) + ("s?" if name.isascii() else "") for name in sorted(names)), "(?!)")
+def _literal(names: tuple[str, ...]) -> Phrases:
+    plain = sorted(set(map(plain_words, names)) - {""})
+    return Phrases(*(re.escape(name) + ("s?" if name.isascii() else "") for name in plain), "(?!)")
 
 
 def _inside_a_word(words: str, place: int) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from .base import Mention, Option, longest_first
 from .numerals import BELOW_100, CHINESE, ORDINAL, whole_number
 from .phrases import POLITE, Phrases, plain_words
-from .text import END, HAN, START, fold, phrase_pattern, wordings
+from .text import END, HAN, START, fold, has_han, phrase_pattern, wordings
 
 _PLACE = re.compile(
     rf"(?P<back>倒数)?第\s*(?P<zh>\d{{1,3}}|{CHINESE})"
@@ -16,7 +17,7 @@ _PLACE = re.compile(
     rf"|{START}(?P<top>top|former){END}|(?P<zh_top>最上面|前者|头一|前面那|前一个|上面那)"
     rf"|(?P<middle>{START}middle{END}|中间)"
 )
-_BARE_NUMBER = re.compile(rf"\d{{1,2}}|{BELOW_100}|[一二三四五六七八九十]{{1,3}}")
+BARE_NUMBER = re.compile(rf"\d{{1,2}}|{BELOW_100}|[一二三四五六七八九十]{{1,3}}")
 NEGATION = Phrases(
     "not|no|don'?t|isn'?t|wasn'?t|never|neither|nor|except|without|other than|instead of|rather than",
     "apart from|keep",
@@ -25,9 +26,11 @@ NEGATION = Phrases(
 _FILLER = POLITE | Phrases(
     "the|a|an|my|that|this|those|these|ones?|it|it'?s|is|was|i|i'?(?:d|ll)|me|want|like|take|choose|pick",
     "prefer|go|mean",
-    "meant|with|for|of|in|on|to|about|has|have|had|option|both|all|two|too|also|will|would|let'?s|use|ok",
+    "meant|with|for|of|in|on|to|about|has|have|had|option|both|all|them|everything|each|every|but|add|two",
+    "too|also|will|would|let'?s|use|ok",
     "okay|yes|or",
-    "我|要|想|选|用|是|的|那个?|这个?|一?[个件条项种款单笔只张位]|有|带|含|买|都|也|和|还有|两|好",
+    "我|要|想|选|用|是|的|那个?|这个?|一?[个件条项种款单笔只张位]|有|带|含|买|都|全部|所有|其[他余]|加|也",
+    "和|还有|两|好",
 )
 _TERM = re.compile(f"[a-z0-9']+|[{HAN}]+")
 _CLAUSE_BREAK = re.compile(rf"[,;.。、!]|{START}but{END}|而是|(?<!不)是(?<!就是)")
@@ -89,15 +92,32 @@ def _pointed_at(folded: str, options: Sequence[Option]) -> list[Option]:
     if (places := places_in(folded, options)) is not None:
         return [options[place] for place in places if 0 <= place < len(options)]
     terms = terms_of(folded)
-    scores = [len(terms & terms_of(" ".join(_names(option)))) for option in options]
+    scores = [_shared(terms, " ".join(_names(option))) for option in options]
     best = max(scores, default=0)
     return [option for option, score in zip(options, scores, strict=True) if score == best > 0]
+
+
+def _shared(terms: set[str], names: str) -> int:
+    """How many of the terms a name has. A lone character, as in 红的 and 杯子, counts anywhere."""
+    lone = {
+        term for term in terms if has_han(term) and len(term.removesuffix("子")) == 1 and term[0] in names
+    }
+    return len(terms & terms_of(names) | lone)
+
+
+def differs_from(text: str, option: Option) -> bool:
+    """Whether a text shares a word with an option but names something else: "credit card", "gift card"."""
+    if named_options(text, [option]):
+        return False
+    known = terms_of(" ".join(_names(option)))
+    pairs = pairwise(map(terms_of, plain_words(text).split()))
+    return any(first and not first & known and second & known for first, second in pairs)
 
 
 def places_in(folded: str, options: Sequence[Option]) -> list[int] | None:
     """The positions that a text names, counted from 0, or None if it names none."""
     bare = POLITE.removed_from(plain_words(folded))
-    if _BARE_NUMBER.fullmatch(bare):
+    if BARE_NUMBER.fullmatch(bare):
         number = whole_number(bare)
         # Among sizes or hours, "2" is a size or an hour, and not the second of them.
         numbered = [re.match(r"\d+", str(option.value)) for option in options]
@@ -133,4 +153,4 @@ def only_points(text: str, options: Sequence[Option]) -> bool:
     rest = _PLACE.sub(" ", fold(text))
     known = " ".join(fold(name) for option in options for name in _names(option))
     runs = _TERM.findall(_FILLER.removed_from(NEGATION.removed_from(plain_words(rest))))
-    return all(run.removesuffix("s") in known or _BARE_NUMBER.fullmatch(run) for run in runs)
+    return all(run.rstrip("s子") in known or BARE_NUMBER.fullmatch(run) for run in runs)

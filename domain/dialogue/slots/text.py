@@ -53,6 +53,7 @@ def narrow(text: str) -> str:
     return text if text.isascii() else "".join(map(_narrow_character, text))
 
 
+@lru_cache(maxsize=256)
 def fold(text: str) -> str:
     """Narrow and lower-case a text. The length is kept, so offsets stay true."""
     if text.isascii():

@@ -6,11 +6,11 @@ from ...jsonvalue import Json, JsonObject
 from ..slots import InvalidValue, ListSlot, Option, YesNoSlot
 from ..slots.listing import picked
 from ..slots.phrases import blanked, plain_words
-from ..slots.pointing import only_points, options_meant
+from ..slots.pointing import BARE_NUMBER, NEGATION, only_points, options_meant
 from ..slots.text import fold
 from ..slots.yes_no import yes_or_no
 from ..turn_plan import SetSlots
-from .free_text import free_text_slots, introduced_text, kind_of_text, recognised_text
+from .free_text import free_text_slots, introduced_text, kind_of_text, text_in
 from .mentions import find_values, left_over, spans_of_values
 from .sentences import asks_for_something, clauses_of, is_question, trimmed
 from .situation import Form, Situation, Understood, meaning
@@ -99,22 +99,26 @@ def pointed_choice(situation: Situation) -> Understood | None:
         value = _choice(situation.text, form, form.asked, options) if value is None else value
         if value is not None:
             return _set({form.asked: value})
-    if situation.running and is_correcting(situation.text) and not situation.expects_free_text:
-        text = words.CHANGING.removed_from(situation.words)
+    text = words.CHANGING.removed_from(situation.words)
+    is_change = is_correcting(situation.text) or words.IN_ADDITION.search(situation.words)
+    # Away from its question, a bare number is no place in a list.
+    is_plain = not NEGATION.search(text) and not BARE_NUMBER.fullmatch(words.AROUND.removed_from(text))
+    if situation.running and is_change and is_plain and not situation.expects_free_text:
         offers = {name: form.slots[name].offered(form.scenes[name]) for name in form.filled}
         fitting = {name: v for name in offers if (v := _choice(text, form, name, offers[name])) is not None}
         if len(fitting) == 1:
-            return _set(fitting, sure=False)
+            return _set(_added_to_lists(fitting, situation), sure=False)
     return None
 
 
 def _choice(text: str, form: Form, name: str, options: tuple[Option, ...]) -> Json:
-    if not options or isinstance(form.slots[name], YesNoSlot) or not only_points(text, options):
+    if not options or isinstance(form.slots[name], YesNoSlot):
         return None
+    is_pointing = only_points(text, options)
     if isinstance(form.slots[name], ListSlot):
-        values = picked(text, options)
+        values = picked(text, options) if is_pointing or not is_question(text) else []
         return values if values and all(options_meant(str(value), options) for value in values) else None
-    meant = options_meant(text, options)
+    meant = options_meant(text, options) if is_pointing else []
     return None if not meant else meant[0].value if len(meant) == 1 else text
 
 
@@ -157,13 +161,16 @@ def values_among_words(situation: Situation) -> Understood | None:
     form, text = situation.form, situation.text
     if situation.running is None or (is_question(text) and not is_correcting(text)):
         return None
-    stretch = introduced_text(text, form) or recognised_text(text, form)
+    stretch = text_in(text, form)
     rest = blanked(text, [(stretch.start, stretch.end)]) if stretch else text
     slots = find_values(rest, form).slots
     if stretch and form.asked and form.asked not in slots and form.slots[form.asked].is_identifier:
         slots = {**find_values(text, form).slots, **slots}
     if stretch:
         slots[stretch.slot] = stretch.value
+    if form.asked in slots and isinstance(situation.asked, ListSlot):
+        # The slot reads the whole text, so that an item which is not recognised is not silently left out.
+        slots[form.asked] = trimmed(rest)
     may_replace = is_correcting(text) or situation.expects_yes_or_no
     slots = {
         name: slots[name] for name in slots if name == form.asked or name not in form.filled or may_replace

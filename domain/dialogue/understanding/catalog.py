@@ -15,6 +15,8 @@ from .words import grammar
 _RUN = re.compile(f"[{HAN}]+|[^\\W{HAN}]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:l?ation|ment|l?ing|l?ed|es|(?<!s)s|e)$")
 _OFFERED = 3
+_CONSIDERED = 6
+_SMALL = 30
 
 
 class Catalog:
@@ -33,6 +35,14 @@ class Catalog:
 
     def ranked(self, match: Match) -> list[Guess]:
         return [self._by_label[label] for label in match.ranked]
+
+    def likeliest(self, match: Match) -> list[Guess]:
+        return self.ranked(match)[:_CONSIDERED]
+
+    @property
+    def is_small(self) -> bool:
+        """Whether a word can tell entries apart. Among many, each word belongs to several."""
+        return len(self.entries) <= _SMALL
 
     def sure_of(self, match: Match) -> Guess | None:
         return self._by_label[match.ranked[0]] if match.sure else None
@@ -59,6 +69,13 @@ def opens_with_name(plain: str, entry: Flow | KnowledgeIntent) -> bool:
     return bool(first) and any(_telling(plain_words(name))[:1] == first for name in _titles(entry))
 
 
+def opens_like(plain: str, entry: Flow | KnowledgeIntent) -> bool:
+    """Whether the first telling word opens a name, or more than one of the examples."""
+    first = _telling(plain)[:1]
+    alike = [example for example in entry.examples if first and _telling(plain_words(example))[:1] == first]
+    return len(alike) > 1 or opens_with_name(plain, entry)
+
+
 def says_something(plain: str) -> bool:
     return bool(_telling(plain))
 
@@ -75,7 +92,7 @@ class _Words:
     stems: frozenset[str]
     chinese: str
 
-    def has_all(self, runs: list[str]) -> bool:
+    def has_all(self, runs: tuple[str, ...]) -> bool:
         return all(run in self.stems if run.isascii() else self._has_chinese(run) for run in runs)
 
     def _has_chinese(self, run: str) -> bool:
@@ -87,12 +104,15 @@ class _Words:
         return len(alone) <= 1 and any(pairs) and all(each in self.chinese for each in alone)
 
 
-def _telling(plain: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def _telling(plain: str) -> tuple[str, ...]:
     return _runs(grammar.FUNCTION_WORDS.removed_from(plain))
 
 
-def _runs(plain: str) -> list[str]:
-    return [_ENDING.sub("", run).removesuffix("l") if run.isascii() else run for run in _RUN.findall(plain)]
+def _runs(plain: str) -> tuple[str, ...]:
+    return tuple(
+        _ENDING.sub("", run).removesuffix("l") if run.isascii() else run for run in _RUN.findall(plain)
+    )
 
 
 def _titles(entry: Flow | KnowledgeIntent) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from ..turn_plan import (
     TurnPlan,
     Wait,
 )
-from .catalog import is_only_about
+from .catalog import is_only_about, says_something
 from .free_text import kind_of_text
 from .mentions import find_values, names_of
 from .sentences import clauses_of, is_question
@@ -98,16 +98,24 @@ def _cancel_what(situation: Situation) -> Understood | None:
     return meaning(CancelFlow())
 
 
-def skip(situation: Situation) -> Understood | None:
+def _about_the_question(situation: Situation) -> str:
+    """The message without the name of the slot that was asked for."""
     name, slot = situation.form.asked, situation.asked
-    plain = names_of(name, slot).removed_from(situation.words) if name and slot else situation.words
-    if commands.SKIP.make_up(plain, also=_BESIDE_SKIP):
+    return names_of(name, slot).removed_from(situation.words) if name and slot else situation.words
+
+
+def skip(situation: Situation) -> Understood | None:
+    if commands.SKIP.make_up(_about_the_question(situation), also=_BESIDE_SKIP):
         return meaning(SkipQuestion())
-    if name is None or slot is None or isinstance(slot, YesNoSlot) or situation.expects_yes_or_no:
+    return has_no_answer(situation) if situation.asked and situation.asked.optional else None
+
+
+def has_no_answer(situation: Situation) -> Understood | None:
+    """Whether it is "none" or "I don't know". The engine then says why a required answer is needed."""
+    name, slot = situation.form.asked, situation.asked
+    if name is None or slot is None or situation.expects_yes_or_no:
         return None
-    if not _NOTHING.make_up(plain, also=_BESIDE_SKIP) or slot.find(
-        situation.text, situation.form.scenes[name]
-    ):
+    if not _NOTHING.make_up(_about_the_question(situation), also=_BESIDE_SKIP):
         return None
     # "None" does answer "any allergies?", and "不想要了" does answer "why?".
     is_an_answer = slot.is_free_text and (
@@ -119,7 +127,7 @@ def skip(situation: Situation) -> Understood | None:
 def yes_or_no_slot(situation: Situation) -> Understood | None:
     name, slot = situation.form.asked, situation.asked
     if name and isinstance(slot, YesNoSlot) and not situation.expects_yes_or_no:
-        plain = names_of(name, slot).removed_from(situation.words)
+        plain = _about_the_question(situation)
         for text in (situation.text, *([] if is_question(situation.text) else [plain])):
             if (answer := slot.only_mention(text, situation.form.scenes[name])) is not None:
                 return meaning(SetSlots(slots={name: answer}))
@@ -139,7 +147,7 @@ def explain(situation: Situation) -> Understood | None:
         return None
     if _says_only(situation, commands.EXPLAIN):
         return meaning(Explain())
-    if len(clauses_of(commands.AROUND.removed_from(situation.words))) > 1:
+    if sum(says_something(clause.words) for clause in clauses_of(situation.text)) > 1:
         return None
     if commands.WHY_ASKED.search(situation.words) or _asks_about_the_slot(situation):
         return meaning(Explain())
@@ -151,7 +159,7 @@ def _asks_about_the_slot(situation: Situation) -> bool:
     name, slot = situation.form.asked, situation.asked
     if name is None or slot is None:
         return False
-    rest = names_of(name, slot).removed_from(situation.words)
+    rest = _about_the_question(situation)
     if commands.WHERE_TO_FIND.search(situation.words):
         return not grammar.FUNCTION_WORDS.removed_from(commands.WHERE_TO_FIND.removed_from(rest))
     if not commands.WHAT_OPTIONS.search(situation.words):
@@ -167,8 +175,12 @@ def resume(situation: Situation) -> Understood | None:
         return meaning(ResumeFlow())
     rest = _BESIDE_RESUME.removed_from(commands.RESUME.removed_from(situation.words))
     open_flows = {run.flow for run in situation.state.stack} & situation.flows.keys()
-    named = [flow for flow in open_flows if is_only_about(rest, situation.flows[flow], by_examples=True)]
-    return meaning(ResumeFlow(flow=named[0])) if len(named) == 1 else None
+    for widely in (False, True):
+        if named := [
+            each for each in open_flows if is_only_about(rest, situation.flows[each], by_examples=widely)
+        ]:
+            return meaning(ResumeFlow(flow=named[0] if len(named) == 1 else None))
+    return None
 
 
 def handoff(situation: Situation) -> Understood | None:
@@ -189,6 +201,6 @@ def stray_yes_or_no(situation: Situation) -> Understood | None:
     if situation.expects_free_text and not kind_of_text(situation.form.asked or ""):
         return None
     answer = yes_or_no(situation.text)
-    if answer is False and situation.expects_free_text:
+    if answer is False and situation.asked:
         return None
     return None if answer is None else meaning(Confirm(answer=answer))

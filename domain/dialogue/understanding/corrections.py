@@ -1,11 +1,13 @@
 """Rules for corrections that bring no usable value: "wrong address", "not A1001", "make it A12"."""
 
 from ..slots import ListSlot
+from ..slots.listing import picked
 from ..slots.phrases import blanked, plain_words
+from ..slots.pointing import only_points
 from ..slots.text import fold
 from ..turn_plan import SetSlots
 from .answers import is_correcting
-from .free_text import after_name, kind_of_text
+from .free_text import after_name, kind_of_text, slot_by_shape
 from .mentions import find_values, left_over, names_of
 from .sentences import is_question, trimmed
 from .situation import Form, Situation, Understood, meaning
@@ -15,6 +17,8 @@ from .words import values as words
 def wrong_value(situation: Situation) -> Understood | None:
     """A slot is named as wrong, with no new value. Only it is cleared."""
     form, question = situation.form, situation.state.question
+    if not form.filled or not (is_correcting(situation.text) or (question and question.kind == "change")):
+        return None
     named = named_slots(situation.words, form)
     found = find_values(situation.text, form)
     rest = left_over(situation.text, found, form)
@@ -28,9 +32,7 @@ def wrong_value(situation: Situation) -> Understood | None:
         return None
     is_blamed = bool(found.withdrawn or words.MISTAKE.search(situation.words))
     if situation.running is None:
-        return (
-            meaning(SetSlots(slots=dict.fromkeys(wrong))) if is_blamed and _is_owned_up(situation) else None
-        )
+        return meaning(SetSlots(slots=dict.fromkeys(wrong))) if is_blamed else None
     if not (
         is_blamed or words.OWN_MISTAKE.search(situation.words) or (question and question.kind == "change")
     ):
@@ -60,11 +62,12 @@ def removed_items(situation: Situation) -> Understood | None:
         return None
     for name, slot in form.slots.items():
         if isinstance(slot, ListSlot) and name in form.filled and name != form.asked:
-            mentions = slot.items.find(situation.text, form.scenes[name])
-            rest = plain_words(blanked(situation.text, [(each.start, each.end) for each in mentions]))
-            dropped = [each.value for each in mentions]
-            is_all_said = not words.AROUND.removed_from(words.REMOVING.removed_from(rest))
-            if dropped and is_all_said and all(item in form.filled[name] for item in dropped):
+            rest = words.REMOVING.removed_from(situation.words)
+            chosen = tuple(
+                each for each in slot.offered(form.scenes[name]) if each.value in form.filled[name]
+            )
+            dropped = picked(rest, chosen) if chosen and only_points(rest, chosen) else []
+            if dropped and all(item in form.filled[name] for item in dropped):
                 kept = [item for item in form.filled[name] if item not in dropped]
                 return meaning(SetSlots(slots={name: kept or None}))
     return None
@@ -73,8 +76,10 @@ def removed_items(situation: Situation) -> Understood | None:
 def unusable_replacement(situation: Situation) -> Understood | None:
     """A new value that does not fit is passed on as typed, so that the engine holds back the write."""
     form, text = situation.form, situation.text
+    if situation.running is None or not (is_correcting(text) or situation.expects_yes_or_no):
+        return None
     found = find_values(text, form)
-    if situation.running is None or found.slots or is_question(text):
+    if found.slots or is_question(text):
         return None
     rest = blanked(text, found.spans)
     identifiers = [name for name in form.filled if form.slots[name].is_identifier]
@@ -83,7 +88,7 @@ def unusable_replacement(situation: Situation) -> Understood | None:
         beside = names_of(target[0], form.slots[target[0]]).removed_from(
             plain_words(blanked(rest, [token.span()]))
         )
-        if not words.AROUND.removed_from(beside) and (is_correcting(text) or situation.expects_yes_or_no):
+        if not words.AROUND.removed_from(beside):
             return meaning(SetSlots(slots={target[0]: text[token.start() : token.end()]}))
     if is_correcting(text) and not situation.expects_free_text:
         for name in named_slots(situation.words, form):
@@ -91,3 +96,15 @@ def unusable_replacement(situation: Situation) -> Understood | None:
             if span and not form.slots[name].is_free_text and plain_words(text[span[1] :]):
                 return meaning(SetSlots(slots={name: trimmed(text[span[1] :])}), sure=False)
     return None
+
+
+def restated_text(situation: Situation) -> Understood | None:
+    """At a summary, "no, 14 Baker Street" replaces the text of that shape."""
+    text, question = situation.text, situation.state.question
+    if question is None or question.kind not in ("confirm", "change") or is_question(text):
+        return None
+    while (opening := words.CHANGING.opening(fold(text))) and opening.end() < len(text):
+        text = trimmed(text[opening.end() :])
+    name = slot_by_shape(plain_words(text), situation.form)
+    is_clear = name and (kind_of_text(name) is not words.REASON or words.RESTATING.search(situation.words))
+    return meaning(SetSlots(slots={name: text}), sure=False) if name and is_clear else None

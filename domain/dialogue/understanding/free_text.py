@@ -6,10 +6,13 @@ from ..slots import TextSlot
 from ..slots.phrases import Phrases, plain_words
 from ..slots.text import fold
 from .mentions import names_of
-from .sentences import clauses_of, is_question, is_request, trimmed
+from .sentences import Clause, clauses_of, is_question, is_request, trimmed
 from .situation import Form
+from .small_talk import is_small_talk
 from .words import commands
 from .words import values as words
+
+_NO_REMARK = words.POINTING | commands.DONT_KNOW
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,10 @@ def kind_of_text(name: str) -> words.TextKind | None:
 
 def free_text_slots(form: Form) -> list[str]:
     return [name for name, slot in form.slots.items() if isinstance(slot, TextSlot) and slot.is_free_text]
+
+
+def text_in(text: str, form: Form) -> Stretch | None:
+    return introduced_text(text, form) or recognised_text(text, form)
 
 
 def introduced_text(text: str, form: Form) -> Stretch | None:
@@ -80,18 +87,24 @@ def _is_aside(plain: str) -> bool:
     return not words.AROUND.removed_from(plain) or commands.DONT_ASK.search(plain) is not None
 
 
+def is_remark(clause: Clause) -> bool:
+    """Whether a clause states something, other than which thing is meant or how soon it is wanted."""
+    if is_question(clause.text) or is_request(clause.text) or _is_aside(clause.words):
+        return False
+    return not (_NO_REMARK.search(clause.words) or is_small_talk(clause.text))
+
+
 def recognised_text(text: str, form: Form) -> Stretch | None:
     """A complaint or an address that nothing introduces, if the flow has one empty slot for it."""
-    for clause in clauses_of(text):
-        if is_question(clause.text) or is_request(clause.text) or _is_aside(clause.words):
-            continue
-        for kind in words.TEXT_KINDS:
-            names = [name for name in free_text_slots(form) if kind_of_text(name) is kind]
-            if (
-                len(names) == 1
-                and names[0] not in form.filled
-                and kind.shape
-                and kind.shape.search(clause.words)
-            ):
-                return _stretch(text, names[0], clause.start, clause.start)
+    for clause in filter(is_remark, clauses_of(text)):
+        if (name := slot_by_shape(clause.words, form)) and name not in form.filled:
+            return _stretch(text, name, clause.start, clause.start)
+    return None
+
+
+def slot_by_shape(plain: str, form: Form) -> str | None:
+    for kind in words.TEXT_KINDS:
+        names = [name for name in free_text_slots(form) if kind_of_text(name) is kind]
+        if len(names) == 1 and kind.shape and kind.shape.search(plain):
+            return names[0]
     return None

@@ -76,9 +76,11 @@ def names_of(name: str, slot: Slot) -> Phrases:
 def _spots(text: str, form: Form) -> list[_Spot]:
     readings: dict[tuple[int, int], JsonObject] = {}
     for name, slot in form.slots.items():
-        if not isinstance(slot, YesNoSlot):
-            for mention in slot.find(text, form.scenes[name])[:_MOST]:
-                readings.setdefault((mention.start, mention.end), {})[name] = mention.value
+        is_switch = isinstance(slot, YesNoSlot)
+        for mention in (_switches(text, name, slot) if is_switch else slot.find(text, form.scenes[name]))[
+            :_MOST
+        ]:
+            readings.setdefault((mention.start, mention.end), {})[name] = mention.value
     kept = longest_first([Mention(start, end, each) for (start, end), each in readings.items()])
     folded = fold(text)
     edges = [0, *(edge for each in kept for edge in (each.start, each.end)), len(text)]
@@ -86,6 +88,18 @@ def _spots(text: str, form: Form) -> list[_Spot]:
     return [
         _Spot(each.start, each.end, each.value, gaps[at][-_NEAR:], gaps[at + 1][:_NEAR])
         for at, each in enumerate(kept)
+    ]
+
+
+def _switches(text: str, name: str, slot: Slot) -> list[Mention]:
+    """A yes/no slot that is set by its name: "with breakfast", "不要早餐"."""
+    folded = fold(text)
+    return [
+        Mention(before, end, value)
+        for start, end in names_of(name, slot).spans(folded)
+        for value, lead_in in ((False, words.WITHOUT), (True, words.WITH))
+        for before, after in lead_in.spans(folded[:start])
+        if not folded[after:start].strip()
     ]
 
 
@@ -143,6 +157,8 @@ def _likeliest(
     for name in (*withdrawn, form.asked):
         if name in free and not _counts_something_else(spot, name, form):
             return name
+    if form.asked in able and words.EITHER.ends(spot.before):
+        return form.asked
     if len(able) == 1:
         return None if _counts_something_else(spot, able[0], form) else able[0]
     unfilled = [name for name in free if name not in form.filled]

@@ -17,14 +17,16 @@ from ..turn_plan import (
 )
 from . import answers
 from .catalog import is_only_about, says_something
-from .free_text import introduced_text, recognised_text
-from .mentions import find_values, left_over
+from .free_text import free_text_slots, is_remark, kind_of_text, recognised_text, text_in
+from .mentions import find_values, left_over, spans_of_values
 from .sentences import Clause, clauses_of, is_question, trimmed
 from .situation import Form, Situation, Understood, meaning
 from .small_talk import is_small_talk
 from .wishes import Wish, Wishes
 from .words import grammar
 from .words import values as words
+
+_NO_THING = words.SOMETHING | words.AROUND
 
 
 def plan_for_wishes(situation: Situation, wishes: Wishes) -> Understood | None:
@@ -35,12 +37,18 @@ def plan_for_wishes(situation: Situation, wishes: Wishes) -> Understood | None:
         return Understood(
             TurnPlan(), False, "examples", tuple(dict.fromkeys(each.guess for each in questions))
         )
-    commands: list[Command] = [CancelFlow(flow=flow) for flow in wishes.dropped]
+    replaced = _replaced_task(situation, tasks)
+    commands: list[Command] = [CancelFlow(flow=flow) for flow in dict.fromkeys([*wishes.dropped, *replaced])]
     about_tasks = _without(situation.text, [*wishes.set_aside, *(wish.clause for wish in questions)])
     starts = [0, *(wish.clause.start for wish in tasks[1:]), len(about_tasks)]
     for at, wish in enumerate(tasks):
         part = about_tasks[starts[at] : starts[at + 1]]
-        commands += commands_for(situation, wish.guess.name, part, afresh=at > 0 or bool(wishes.dropped))
+        form = situation.new_form(wish.guess.name)
+        known = {
+            **(_shared_identifiers(situation.form, form) if replaced else {}),
+            **(_remark_as_reason(part, form, wishes) if len(tasks) == 1 else {}),
+        }
+        commands += commands_for(situation, wish.guess.name, part, known, afresh=bool(commands))
     if intents and not commands:
         commands += _answer_beside_a_question(situation, about_tasks)
     if not commands and not intents:
@@ -49,8 +57,7 @@ def plan_for_wishes(situation: Situation, wishes: Wishes) -> Understood | None:
         task=TaskTurnPlan(commands=tuple(commands)) if commands else None,
         knowledge=KnowledgeTurnPlan(intents=intents) if intents else None,
     )
-    is_sure = len(wishes.wanted) <= 1 and all(wish.sure for wish in wishes.wanted)
-    is_sure = is_sure and not (wishes.wanted and (wishes.set_aside or situation.expects_free_text))
+    is_sure = wishes.sure and len(plan.tracks) == 1 and not situation.expects_free_text
     is_sure = is_sure and not any(_may_hold_more(situation, wish) for wish in tasks)
     return Understood(plan, is_sure, "examples" if wishes.wanted else "rules")
 
@@ -58,6 +65,37 @@ def plan_for_wishes(situation: Situation, wishes: Wishes) -> Understood | None:
 def _one_each(tasks: list[Wish]) -> list[Wish]:
     """A flow that two clauses in a row ask for is asked for once."""
     return [wish for at, wish in enumerate(tasks) if at == 0 or wish.guess != tasks[at - 1].guess]
+
+
+def _replaced_task(situation: Situation, tasks: list[Wish]) -> list[str]:
+    """With "make it an exchange instead", the new task takes the place of the running one."""
+    run = situation.state.active
+    if run is None or len(tasks) != 1 or tasks[0].guess.name == run.flow:
+        return []
+    has_own_values = opening_values(situation.text, situation.new_form(tasks[0].guess.name))
+    return [run.flow] if words.INSTEAD.search(situation.words) and not has_own_values else []
+
+
+def _shared_identifiers(old: Form, new: Form) -> JsonObject:
+    return {
+        name: old.filled[name]
+        for name, slot in new.slots.items()
+        if slot.is_identifier and name in old.filled
+    }
+
+
+def _remark_as_reason(text: str, form: Form, wishes: Wishes) -> JsonObject:
+    """Whatever is stated beside a request is its reason, if the flow takes one."""
+    names = [name for name in free_text_slots(form) if kind_of_text(name) is words.REASON]
+    remarks = [
+        each.text
+        for each in clauses_of(_without(text, [wish.clause for wish in wishes.wanted]))
+        if not text[: each.start].rstrip().endswith(" and")
+        and is_remark(each)
+        and says_something(each.words)
+        and not spans_of_values(each.text, form)
+    ]
+    return {names[0]: remarks[0]} if len(names) == len(remarks) == 1 else {}
 
 
 def _without(text: str, clauses: list[Clause]) -> str:
@@ -71,7 +109,7 @@ def _may_hold_more(situation: Situation, wish: Wish) -> bool:
     has_room = any(
         slot.is_free_text or slot.choices_expression for k, slot in form.slots.items() if k not in values
     )
-    stretch = introduced_text(situation.text, form) or recognised_text(situation.text, form)
+    stretch = text_in(situation.text, form)
     text = blanked(situation.text, [(stretch.start, stretch.end)]) if stretch else situation.text
     said = [left_over(each.text, find_values(each.text, form), form) for each in clauses_of(text)]
     unknown = [
@@ -80,7 +118,9 @@ def _may_hold_more(situation: Situation, wish: Wish) -> bool:
     return bool(unknown) and (flow.id == situation.running or (has_room and len(said) > 1))
 
 
-def commands_for(situation: Situation, flow: str, text: str, *, afresh: bool = False) -> list[Command]:
+def commands_for(
+    situation: Situation, flow: str, text: str, known: JsonObject | None = None, *, afresh: bool = False
+) -> list[Command]:
     """Start a flow with the values in a text, or go on with it if it is already open."""
     run = next((run for run in reversed(situation.state.stack) if run.flow == flow), None)
     if (
@@ -95,7 +135,7 @@ def commands_for(situation: Situation, flow: str, text: str, *, afresh: bool = F
     slots = opening_values(text, form)
     if run and not afresh and all(run.slots.get(name) in (None, value) for name, value in slots.items()):
         return [ResumeFlow(flow=flow), *([SetSlots(slots=slots)] if slots else [])]
-    slots = {**_items_to_come(situation, flow, text), **slots}
+    slots = {**(known or {}), **_items_to_come(situation, flow, text), **slots}
     runs = [{**each, **slots} for each in _one_run_per_identifier(text, form, slots)]
     return [
         each for slots in runs for each in (StartFlow(flow=flow), *([SetSlots(slots=slots)] if slots else []))
@@ -105,7 +145,7 @@ def commands_for(situation: Situation, flow: str, text: str, *, afresh: bool = F
 def opening_values(text: str, form: Form) -> JsonObject:
     """The values that come with a request: "Refund A1001, it arrived cracked"."""
     anywhere = find_values(text, form).slots
-    stretch = introduced_text(text, form) or recognised_text(text, form)
+    stretch = text_in(text, form)
     if stretch is None:
         return anywhere
     outside = find_values(blanked(text, [(stretch.start, stretch.end)]), form).slots
@@ -131,14 +171,14 @@ def _items_to_come(situation: Situation, flow: str, text: str) -> JsonObject:
     ]
     if len(lists) != 1:
         return {}
-    stretch = introduced_text(text, form) or recognised_text(text, form)
+    stretch = text_in(text, form)
     spans = [*find_values(text, form).spans, *([(stretch.start, stretch.end)] if stretch else [])]
     things = [
         each.text
         for each in clauses_of(blanked(text, spans))
-        if not is_only_about(
-            words.SOMETHING.removed_from(each.words), situation.flows[flow], by_examples=True
-        )
+        if words.A_THING.search(each.words)
+        and not words.PROBLEM.search(each.words)
+        and not is_only_about(_NO_THING.removed_from(each.words), situation.flows[flow], by_examples=True)
     ]
     return {lists[0]: ", ".join(things)} if things else {}
 
@@ -151,7 +191,10 @@ def _answer_beside_a_question(situation: Situation, rest: str) -> tuple[Command,
     if situation.running is None or not clauses:
         return ()
     beside = replace(situation, text=trimmed(rest[clauses[0].start : clauses[-1].end]))
-    found = answers.plain_values(beside) or answers.pointed_choice(beside) or answers.free_text(beside)
+    found = answers.plain_values(beside) or answers.pointed_choice(beside)
+    # Without "also", what comes with a question may only be leading up to it.
+    if not found and (grammar.ALSO.search(situation.words) or recognised_text(beside.text, beside.form)):
+        found = answers.free_text(beside) or answers.values_among_words(beside)
     return found.plan.commands if found else ()
 
 

@@ -40,8 +40,10 @@ _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
 
 _AFTER_THE_MATCHER: tuple[Rule, ...] = (
     requests.follow_up,
+    controls.has_no_answer,
     answers.free_text,
     answers.values_among_words,
+    corrections.restated_text,
     answers.attempted_answer,
 )
 
@@ -66,12 +68,12 @@ def as_an_answer(situation: Situation) -> Understood | None:
 
 def taken_over(situation: Situation, by_rule: Understood, catalog: Catalog, match: Match) -> Understood:
     """A bot with its own intent for greetings, or its own flow for reaching a person, gets such messages."""
-    guess = catalog.sure_of(match)
+    guess = next(iter(catalog.ranked(match)), None)
     if guess is None or any(isinstance(each, SetSlots) for each in by_rule.plan.commands):
         return by_rule
     # "Cancel" resembles the examples of cancel_order, but only a bot that lists the bare word claims it.
     readings = (understand(replace(situation, text=example)) for example in catalog.entries[guess].examples)
-    is_claimed = not situation.flows or any(each and each.plan == by_rule.plan for each in readings)
+    is_claimed = (match.sure and not situation.flows) or any(each == by_rule for each in readings)
     return Understood(guess.plan, by="examples") if is_claimed else by_rule
 
 

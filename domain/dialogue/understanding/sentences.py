@@ -2,12 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..slots.phrases import plain_words
-from ..slots.text import fold
+from ..slots.text import HAN, fold
 from .words import grammar
 
-_STOP = re.compile(r"[;!?。\n…]+|,(?!\d{3}(?!\d))|\.+(?![a-z0-9])| - |—+")
+_STOP = re.compile(
+    r"[;!?。\n…]+|,(?!\d{3}(?!\d))|\.+(?![a-z0-9])| - |—+"
+    rf"|(?<=[{HAN}\d]) +(?=[{HAN}]{{4}})"  # In Chinese, a space often does for a comma.
+)
 _EDGES = " \t\n,，.。;；:：、!！"
 
 
@@ -23,7 +27,8 @@ class Clause:
         return plain_words(self.text)
 
 
-def clauses_of(text: str) -> list[Clause]:
+@lru_cache(maxsize=64)
+def clauses_of(text: str) -> tuple[Clause, ...]:
     folded = fold(text)
     stops = [(match.start() + match[0].startswith("?"), match.end()) for match in _STOP.finditer(folded)]
     found: list[Clause] = []
@@ -32,7 +37,7 @@ def clauses_of(text: str) -> list[Clause]:
         if plain_words(text[start:end]):
             found.append(Clause(start, end, text[start:end].strip()))
         start = max(start, following)
-    return found
+    return tuple(found)
 
 
 def is_question(text: str) -> bool:

@@ -79,13 +79,18 @@ class Situation:
             return self.new_form(finished.flow, finished.slots)
         form = self.new_form(self.running or "")
         values = {name: run.slots.get(run.nested.get(name, name)) for name in form.slots} if run else {}
-        options = run.options if run else {}
-        return Form(
-            form.slots,
-            {name: value for name, value in values.items() if value is not None},
-            {name: Scene(self.now, options=tuple(options.get(name, ()))) for name in form.slots},
-            question.slot if question and question.slot in form.slots else None,
-        )
+        filled = {name: value for name, value in values.items() if value is not None}
+        asked = question.slot if question and question.slot in form.slots else None
+        last_said = next((line.text for line in reversed(self.state.recent) if line.role == "user"), "")
+        scenes = {
+            name: Scene(
+                self.now,
+                options=tuple(run.options.get(name, ()) if run else ()),
+                earlier=str(filled.get(name, last_said if name == asked else "")),
+            )
+            for name in form.slots
+        }
+        return Form(form.slots, filled, scenes, asked)
 
     def new_form(self, flow: str, filled: Mapping[str, Json] | None = None) -> Form:
         every: Mapping[str, Slot] = slots_of(self.flows[flow], self.flows) if flow in self.flows else {}

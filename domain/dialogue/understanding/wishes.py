@@ -1,36 +1,33 @@
-"""What each clause of a message asks for, going by the matcher and by the words of the bot's own names."""
+"""What a message asks for, clause by clause, and which open tasks it calls off."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..matching.matcher import Match
-from ..slots.phrases import blanked, plain_words
-from .catalog import Catalog, is_named_in, is_only_about, opens_with_name, says_something
-from .free_text import introduced_text
-from .mentions import spans_of_values
+from .catalog import Catalog, is_named_in, is_only_about, opens_like, opens_with_name, says_something
+from .free_text import text_in
+from .naming import guess_by_words, without_numbers, without_values
 from .sentences import Clause, clauses_of, is_question, is_request
 from .situation import Guess, Situation
 from .small_talk import is_small_talk
-from .words import commands, grammar
+from .words import commands, grammar, values
 
 _MOST_CLAUSES = 8
-_CONSIDERED = 6
-_WITH_DIGIT = re.compile(r"[a-z]*\d[a-z\d]*")
 _DROPPING = commands.DROP | commands.CANCEL_VERB | grammar.NOT_WANTED
+_TURNING_DOWN = grammar.NOT_WANTED | commands.FORGET
 
 
 @dataclass(frozen=True, slots=True)
 class Wish:
     clause: Clause
     guess: Guess
-    sure: bool
-    """The matcher itself was sure."""
 
 
 @dataclass(frozen=True, slots=True)
 class Wishes:
     wanted: tuple[Wish, ...] = ()
+    sure: bool = False
+    """The matcher was sure of the message as a whole, and it asks for nothing else."""
     dropped: tuple[str, ...] = ()
     """Open tasks that the message calls off."""
     set_aside: tuple[Clause, ...] = ()
@@ -53,114 +50,86 @@ class WishReader:
 
     def read(self) -> Wishes:
         text = self.situation.text
-        whole = Clause(0, len(text), text)
         sure = self.catalog.sure_of(self.matches[text])
-        by_whole = Wishes((Wish(whole, sure, sure=True),) if sure and self._may_count(whole, sure) else ())
         clauses = [each for each in clauses_of(text) if each.text in self.matches and not _is_aside(each)]
         dropped = {each: flow for each in clauses if (flow := self._called_off(each))}
-        set_aside = [each for each in clauses if each in dropped or (not sure and _turns_down(each))]
-        wanted = self._wanted([each for each in clauses if each not in set_aside], sure)
-        if not dropped and (wanted is None or all(wish.guess == sure for wish in wanted)):
-            return by_whole
-        return Wishes(tuple(wanted or ()), tuple(dict.fromkeys(dropped.values())), tuple(set_aside))
+        declined = [] if sure else [each for each in clauses if _turns_down(each)]
+        set_aside = (*dropped, *declined)
+        wanted = self._wanted([each for each in clauses if each not in set_aside])
+        if sure and not dropped and all(wish.guess == sure for wish in wanted):
+            whole = Wish(Clause(0, len(text), text), sure)
+            return Wishes(wanted or ((whole,) if self._interrupts(whole) else ()), sure=True)
+        return Wishes(wanted, False, tuple(dict.fromkeys(dropped.values())), set_aside)
 
-    def _wanted(self, clauses: list[Clause], of_whole: Guess | None) -> list[Wish] | None:
-        """None if a part of the message asks for something unknown, so that acting would lose that part."""
-        wishes = {clause: self._wish(clause) for clause in clauses}
-        explicit = [wish for wish in wishes.values() if wish and self._is_explicit(wish.clause, wish.guess)]
-        found = explicit or [wish for wish in wishes.values() if wish]
-        guesses = {wish.guess for wish in found}
-        if not explicit and (len(guesses) > 1 or of_whole):
-            return None
-        for clause in clauses:
-            is_unknown = wishes[clause] is None and (is_question(clause.text) or is_request(clause.text))
-            if (
-                is_unknown
-                and guesses.isdisjoint(self._likely(clause)[:1])
-                and not self._adds_values(clause, guesses)
-            ):
-                return None
-        return [wish for wish in found if self._may_count(wish.clause, wish.guess)]
+    def _wanted(self, clauses: list[Clause]) -> tuple[Wish, ...]:
+        """Nothing, unless the whole message is accounted for: acting on a part would lose the rest."""
+        every = [Wish(clause, guess) for clause in clauses if (guess := self._guess(clause))]
+        explicit = [wish for wish in every if self._is_explicit(wish.clause, wish.guess)]
+        wishes = explicit or (every if len({wish.guess for wish in every}) == 1 else [])
+        if len({wish.guess for wish in wishes}) > 1:
+            wishes = [wish for wish in wishes if wish.guess.kind == "knowledge" or self._stands_alone(wish)]
+        guesses = {wish.guess for wish in wishes}
+        others = [clause for clause in clauses if not any(Wish(clause, guess) in every for guess in guesses)]
+        if all(self._goes_with(clause, wishes) for clause in others):
+            return tuple(wish for wish in wishes if self._interrupts(wish))
+        return ()
 
-    def _adds_values(self, clause: Clause, guesses: set[Guess]) -> bool:
-        """Whether a clause such as "send it to 5 Elm St" belongs to one of the flows that are asked for."""
-        return any(self._without_values(clause, guess) != _without_numbers(clause.text) for guess in guesses)
+    def _guess(self, clause: Clause) -> Guess | None:
+        match = self.matches[clause.text]
+        return self.catalog.sure_of(match) or guess_by_words(clause.text, match, self.catalog, self.situation)
 
-    def _wish(self, clause: Clause) -> Wish | None:
-        if sure := self.catalog.sure_of(self.matches[clause.text]):
-            return Wish(clause, sure, sure=True)
-        guess = self._by_all_words(clause) or self._by_name(clause)
-        return Wish(clause, guess, sure=False) if guess else None
+    def _goes_with(self, clause: Clause, wishes: list[Wish]) -> bool:
+        """Whether a clause only adds to the wishes: a value, a reason, or an answer to the open question."""
+        asks = is_question(clause.text) or is_request(clause.text)
+        flows = [wish for wish in wishes if wish.guess.kind == "flow"]
+        for wish in flows:
+            rest = without_values(clause.text, wish.guess, self.situation)
+            has_values = rest != without_numbers(clause.text)
+            if has_values or text_in(clause.text, self.situation.new_form(wish.guess.name)):
+                return not is_question(clause.text) or not values.AROUND.removed_from(rest)
+        is_named = any(self._names(wish.clause, wish.guess) for wish in flows)
+        return not asks and (
+            is_named or self.situation.running is not None or not without_numbers(clause.text)
+        )
 
-    def _by_all_words(self, clause: Clause) -> Guess | None:
-        """The one entry whose names or examples have every telling word of a clause."""
-        likely, entries = self._likely(clause), self.catalog.entries
-        said = {guess: self._without_values(clause, guess) for guess in likely}
-        fitting = [
-            guess
-            for guess in likely
-            if says_something(said[guess]) and is_only_about(said[guess], entries[guess], by_examples=True)
-        ]
-        named = [guess for guess in fitting if is_only_about(said[guess], entries[guess])]
-        expected = "knowledge" if is_question(clause.text) and not is_request(clause.text) else "flow"
-        for group in (fitting, named):
-            for narrowed in (group, [guess for guess in group if guess.kind == expected]):
-                if len(narrowed) == 1 and (narrowed[0] == likely[0] or narrowed[0] in named):
-                    return narrowed[0]
-        return None
+    def _stands_alone(self, wish: Wish) -> bool:
+        """Among several requests, resemblance is not enough: each needs its name, or an id of its own."""
+        return self._names(wish.clause, wish.guess) or values.ID_LIKE.search(wish.clause.words) is not None
 
-    def _by_name(self, clause: Clause) -> Guess | None:
-        """The one flow that a request names, whatever else it says."""
-        if is_question(clause.text) and not is_request(clause.text):
-            return None
-        flows = [guess for guess in self._likely(clause) if guess.kind == "flow"]
-        for names in (is_named_in, opens_with_name):
-            named = [guess for guess in flows if names(clause.words, self.catalog.entries[guess])]
-            if named:
-                return named[0] if len(named) == 1 and named[0] in self._likely(clause)[:2] else None
-        return None
-
-    def _likely(self, clause: Clause) -> list[Guess]:
-        return self.catalog.ranked(self.matches[clause.text])[:_CONSIDERED]
-
-    def _without_values(self, clause: Clause, guess: Guess) -> str:
-        if guess.kind == "knowledge":
-            return _without_numbers(clause.text)
-        form = self.situation.new_form(guess.name)
-        stretch = introduced_text(clause.text, form)
-        spans = [
-            *spans_of_values(clause.text, form),
-            *([(stretch.value_start, stretch.end)] if stretch else []),
-        ]
-        return _without_numbers(blanked(clause.text, spans))
+    def _names(self, clause: Clause, guess: Guess) -> bool:
+        entry = self.catalog.entries[guess]
+        if self.catalog.is_small and (is_named_in(clause.words, entry) or opens_like(clause.words, entry)):
+            return True
+        return self.matches[clause.text].sure and is_only_about(clause.words, entry, by_examples=True)
 
     def _is_explicit(self, clause: Clause, guess: Guess) -> bool:
         """Whether a clause is put as a request or a question. "It came late" may only be a reason."""
         if is_question(clause.text) or is_request(clause.text):
             return True
-        entry, said = self.catalog.entries[guess], self._without_values(clause, guess)
+        entry, said = self.catalog.entries[guess], without_values(clause.text, guess, self.situation)
         if says_something(said) and is_only_about(said, entry):
             return True
-        return not self.situation.expects_free_text and (
-            is_named_in(clause.words, entry) or opens_with_name(clause.words, entry)
-        )
+        is_named = is_named_in(clause.words, entry) or opens_with_name(clause.words, entry)
+        return is_named and not self.situation.expects_free_text
 
-    def _may_count(self, clause: Clause, guess: Guess) -> bool:
-        """Where any text is an answer, only a plain request for something else is not one."""
-        if not self.situation.expects_free_text:
+    def _interrupts(self, wish: Wish) -> bool:
+        """Where any text would be an answer, only a plain request for something else is not one."""
+        situation, guess = self.situation, wish.guess
+        if not situation.expects_free_text:
             return True
-        if guess == Guess("flow", self.situation.running or ""):
-            return is_only_about(self._without_values(clause, guess), self.catalog.entries[guess])
-        parts = clauses_of(clause.text)
+        if guess == Guess("flow", situation.running or ""):
+            return is_only_about(
+                without_values(situation.text, guess, situation), self.catalog.entries[guess]
+            )
+        parts = clauses_of(wish.clause.text)
         return any(self._is_explicit(each, guess) and not grammar.PAST.search(each.words) for each in parts)
 
     def _called_off(self, clause: Clause) -> str | None:
         """The open task that a clause ends: "forget the refund", "我不是要退款", or a bare "算了"."""
         situation = self.situation
         if commands.CANCEL.make_up(clause.words, also=commands.AROUND):
-            is_meant = not situation.expects_free_text or commands.GIVING_UP.search(clause.words)
-            return situation.running if is_meant and not commands.THE_THING.search(clause.words) else None
-        subject = _DROPPING.removed_from(clause.words)
+            return situation.running if commands.GIVING_UP.search(clause.words) else None
+        subject = commands.ANY_MORE.removed_from(_DROPPING.removed_from(clause.words))
         if (
             not _DROPPING.search(clause.words)
             or not says_something(subject)
@@ -168,26 +137,18 @@ class WishReader:
         ):
             return None
         # "Cancel the order" is the name of a flow, where "cancel the refund" is not.
-        if any(is_only_about(clause.words, self.catalog.entries[guess]) for guess in self._likely(clause)):
+        likely = self.catalog.likeliest(self.matches[clause.text])
+        if any(is_only_about(clause.words, self.catalog.entries[guess]) for guess in likely):
             return None
-        for run in reversed(situation.state.stack):
-            flow = situation.flows.get(run.flow)
-            if flow and is_only_about(commands.ANY_MORE.removed_from(subject), flow):
-                return run.flow
-        return None
+        flows = (situation.flows.get(run.flow) for run in reversed(situation.state.stack))
+        return next((flow.id for flow in flows if flow and is_only_about(subject, flow)), None)
 
 
-def _without_numbers(text: str) -> str:
-    return " ".join(_WITH_DIGIT.sub(" ", plain_words(text)).split())
+def _turns_down(clause: Clause) -> bool:
+    """Whether it says that something is not wanted. "Not happy with it" is a complaint instead."""
+    return _TURNING_DOWN.search(clause.words) is not None and not values.COMPLAINT.search(clause.words)
 
 
 def _is_aside(clause: Clause) -> bool:
     is_empty = not says_something(clause.words)
     return is_empty or is_small_talk(clause.text) or commands.DONT_ASK.search(clause.words) is not None
-
-
-def _turns_down(clause: Clause) -> bool:
-    return (
-        grammar.NOT_WANTED.search(clause.words) is not None
-        or commands.FORGET.search(clause.words) is not None
-    )

@@ -43,7 +43,7 @@ DROP = Phrases(
     "算了|放弃|别管|停止|先?不用?(?=.{1,6}了)",
 )
 CANCEL_VERB = Phrases("cancel", "取消")
-THE_THING = Phrases("it", "它|这个|这单")
+THE_THING = Phrases("it", "它|这个|这单|那就")
 SKIP = Phrases(
     "skip(?: (?:it|that|this)(?: one| question| step| part)?| the question)?|pass|next(?: question)?",
     "move on|no comment|n a",
@@ -152,7 +152,7 @@ DONT_ASK = Phrases(
     "(?:不用|不要|不必|无需|别)再?(?:跟我|和我|找我)?(?:问|确认)",
 )
 WHICH = Phrases("what|which|what'?s", "什么|啥|都")
-GIVING_UP = Phrases("never ?mind|forget|no", "算了|不")
+GIVING_UP = Phrases("never ?mind|forget|scrap|scratch|leave|no", "算了|不")
 # After a yes, any of these takes it back or attaches a condition.
 DOUBT = HEDGE | Phrases(
     "but|if|unless|not|no|don'?t|wait|instead|another|other|first|only|too|also",

@@ -19,7 +19,7 @@ REQUEST = Phrases(
     "|update|book|reserve|show|find|get|give"
     "|send|make|open|close|look|tell|pay|buy|start|set|add|remove|report|schedule|reschedule|renew|transfer",
     "return|switch)",
-    "(?<![不没])(?:我[还也再先]?[要想]|想要)|帮我|帮忙|给我|麻烦|请|顺便",
+    "(?<![不没])(?:我[还也再先]?[要想]|想要)|^[就还也]?想|帮我|帮忙|给我|麻烦|请|顺便",
     "^[先再]?(?:查|看看|看一?下|改|修改|取消|预[约订定]|申请|办理|订)",
 )
 NOT_WANTED = Phrases(
@@ -47,6 +47,7 @@ FUNCTION_WORDS = POLITE | Phrases(
     "我们?|[你您]们?|的|要|想|想要|需要|帮忙?|给|把|一?下|一?个|这个?|那个?|它|是|吗|么|也|还|再|先|只是?",
     "顺便|另外|然后|对了",
     "可以|能|能不能|请问|问问?|知道|[你您]好|好的|嗯|直接|赶紧|现在|办理?|申请|进行|掉",
+    "(?<=[改换])[成为到]",
 )
 # Where one part of a message ends and the next begins.
 JOINT = Phrases(
@@ -76,3 +77,4 @@ SPEAK = Phrases(
 )
 # A wish that is told as history asks for nothing now.
 PAST = Phrases("wanted|tried|was going to|had to|used to", "本来|原本|之前|当时|曾经")
+ALSO = Phrases("also|by the way|btw|and", "另外|顺便|还有|对了")

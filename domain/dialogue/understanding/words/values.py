@@ -7,7 +7,9 @@ from ...slots.phrases import POLITE, Phrases
 CORRECTING = Phrases(
     "actually|i meant?|meant|instead|rather|make (?:it|that)|change[ds]?|switch|update|edit|fix",
     "correct(?:ion)?|should (?:be|have been)|no|not|sorry|oops|but|wait",
-    "改[成为到]?|换[成为到]?|修改|更[改正]|应该是|其实|不对|不是|而是|还是|但是?|不过|等等|我是说|说的是",
+    "改[成为到]?|换[成为到]?|重新|修改|更[改正]|应该是|其实|不对|不是|而是|还是|但是?|不过|等等|等一?下",
+    "我是说",
+    "说的是",
 )
 MISTAKE = Phrases(
     "wrong|incorrect|mistake|mistyped|typo|not (?:right|correct)|isn'?t (?:right|correct)|different|another",
@@ -42,7 +44,9 @@ AROUND = (POLITE | CORRECTING | MISTAKE | OWN_MISTAKE) | Phrases(
     "一?下|[个件只张位份条双台本瓶杯盒套间次元块钱号码人]|[退打转寄送发放][到回]",
 )
 # What joins a slot's name to its value: "the address is ...", "地址改成...".
-IS = Phrases("is|is now|is actually|should be|will be|to|as", "应该是|是|为|[改换][成为到]|修改[成为]|写|填")
+IS = Phrases(
+    "is|is that|is now|is actually|should be|will be|to|as", "应该是|是|为|[改换][成为到]|修改[成为]|写|填"
+)
 FROM = Phrases("from|leaving|departing|starting|out of", "从|由")
 TO = Phrases("to|into|until|till|through|arriving|returning", "到|至|去|往|飞")
 FROM_SLOTS = Phrases("from|origin|source|start|departure|depart|check ?in|pick ?up")
@@ -84,7 +88,13 @@ PROBLEM = Phrases(
     "|fit|like|need|want|turn|charge|match|start|arrive)[a-z]*",
     "^(?:it|they|the [a-z]+(?: [a-z]+)?) (?:is|are|was|were|has|have|came|arrived|keeps|smells|looks)",
     "^it'?s [a-z]+",
-    "坏|破|碎|裂|损|漏|瑕疵|划痕|质量|故障|假货|过期|丢|疼|痛|色差|[发买拍]错|少[了发]|有问题|没声音",
+    "^(?:my|our) [a-z]+(?: [a-z]+)? (?:is|are|was|were|has|have|got|changed)|^plans changed",
+    "^(?:i|we)(?:'m|'re|'ve| am| are| have)? (?:just )?(?:found|bought|ordered|got|received|sick|ill|busy"
+    "|can'?t|cannot)",
+    "flickers?|noisy|unhappy|disappointed|not (?:happy|satisfied|good)|useless|terrible|awful|no sound",
+    "杂音|异味|难[用看吃]|掉[色漆毛]|不灵|失灵|有事|生病|变了|买[多重贵]|多买|重复|坏|破|碎|裂|损|漏|瑕疵",
+    "划痕|质量|故障|假货|过期|丢|疼|痛|色差",
+    "[发买拍]错|少[了发]|有问题|没声音",
     "太[大小长短紧松贵慢差]|[大小]了",
     "不(?:合适|合身|喜欢|想要|好用|能用|满意|工作|亮|响|符|一样|需要了)|[用开充连]不[了上进]",
 )
@@ -137,8 +147,9 @@ OWNER = Phrases("(?:of|for|on)(?: (?:my|the|this|that))?(?: [a-z]+)?(?: [a-z]*\\
 NO_VALUE = MISTAKE | Phrases("changed?|something else|somewhere else|what|where", "别的|其[他它]|什么|哪里?")
 ARTICLES = Phrases("the|my|a|an|this|that|it|one", "这个?|那个?|的")
 CHANGING = Phrases(
-    "actually|no|sorry|yes|but|instead|make (?:it|that)|(?:change|switch)(?: it)? to|i meant?",
-    "不对|还是|[改换][成为到]?",
+    "actually|no|sorry|yes|but|instead|make (?:it|that)|(?:change|switch)(?: it)? to|i meant?|it'?s",
+    "it should be",
+    "不对|好的|但是?|不过|其实|(?:应该)?是|还是|[改换][成为到]?",
 )
 HEDGED_NUMBER = POLITE | Phrases(
     "around|about|say|maybe|how about|let'?s say|make it|is fine|works", "大概|左右"
@@ -149,3 +160,20 @@ REMOVING = Phrases(
 EITHER = Phrases("or|not", "或者?|还是|不是")
 SOMETHING = Phrases("something|things?|stuff|items?|products?|order", "东西|商品|订单|[几一些点]件?")
 ID_LIKE = Phrases("[a-z]{1,4}-?\\d[a-z0-9-]*|\\d{4,}")
+WITH = Phrases("with|add|include|including|(?:want|need|like)(?: an?| the)?", "需?要|含|带|加上?")
+WITHOUT = Phrases(
+    "without|no|(?:don'?t|do not) (?:want|need)(?: an?| the| any)?|remove(?: the)?",
+    "不需?要|不[含带加用]|无需?|去掉",
+)
+# A clause that says which thing is meant, or how soon it is wanted, is no reason.
+POINTING = Phrases(
+    "the (?:[a-z]+ )?one|(?:number|id) (?:is|was)|^it'?s (?:order|number|for|from|[a-z]*\\d+)|urgent|hurry",
+    "as soon as",
+    "^(?:it is|it was) (?:order|number|[a-z]*\\d+)",
+    "(?:bought|ordered|placed|from)(?: it)?(?: [a-z0-9]+){0,2} (?:yesterday|today|last [a-z]+|ago)$",
+    "尽快|急|快点|那[个单件]$|[单编]号",
+)
+INSTEAD = Phrases("instead|make it|switch to|change (?:it |that )?to", "[改换][成为]|还是")
+A_THING = Phrases("(?:the|my|both|these|those|all) [a-z]+", "[\u4e00-\u9fff]")
+COMPLAINT = Phrases("^not (?:happy|satisfied|good|working|as|what)|any ?more$", "不(?:想|需)?要了|不好用")
+RESTATING = Phrases("actually|i meant?", "其实|我是说")
