@@ -1,11 +1,17 @@
 """Put together everything in a bot's folder."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import astuple, dataclass
+from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
+from typing import Self
 
 from ...application.toolbox import Toolbox
 from ...domain.dialogue.bot import Bot
+from ...domain.dialogue.checks.analysis import check_bot
+from ...domain.dialogue.checks.findings import Finding
 from ...domain.dialogue.checks.references import actions_named, unknown_actions, unknown_slots_and_flows
 from ..files.faults import FileError
 from ..files.nodes import Node
@@ -13,6 +19,8 @@ from ..files.validation import validate
 from .actions import Actions, ExtraActions, load_actions
 from .documents import with_documents
 from .parts import main_file, read_parts
+
+_ALLOW = re.compile(r"#\s*allow:([\w ,]+)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +42,29 @@ class BotFiles:
         """The same bot with actions.py run again, so that its data is as it was at the start."""
         return _with_actions(self.bot, self.root, actions)
 
-    def runnable(self) -> "BotFiles":
+    def findings(self, assumed: Collection[str] = ()) -> list[Finding]:
+        """All that the checks find, in the order of the files. `assumed` actions will come from the host."""
+        found = [*self._unknown_actions(assumed), *check_bot(self.bot, self.actions.known)]
+        return sorted(filterfalse(self.allows, found), key=lambda each: astuple(self.node_of(each).place()))
+
+    def allows(self, finding: Finding) -> bool:
+        """Whether its line has a comment such as `# allow: unconfirmed_write`."""
+        comment = _ALLOW.search(self.node_of(finding).line_text)
+        return comment is not None and finding.code in comment[1]
+
+    def node_of(self, finding: Finding) -> Node:
+        node = self.root.at(finding.keys)
+        return next((each for _, each in node.scalars() if each.content == finding.about), node)
+
+    def runnable(self, assumed: Collection[str] = ()) -> Self:
         """Itself, unless it names a slot, a flow or an action that does not exist."""
-        findings = [*unknown_slots_and_flows(self.bot)]
-        if self.loaded.names is not None:
-            findings += unknown_actions(self.bot, self.loaded.names)
-        if findings:
-            raise FileError(self.root.at(finding.keys).fault(finding.message) for finding in findings)
+        if findings := [*unknown_slots_and_flows(self.bot), *self._unknown_actions(assumed)]:
+            raise FileError(self.node_of(finding).fault(finding.message) for finding in findings)
         return self
+
+    def _unknown_actions(self, assumed: Collection[str]) -> Iterable[Finding]:
+        names = self.loaded.names
+        return () if names is None else unknown_actions(self.bot, {*names, *assumed})
 
 
 def read_bot(path: str | PathLike[str], actions: ExtraActions = None) -> BotFiles:

@@ -18,7 +18,7 @@ from ..files.yaml import parse_yaml, read_yaml
 FORMAT = 1
 YAML_SUFFIXES = (".yaml", ".yml")
 
-_MAIN_NAMES = ("bot.yaml", "bot.yml")
+MAIN_NAMES = ("bot.yaml", "bot.yml")
 _OTHER_FOLDERS = ("tests", "data", "node_modules", "__pycache__")
 _SHARED_KEYS = ("flows", "knowledge", "texts")
 _TELLING_KEYS = [key for key in Bot.model_fields if key not in ("format", "name", "documents")]
@@ -31,7 +31,7 @@ def main_file(path: Path) -> Path:
         return path
     if not path.is_dir():
         raise file_error(path, None, "There is no such folder or file. `turnplan init DIR` makes a new bot.")
-    found = [path / name for name in _MAIN_NAMES if (path / name).is_file()]
+    found = [path / name for name in MAIN_NAMES if (path / name).is_file()]
     if not found:
         near = get_close_matches("bot.yaml", [each.name for each in path.iterdir()], n=1, cutoff=0.7)
         remedy = f"Rename {near[0]} to bot.yaml." if near else "`turnplan init DIR` makes a new bot."
@@ -43,7 +43,7 @@ def read_parts(main: Path) -> Node:
     """bot.yaml with the other bot files of its folder. A file of any other name stands alone."""
     faults: list[Fault] = []
     parts = [_checked(read_yaml(main))]
-    for path in files_under(main.parent, YAML_SUFFIXES) if main.name in _MAIN_NAMES else ():
+    for path in files_under(main.parent, YAML_SUFFIXES) if main.name in MAIN_NAMES else ():
         try:
             if path != main and _is_bot_file(text := read_text(path)):
                 parts.append(_checked(parse_yaml(text, path)))
@@ -70,7 +70,7 @@ def files_under(
 
 
 def _is_ours(folder: Path) -> bool:
-    marks = (*_MAIN_NAMES, "pyvenv.cfg")
+    marks = (*MAIN_NAMES, "pyvenv.cfg")
     return not folder.name.startswith(".") and not any((folder / mark).exists() for mark in marks)
 
 

@@ -54,13 +54,18 @@ class Node:
         return self.content if isinstance(self.content, dict) else {}
 
     @property
+    def items(self) -> "list[Node]":
+        """What a list holds. Anything else holds none."""
+        return self.content if isinstance(self.content, list) else []
+
+    @property
     def line_text(self) -> str:
         return "".join(self.source.lines[self.line - 1 : self.line])
 
     def child(self, key: str | int) -> "Node | None":
         if isinstance(key, str):
             return self.entries.get(key)
-        return self.content[key] if isinstance(self.content, list) and key < len(self.content) else None
+        return self.items[key] if key < len(self.items) else None
 
     def at(self, keys: Sequence[str | int]) -> "Node":
         """The node that these keys lead to. A key that is not there is passed over."""

@@ -26,6 +26,8 @@ class Finding:
     """Where it is in the bot file, such as `("flows", "refund", "steps", 2, "ask")`."""
     message: str
     severity: Literal["error", "warning"] = "error"
+    about: str | None = None
+    """The very text that is at fault, where `keys` lead to several."""
 
 
 def keys_of(flow: str, step_id: str) -> Keys:

@@ -22,7 +22,7 @@ def unknown_actions(bot: Bot, actions: Collection[str]) -> Iterator[Finding]:
     for keys, name in actions_named(bot):
         if name not in actions:
             remedy = "Define it in actions.py, or pass it to load_bot(actions=...)."
-            hint = f"{did_you_mean(name, actions)} " if actions else ""
+            hint = f"{did_you_mean(name, sorted(actions))} " if actions else ""
             yield Finding("unknown_name", keys, f"Unknown action {name!r}. {hint}{remedy}")
 
 

@@ -1,0 +1,73 @@
+"""turnplan check: find faults in a bot without holding a conversation."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from ...domain.dialogue.checks.mermaid import mermaid
+from ...domain.jsonvalue import JsonObject
+from ..botfiles import BotFiles, read_files
+from ..botfiles.schema import bot_schema
+from ..files.faults import FileError, Place
+from .bot_folder import add_folder, folder_of
+from .options import add_json
+from .terminal import console, notes, print_json, safe
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_folder(parser)
+    parser.add_argument("--graph", action="store_true", help="print the flows as a Mermaid flowchart")
+    parser.add_argument("--schema", action="store_true", help="print the JSON Schema of bot files, and stop")
+    parser.add_argument(
+        "--assume",
+        action="append",
+        default=[],
+        metavar="ACTION",
+        help="an action that the host passes to load_bot; may be repeated",
+    )
+    add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.schema:
+        print_json(bot_schema())
+        return 0
+    path, graph = folder_of(args), None
+    try:
+        files = read_files(path)
+    except FileError as error:
+        rows = [_row(fault.place, "unreadable", "error", fault.message) for fault in error.faults]
+    else:
+        rows = _findings(files, args.assume)
+        graph = mermaid(files.bot) if args.graph else None
+    ok = all(row["severity"] != "error" for row in rows)
+    if args.json:
+        print_json({"ok": ok, "findings": rows} | ({"graph": graph} if args.graph else {}))
+    else:
+        _show(rows, graph)
+    return 0 if ok else 1
+
+
+def _findings(files: BotFiles, assumed: Sequence[str]) -> list[JsonObject]:
+    findings = files.findings(assumed)
+    return [_row(files.node_of(each).place(), each.code, each.severity, each.message) for each in findings]
+
+
+def _row(place: Place, code: str, severity: str, message: str) -> JsonObject:
+    return {
+        "file": str(place.file),
+        "line": place.line,
+        "severity": severity,
+        "code": code,
+        "message": message,
+    }
+
+
+def _show(rows: Sequence[JsonObject], graph: str | None) -> None:
+    """Beside a graph the findings go to standard error, so that the graph can be piped to a file."""
+    report = notes if graph else console
+    if graph:
+        console.print(safe(graph))
+    for row in rows:
+        line = f"{Place(row['file'], row['line'])}: {row['severity']}: {row['message']} [{row['code']}]"
+        report.print(safe(line), style="red" if row["severity"] == "error" else "yellow")
+    report.print(f"{len(rows)} finding{'' if len(rows) == 1 else 's'}." if rows else "No faults found.")

@@ -1,0 +1,1 @@
+"""Conversations written in YAML, as tests. Nothing here needs an extra."""

@@ -1,0 +1,1 @@
+"""Hypothesis plays the customer."""

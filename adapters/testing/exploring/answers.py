@@ -1,0 +1,151 @@
+"""What a customer might answer. A real order number cannot be made up, so the bot's files are searched."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from hypothesis import HealthCheck, Phase, Verbosity, given, settings, strategies
+from hypothesis.errors import HypothesisException
+
+from ....domain.dialogue.slots import (
+    AmountSlot,
+    DateSlot,
+    DateTimeSlot,
+    IntegerSlot,
+    InvalidValue,
+    ListSlot,
+    Option,
+    Scene,
+    Slot,
+    TextSlot,
+    TimeSlot,
+)
+from ....domain.jsonvalue import Json
+from ...botfiles import BotFiles
+from ...botfiles.parts import YAML_SUFFIXES, files_under
+from ...files.faults import FileError
+from ...files.text import read_text
+
+QUIET = settings(
+    database=None,
+    deadline=None,
+    derandomize=True,
+    suppress_health_check=list(HealthCheck),
+    verbosity=Verbosity.quiet,
+)
+
+_SEARCHED = (".py", ".json", ".csv", ".md", *YAML_SUFFIXES)
+_MOST_CHARACTERS = 300_000
+_MOST_FOUND = 12
+_WORDS = ("something else", "别的", "x", "{{ 7*7 }} <b>'%s'</b>", "a long answer " * 20)
+_NUMBERS = (1, 2, 3, 0, 10, 100, 1000, 1_000_000, -1)
+_DAYS = (1, 0, 2, 3, 4, 5, 6, 7, 30, 400, -1, -30, -11_000)
+_HOURS = (10, 15, 19, 0, 23)
+_COMPARED_TEXT = re.compile(r"""(?:[=!]=|\bin\b|with\() *[\[({]?["']([^"'\n]{1,40})["']""")
+_COMPARED_NUMBER = re.compile(r"(?:[<>]=?|[=!]=) *([0-9]{1,9})")
+_ID = re.compile(r"\b[A-Z]{1,4}-?[0-9]{2,12}\b")
+
+
+class Answers:
+    def __init__(self, files: BotFiles, now: datetime, typed_in_tests: Sequence[str]) -> None:
+        self._typed = list(dict.fromkeys(typed_in_tests))
+        self._scene = Scene(now if now.tzinfo else now.replace(tzinfo=files.bot.zone))
+        self._text = "\n".join([*self._typed, *_texts_of(files)])[:_MOST_CHARACTERS]
+        self._of_slot: dict[str, list[Json]] = {}
+        self.ids = _first(_ID.findall(self._text)) or ["1"]
+        """For cards."""
+
+    def to(self, slot: Slot, options: Sequence[Option] = ()) -> list[Json]:
+        """Values that the slot takes, the likeliest first. If none is found, one that it does not take."""
+        if isinstance(slot, ListSlot):
+            items = self.to(slot.items, options)
+            fewest = max(slot.min_items, 1)
+            return [
+                *((items * fewest)[at : at + fewest] for at in range(len(items))),
+                items[: slot.max_items],
+            ]
+        if offered := options or slot.offered(self._scene):
+            return [option.value for option in offered]
+        if (key := repr(slot)) not in self._of_slot:
+            fitting = (value for value in dict.fromkeys(self._guesses(slot)) if self._fits(slot, value))
+            self._of_slot[key] = list(fitting) or [_WORDS[0]]
+        return self._of_slot[key]
+
+    def _guesses(self, slot: Slot) -> Iterator[str]:
+        match slot:
+            case TextSlot(pattern=str(pattern)):
+                lines = self._text.split("\n")
+                yield from _first(
+                    str(found.value) for line in lines for found in slot.find(line, self._scene)
+                )
+                yield from _made_up(pattern)
+            case TextSlot():
+                yield from (
+                    _WORDS[0],
+                    *_first(_COMPARED_TEXT.findall(self._text)),
+                    *_WORDS,
+                    "x" * slot.min_length,
+                )
+                yield from (
+                    *self.ids,
+                    *(text for text in self._typed if slot.is_identifier or " " not in text),
+                )
+            case IntegerSlot() | AmountSlot():
+                compared = map(Decimal, _first(_COMPARED_NUMBER.findall(self._text)))
+                bounds = (bound for bound in (slot.min, slot.max) if bound is not None)
+                nearby = (number + step for number in (*bounds, *compared) for step in (0, 1, -1))
+                yield from map(str, (*_NUMBERS, *nearby, Decimal("19.99")))
+            case DateSlot() | DateTimeSlot() | TimeSlot():
+                yield from self._moments(slot)
+            case _:
+                yield from self._typed
+
+    def _moments(self, slot: DateSlot | DateTimeSlot | TimeSlot) -> Iterator[str]:
+        days = [(self._scene.now + timedelta(days=days)).date().isoformat() for days in _DAYS]
+        times = [f"{hour:02}:00" for hour in _HOURS]
+        if isinstance(slot, DateTimeSlot):
+            yield from (f"{day} {times[0]}" for day in days)
+            yield from (f"{days[0]} {time}" for time in times)
+        else:
+            yield from days if isinstance(slot, DateSlot) else times
+        yield from (str(bound) for bound in (slot.min, slot.max) if bound is not None)
+        yield from _first(text for text in self._typed if slot.find(text, self._scene))
+
+    def _fits(self, slot: Slot, value: str) -> bool:
+        try:
+            slot.check(value, self._scene)
+        except InvalidValue:
+            return False
+        return True
+
+
+def _texts_of(files: BotFiles) -> Iterator[str]:
+    paths = files_under(files.folder, _SEARCHED, skip=("node_modules", "tests"))
+    for path in sorted(paths, key=lambda each: _SEARCHED.index(each.suffix.lower())):
+        with suppress(FileError):
+            yield "" if path.name.endswith(".schema.json") else read_text(path)[:_MOST_CHARACTERS]
+
+
+def _first(found: Iterable[str]) -> list[str]:
+    kept: dict[str, None] = {}
+    for each in found:
+        kept[each] = None
+        if len(kept) == _MOST_FOUND:
+            break
+    return list(kept)
+
+
+def _made_up(pattern: str) -> list[str]:
+    found: list[str] = []
+
+    def keep(text: str) -> None:
+        found.append(text)
+
+    # Slots take more kinds of pattern than Hypothesis can fill.
+    with suppress(re.error, HypothesisException, NotImplementedError):
+        alphabet = strategies.characters(min_codepoint=32, max_codepoint=126 if pattern.isascii() else 0x9FFF)
+        texts = strategies.from_regex(pattern, fullmatch=True, alphabet=alphabet)
+        settings(QUIET, max_examples=3, phases=[Phase.generate])(given(texts)(keep))()
+    return found

@@ -1,0 +1,107 @@
+"""Steps that are never reached, and loops that are never left."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+
+from ..steps import AskAgain, Call
+from .findings import Finding, keys_of
+from .graph import END, START
+from .paths import Paths, Walked
+
+
+def check_reach(paths: Paths) -> Iterator[Finding]:
+    calls = {name: _calls(walked) for name, walked in paths.flows.items()}
+    startable = (name for name, flow in paths.bot.flows.items() if flow.startable)
+    in_use = reachable(startable, lambda name: calls.get(name, {}).values())
+    for name, walked in paths.flows.items():
+        if name not in in_use:
+            problem = f"The flow {name!r} is unreachable: it has `if: false`, and no flow in use calls it."
+            yield Finding("unreachable", ("flows", name), f"{problem} Call it, or remove it.")
+        previous = START
+        for at in walked.steps:
+            # Of several dead steps in a row, the first is enough.
+            if at not in walked.known and previous in walked.known:
+                problem = "This step is unreachable: every way to it ends, or never takes this branch."
+                yield Finding("unreachable", keys_of(name, at), f"{problem} Move it up, or remove it.")
+            previous = at
+
+
+def check_loops(paths: Paths) -> Iterator[Finding]:
+    finishing = _finishing(paths)
+    calls = {name: _calls(walked) for name, walked in paths.flows.items()}
+    unfinished = {name: calls[name] for name in calls.keys() - finishing}
+    idle = {name: _idle_calls(walked) for name, walked in paths.flows.items()}
+    for name, walked in paths.flows.items():
+        for at, called in calls[name].items():
+            if _comes_back(name, at, unfinished):
+                yield _loop(
+                    name, at, f"every way through {called!r} leads back to this call", "Put it under an `if`"
+                )
+            elif _comes_back(name, at, idle):
+                yield _loop(
+                    name,
+                    at,
+                    f"{called!r} leads back to this call with nothing changed",
+                    "Ask or set something first",
+                )
+        for at, step, _ in walked.reached():
+            if isinstance(step, AskAgain) and END not in _onwards(walked, at, paths.flows):
+                yield _loop(
+                    name, at, f"every answer for {step.ask_again!r} is turned down", "Put this under an `if`"
+                )
+
+
+def reachable(starts: Iterable[str], onwards: Callable[[str], Iterable[str]]) -> set[str]:
+    found = set(starts)
+    waiting = list(found)
+    while waiting:
+        fresh = set(onwards(waiting.pop())) - found
+        found |= fresh
+        waiting += fresh
+    return found
+
+
+def _loop(flow: str, at: str, cause: str, remedy: str) -> Finding:
+    return Finding("endless_loop", keys_of(flow, at), f"This is an endless loop: {cause}. {remedy}.")
+
+
+def _calls(walked: Walked) -> dict[str, str]:
+    return {at: step.call for at, step, _ in walked.reached() if isinstance(step, Call)}
+
+
+def _idle_calls(walked: Walked) -> dict[str, str]:
+    reached = walked.reached()
+    return {
+        at: step.call
+        for at, step, known in reached
+        if isinstance(step, Call) and known.idle and not step.with_
+    }
+
+
+def _comes_back(flow: str, at: str, calls: Mapping[str, Mapping[str, str]]) -> bool:
+    first = calls.get(flow, {}).get(at)
+    return first is not None and flow in reachable([first], lambda name: calls.get(name, {}).values())
+
+
+def _finishing(paths: Paths) -> set[str]:
+    """The flows that have a way to an end, counting the flows that they call on that way."""
+    finishing = {name for name, flow in paths.bot.flows.items() if not flow.calls}
+    finishing |= {name for flow in paths.bot.flows.values() for name in flow.calls} - paths.flows.keys()
+    while fresh := {
+        name
+        for name, walked in paths.flows.items()
+        if name not in finishing and END in _onwards(walked, START, finishing)
+    }:
+        finishing |= fresh
+    return finishing
+
+
+def _onwards(walked: Walked, start: str, finishing: Collection[str]) -> set[str]:
+    """Where a step can lead without a failure, through calls of flows that are known to finish."""
+    following: dict[str, list[str]] = {}
+    for edge in walked.edges:
+        if edge.label != "error":
+            following.setdefault(edge.source, []).append(edge.target)
+    for at, called in _calls(walked).items():
+        # A call that has no edge onwards ends the task inside the called flow.
+        following[at] = following.get(at, [END]) if called in finishing else []
+    return reachable([start], lambda at: following.get(at, ()))

@@ -1,0 +1,133 @@
+"""Which names a text, an expression or a step reads, and which a step sets."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import cast
+
+from jinja2 import Environment, TemplateSyntaxError, nodes
+
+from ...jsonvalue import Json
+from ..bot import Flow
+from ..slots.text import wordings
+from ..steps import (
+    Action,
+    AskAgain,
+    Branch,
+    Call,
+    Card,
+    Collect,
+    Confirmation,
+    ForEach,
+    Remember,
+    Say,
+    Set,
+    Step,
+)
+from ..templates import Expression, Text, names_in_text
+from .graph import Way
+
+_PARSER = Environment()
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    key: str
+    """The key in the file under which the name is read."""
+    name: str
+    tested: bool = False
+    """The same text asks whether it has a value, so it need not have one."""
+
+
+def uses_in_text(key: str, text: Text | None) -> Iterator[Use]:
+    for source in (each for each in wordings(text) if "{" in each):
+        try:
+            tree, names = _PARSER.parse(source), set(names_in_text(source))
+        except TemplateSyntaxError:  # Only a card or a slot can hold one; the others are refused on loading.
+            continue
+        names.update(filter(None, map(_name_of, tree.find_all(nodes.Getattr) if "shown" in names else ())))
+        tested = set(map(_name_of, _tested(tree)))
+        yield from (Use(key, name, name in tested) for name in sorted(names))
+
+
+def uses_in_expression(key: str, expression: Expression) -> Iterator[Use]:
+    if isinstance(expression, str):
+        written = expression.strip()
+        yield from uses_in_text(key, written if written.startswith("{{") else f"{{{{ ({written}) }}}}")
+
+
+def uses_in_condition(key: str, condition: Expression) -> Iterator[Use]:
+    for use in uses_in_expression(key, condition):
+        yield Use(key, use.name, use.tested or str(condition).strip("{} ") == use.name)
+
+
+def uses_in_card(card: Card) -> Iterator[Use]:
+    if isinstance(card, str):
+        yield from uses_in_expression("data", card)
+    else:
+        for text in _texts_in(card):
+            yield from uses_in_text("data", text)
+
+
+def uses_in_step(step: Step, flow: Flow) -> Iterator[Use]:
+    """What is written in the step. An action also takes arguments by name."""
+    match step:
+        case Collect():
+            slot = flow.slots.get(step.collect)
+            yield from uses_in_expression("collect", slot and slot.choices_expression)
+            yield from uses_in_text("ask", step.ask)
+            yield from uses_in_text("why", step.why or (slot and slot.why))
+            yield from uses_in_card(step.data)
+        case Confirmation(confirm=text) | Say(say=text):
+            yield from uses_in_text("say" if isinstance(step, Say) else "confirm", text)
+            yield from uses_in_card(step.data)
+        case Action(with_=values) | Call(with_=values) | Set(set=values) | Remember(remember=values):
+            for expression in values.values():
+                yield from uses_in_expression("with", expression)
+        case Branch():
+            yield from uses_in_condition("if", step.if_)
+        case ForEach():
+            yield from uses_in_expression("for_each", step.for_each)
+        case AskAgain():
+            yield from uses_in_text("because", step.because)
+        case _:
+            pass
+
+
+def set_by(step: Step, way: Way) -> frozenset[str]:
+    """The names that have a value once the step is left by this way."""
+    match step, way:
+        case Collect(), _:
+            return frozenset([step.collect])
+        case Action(), "error":
+            return frozenset(["error"])
+        case ForEach(), "each":
+            return frozenset([step.as_])
+        case Action(into=str(name)) | Call(into=str(name)) | ForEach(into=str(name)), _:
+            return frozenset([name])
+        case Set(), _:
+            return frozenset(step.set)
+        case _:
+            return frozenset()
+
+
+def _tested(tree: nodes.Template) -> Iterator[nodes.Node]:
+    for node in tree.find_all((nodes.If, nodes.CondExpr, nodes.Not, nodes.Test, nodes.And, nodes.Or)):
+        yield from node.iter_child_nodes(only=("test", "node", "left", "right"))
+    yield from (
+        each.node for each in tree.find_all(nodes.Filter) if each.name in ("default", "d") and each.node
+    )
+
+
+def _name_of(node: nodes.Node) -> str | None:
+    """The name that a node stands for; `shown.size` stands for `size`."""
+    if isinstance(node, nodes.Getattr):
+        return node.attr if _name_of(node.node) == "shown" else None
+    return node.name if isinstance(node, nodes.Name) else None
+
+
+def _texts_in(card: Json) -> Iterator[str]:
+    if isinstance(card, str):
+        yield card
+    elif isinstance(card, Mapping | list):
+        for part in cast(Json, card).values() if isinstance(card, Mapping) else cast(list[Json], card):
+            yield from _texts_in(part)
