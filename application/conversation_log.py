@@ -39,14 +39,16 @@ class ConversationLog:
         self._store = store
         self._finder = cast(ManagedStore, store) if hasattr(store, "find") else None
 
-    def hold(self, conversation_id: str) -> AbstractAsyncContextManager[None]:
-        return self._store.hold(key_of(conversation_id))
+    def hold(self, conversation_id: str, message_id: str | None = None) -> AbstractAsyncContextManager[None]:
+        """The built-in stores save two round trips when told what the holder is about to do."""
+        key, hold_to_append = key_of(conversation_id), getattr(self._store, "hold_to_append", None)
+        return hold_to_append(key, message_id) if hold_to_append else self._store.hold(key)
 
     async def load(self, conversation_id: str) -> Conversation | None:
         record = await self._store.load(key_of(conversation_id))
         if record is None:
             return None
-        stored = cast(JsonObject, record.state) if isinstance(record.state, dict) else {}
+        stored = _as_object(record.state)
         check_format(stored.get("format"), FORMAT, "conversation")
         try:
             return Conversation(
@@ -114,6 +116,10 @@ class ConversationLog:
         stored = {"format": FORMAT, "state": state, "replies": conversation.replies}
         key = key_of(conversation.state.conversation_id)
         conversation.version = await self._store.commit(key, conversation.version, stored, events)
+
+
+def _as_object(stored: object) -> JsonObject:
+    return cast(JsonObject, stored) if isinstance(stored, dict) else {}
 
 
 def _turn_in(event: Event) -> Turn:

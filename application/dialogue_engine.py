@@ -99,7 +99,7 @@ class DialogueEngine:
         await asyncio.sleep(0)
         facts: dict[str, object] = {"conversation_id": incoming.conversation_id}
         with span("turn", facts):
-            async with self._log.hold(incoming.conversation_id):
+            async with self._log.hold(incoming.conversation_id, incoming.message_id):
                 conversation = await self._open(incoming)
                 saved = (
                     await self._log.reply_to(conversation, incoming.message_id)

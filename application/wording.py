@@ -40,7 +40,7 @@ class Wording:
             draft.model_failed = True
             return None
         draft.usage += reply.usage
-        written = _THINKING.sub("", reply.text).strip().encode(errors="replace").decode()
+        written = _THINKING.sub("", reply.text).strip().encode(errors="ignore").decode()
         is_whole = reply.finish_reason in (None, "stop")
         return (
             written

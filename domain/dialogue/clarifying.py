@@ -39,6 +39,11 @@ def clarify(
     """The base message for a verdict. It is the reply's `prompt`, unless an open question is to follow it."""
     reason = verdict.reason or ClarifyReason.MISSING_TRACK
     draft.missed = reason is ClarifyReason.MISSING_TRACK or reason in _APOLOGIES
+    earlier = draft.state.clarification
+    if reason is ClarifyReason.MISSING_TRACK and earlier and earlier.kept and earlier.message:
+        # A new question would lose what the last one kept.
+        draft.state.clarification, draft.prompt = earlier.model_copy(), earlier.message
+        return draft.say(draft.text("not_understood"))
     if draft.missed and draft.state.question and draft.state.stack:
         draft.state.clarification = Clarification(reason=reason, text=draft.heard)
         apology = "not_understood" if reason in _NOT_UNDERSTOOD else _APOLOGIES[reason]
@@ -117,6 +122,7 @@ def _ask(
             0  # A "yes" may now be meant for this question, so it must not confirm that one.
         )
     draft.prompt = message(text, _buttons(draft, options))
+    state.clarification.message = draft.prompt if kept else None
     return draft.prompt
 
 

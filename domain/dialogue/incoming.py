@@ -65,7 +65,7 @@ def checked_text(text: object) -> str:
     """Without the halves of characters and the NULs that no store or model would take."""
     if not isinstance(text, str):
         raise InputError(f"A message's text is a str, not {type(text).__name__}.")
-    return text.encode(errors="replace").decode().replace("\0", "").strip()
+    return text.encode(errors="ignore").decode().replace("\0", "").strip()
 
 
 def _card(focus: object) -> JsonObject:

@@ -138,6 +138,7 @@ class Clarification(_Part):
     """What each button stands for, in order."""
     text: str = ""
     """The message that was unclear."""
+    message: BotMessage | None = None
     kept: TurnPlan | None = None
     """What was understood of it, to be carried out once the rest is known."""
 

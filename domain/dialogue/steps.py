@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Literal, TypeAlias, cast
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, WithJsonSchema
 
@@ -160,8 +160,9 @@ def kind_of(step: object) -> str | None:
     """The key that marks a step, whether it has been read yet or not."""
     if isinstance(step, str):
         return step if step in ("end", "handoff") else None
-    keys = cast(Mapping[str, object], step) if isinstance(step, Mapping) else {}
-    return next((key for key, kind in STEP_KINDS.items() if key in keys or type(step) is kind), None)
+    if isinstance(step, Mapping):
+        return next((key for key in STEP_KINDS if key in step), None)
+    return next((key for key, kind in STEP_KINDS.items() if isinstance(step, kind)), None)
 
 
 def _spelled_out(step: object) -> object:

@@ -4,7 +4,7 @@ Only a bot's author writes templates. What a customer or an action says is a val
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from datetime import datetime, time
 from decimal import Decimal
 from functools import cache
@@ -36,6 +36,10 @@ class _Missing(ChainableUndefined):
 
 class _Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset("+-*/")
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        # Each render copies these, and copying Jinja's own ChainMap takes longer than the rendering.
+        return {**self.globals, **(d or {})}
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `order.items` means the order's items, not the method of a dict.

@@ -64,15 +64,17 @@ def digest(*values: Any, size: int = 8) -> str:
 
 
 def _stored(value: Any) -> Json:
+    if value is None or type(value) is str:
+        return value
     if isinstance(value, dict):
         items = {key: _stored(item) for key, item in cast(dict[str, Any], value).items()}
         looks_tagged = len(items) == 1 and next(iter(items)) in _READERS
         return {"$pairs": list(items.items())} if looks_tagged else items
     if isinstance(value, list):
         return [_stored(item) for item in cast(list[Any], value)]
-    if isinstance(value, float) and not isfinite(value):
-        return {"$float": str(value)}
-    tag = _TAGS.get(type(value))
+    if isinstance(value, float):
+        return value if isfinite(value) else {"$float": str(value)}
+    tag = _TAGS.get(type(cast(object, value)))
     return {tag: str(value)} if tag else value
 
 

@@ -86,7 +86,8 @@ class CommandProcessor:
 
     def _is_same(self, run: FlowRun, flow: str, values: JsonObject) -> bool:
         """Asking for a task that is open goes back to it, unless it is now about another order."""
-        if run.flow != flow or (self._is_next(run) and values) or (run.writes and not run.in_doubt):
+        is_taken = self._is_next(run) and bool(values or self._draft.answer)
+        if run.flow != flow or is_taken or (run.writes and not run.in_doubt):
             return False
         slots, known = slots_of(self._draft.bot.flows[flow], self._draft.bot.flows), run.slots | run.offered
         return not any(

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from pydantic_core import to_jsonable_python
 
@@ -74,5 +74,6 @@ def _as_declared(value: Any, schema: Any) -> Any:
     """A copy of the value. A date or an amount becomes text where the action asks for text."""
     if type(value) in (str, int, bool):
         return value
-    wants_text = schema is not None and schema is not True and schema.get("type") == "string"
-    return to_jsonable_python(value) if wants_text and "format" not in schema else plain(value)
+    declared = cast(JsonObject, schema) if isinstance(schema, dict) else {}
+    wants_text = declared.get("type") == "string" and "format" not in declared
+    return to_jsonable_python(value) if wants_text else plain(value)

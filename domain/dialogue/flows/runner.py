@@ -206,12 +206,12 @@ class FlowRunner:
             frame.assign(step.into, called.values)
 
     def _for_each(self, frame: Frame, at: str, step: ForEach) -> Effects:
-        items = frame.value(step.for_each) or []
-        if not isinstance(items, list | dict):
+        items = frame.value(step.for_each)
+        if items and not isinstance(items, list | dict):
             raise FlowFault(f"for_each needs a list, and {step.for_each!r} is not one.")
         passes: list[dict[str, Any]] = []
         seen = Counter[str]()
-        for item in cast(Iterable[Any], items):
+        for item in cast(Iterable[Any], items or ()):
             # A pass is named after its item, so that answers follow their items when the list is corrected.
             seen[name := digest(item)] += 1
             inner = frame.for_pass(at, f"{name}.{seen[name]}")
