@@ -92,6 +92,8 @@ class Cascade:
         return self._mode != "llm" or (is_compact and situation.state.question is not None)
 
     async def _without_model(self, situation: Situation) -> Understood | None:
+        if example := rules.as_an_example(situation, self._catalog):
+            return example
         by_rule = rules.understand(situation)
         if by_rule and (situation.running or situation.state.clarification):
             return by_rule

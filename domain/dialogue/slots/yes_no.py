@@ -33,7 +33,7 @@ NO = Phrases(
     "i'?d rather not",
     "i (?:disagree|decline)|decline|👎|❌",
     "不|否|不是的?|不对|不對|不行|不好|不可以|不要|不用|不需要|不必|不想|不同意|不确认|没有|没|错了|有误",
-    "先不|先不要|先不用|别",
+    "先不|先别|先不要|先不用|别",
 )
 _SHORT_YES = Phrases("i (?:do|am|would|have|will|did)|it (?:is|does|was)|please", "要的?|需要的?|有的?|想")
 _TRAILS_OFF = re.compile(r"[?？…]|\.\.|。。")

@@ -29,12 +29,12 @@ def is_correcting(text: str) -> bool:
     return words.CORRECTING.search(plain) is not None or words.MISTAKE.search(plain) is not None
 
 
-def named_option(situation: Situation) -> Understood | None:
-    """An option's own name comes before any other meaning, as a choice may be called "cancel" or "none"."""
+def whole_value(situation: Situation) -> Understood | None:
+    """Just the value that was asked for. It comes first, since a choice may be called "cancel" or "none"."""
     name, slot = situation.form.asked, situation.asked
-    if name is None or slot is None or not slot.offered(situation.form.scenes[name]):
+    if name is None or slot is None:
         return None
-    for mention in slot.find(situation.text, situation.form.scenes[name]):
+    for mention in slot.find(situation.text, situation.form.scenes[name])[:1]:
         if plain_words(situation.text[mention.start : mention.end]) == situation.words:
             return _set({name: mention.value})
     return None

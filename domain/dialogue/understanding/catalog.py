@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ..bot import Flow, KnowledgeIntent
 from ..matching.matcher import Match
@@ -28,6 +28,19 @@ class Catalog:
             **{Guess("knowledge", name): intent for name, intent in intents.items()},
         }
         self._by_label = {f"{guess.kind}:{guess.name}": guess for guess in self.entries}
+
+    @cached_property
+    def _by_example(self) -> dict[str, set[Guess]]:
+        owners: dict[str, set[Guess]] = {}
+        for guess, entry in self.entries.items():
+            for example in entry.examples:
+                owners.setdefault(plain_words(example), set()).add(guess)
+        return owners
+
+    def with_example(self, plain: str) -> Guess | None:
+        """The one entry that has these very words as an example."""
+        owners = self._by_example.get(plain, ())
+        return next(iter(owners)) if plain and len(owners) == 1 else None
 
     def examples(self) -> dict[str, list[str]]:
         """What to train the matcher on, by label."""
@@ -66,14 +79,13 @@ def is_only_about(plain: str, entry: Flow | KnowledgeIntent, *, by_examples: boo
 def opens_with_name(plain: str, entry: Flow | KnowledgeIntent) -> bool:
     """Whether the first telling word is one that opens the entry's name, as in "return the lamp"."""
     first = _telling(plain)[:1]
-    return bool(first) and any(_telling(plain_words(name))[:1] == first for name in _titles(entry))
+    return bool(first) and first in _openings(_titles(entry))
 
 
 def opens_like(plain: str, entry: Flow | KnowledgeIntent) -> bool:
     """Whether the first telling word opens a name, or more than one of the examples."""
     first = _telling(plain)[:1]
-    alike = [example for example in entry.examples if first and _telling(plain_words(example))[:1] == first]
-    return len(alike) > 1 or opens_with_name(plain, entry)
+    return bool(first) and (_openings(entry.examples).count(first) > 1 or opens_with_name(plain, entry))
 
 
 def says_something(plain: str) -> bool:
@@ -82,7 +94,7 @@ def says_something(plain: str) -> bool:
 
 def is_named_in(plain: str, entry: Flow | KnowledgeIntent) -> bool:
     """Whether a text has all the words of one of the entry's names."""
-    said = _words_in((plain,))
+    said = _Words.of(plain)
     names = (_telling(plain_words(name)) for name in _titles(entry))
     return any(runs and said.has_all(runs) for runs in names)
 
@@ -91,6 +103,11 @@ def is_named_in(plain: str, entry: Flow | KnowledgeIntent) -> bool:
 class _Words:
     stems: frozenset[str]
     chinese: str
+
+    @classmethod
+    def of(cls, plain: str) -> "_Words":
+        runs = _runs(plain)
+        return cls(frozenset(runs), " ".join(run for run in runs if not run.isascii()))
 
     def has_all(self, runs: tuple[str, ...]) -> bool:
         return all(run in self.stems if run.isascii() else self._has_chinese(run) for run in runs)
@@ -115,6 +132,11 @@ def _runs(plain: str) -> tuple[str, ...]:
     )
 
 
+@lru_cache(maxsize=4096)
+def _openings(texts: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [_telling(plain_words(text))[:1] for text in texts]
+
+
 def _titles(entry: Flow | KnowledgeIntent) -> tuple[str, ...]:
     return (entry.id, *wordings(entry.name))
 
@@ -129,5 +151,4 @@ def _vocabulary(entry: Flow | KnowledgeIntent) -> _Words:
 
 @lru_cache(maxsize=4096)
 def _words_in(texts: tuple[str, ...]) -> _Words:
-    runs = _runs(plain_words(" ".join(texts)))
-    return _Words(frozenset(runs), " ".join(run for run in runs if not run.isascii()))
+    return _Words.of(plain_words(" ".join(texts)))

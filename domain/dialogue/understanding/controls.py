@@ -56,15 +56,14 @@ def consent(situation: Situation) -> Understood | None:
 
 def _restates_the_task(situation: Situation) -> bool:
     """Whether the message is a yes followed by the very thing proposed: "yes, cancel it", "确认退款"."""
+    if not YES.opening(situation.words) or trails_off(situation.text) or is_question(situation.text):
+        return False
     form, flow = situation.form, situation.flows.get(situation.running or "")
     found = find_values(situation.text, form)
     if flow is None or found.withdrawn or any(form.filled.get(k) != v for k, v in found.slots.items()):
         return False
     plain = plain_words(blanked(situation.text, found.spans))
-    yes = YES.opening(plain)
-    if not yes or trails_off(situation.text) or is_question(situation.text) or commands.DOUBT.search(plain):
-        return False
-    return is_only_about(YES.removed_from(plain), flow)
+    return not commands.DOUBT.search(plain) and is_only_about(YES.removed_from(plain), flow)
 
 
 def cancel(situation: Situation) -> Understood | None:

@@ -8,7 +8,7 @@ from ..slots.text import HAN, base_language
 from .words import grammar, values
 
 _SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "ru": "[\u0400-\u04ff]", "zh": f"[{HAN}]"}
-_LATIN_WORD = re.compile(r"(?<![a-z0-9'])[a-z']{2,}(?![a-z0-9'])")
+_LATIN_WORD = re.compile(r"(?<![a-z0-9'])(?:i|[a-z']{2,})(?![a-z0-9'])")
 
 
 def detect_language(text: str, current: str | None, languages: Sequence[str]) -> str:
@@ -28,9 +28,13 @@ def _written_in(plain: str, *, is_first: bool) -> str | None:
     for language, request in grammar.LANGUAGE_REQUESTS.items():
         if request.make_up(plain, also=grammar.SPEAK):
             return language
-    latin = _LATIN_WORD.findall(grammar.BORROWED.removed_from(plain) if not is_first else plain)
-    english = len(grammar.ENGLISH_GRAMMAR.spans(" ".join(latin)))
-    for language, script in _SCRIPTS.items():
+    latin = [
+        word
+        for word in _LATIN_WORD.findall(plain.replace("thank you", "thanks"))
+        if is_first or word not in grammar.BORROWED
+    ]
+    english = sum(word in grammar.ENGLISH_GRAMMAR for word in latin)
+    for language, script in () if plain.isascii() else _SCRIPTS.items():
         if re.search(script, plain):
             if english >= 2 and not grammar.CHINESE_GRAMMAR.search(plain):
                 return "en"

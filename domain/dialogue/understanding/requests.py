@@ -20,7 +20,7 @@ from .catalog import is_only_about, says_something
 from .free_text import free_text_slots, is_remark, kind_of_text, recognised_text, text_in
 from .mentions import find_values, left_over, spans_of_values
 from .sentences import Clause, clauses_of, is_question, trimmed
-from .situation import Form, Situation, Understood, meaning
+from .situation import Form, Guess, Situation, Understood, meaning
 from .small_talk import is_small_talk
 from .wishes import Wish, Wishes
 from .words import grammar
@@ -62,6 +62,13 @@ def plan_for_wishes(situation: Situation, wishes: Wishes) -> Understood | None:
     return Understood(plan, is_sure, "examples" if wishes.wanted else "rules")
 
 
+def plan_for_guess(situation: Situation, guess: Guess) -> TurnPlan:
+    """The plan for a message that asks for one thing as a whole."""
+    if guess.kind == "knowledge":
+        return guess.plan
+    return TurnPlan.of(*commands_for(situation, guess.name, situation.text))
+
+
 def _one_each(tasks: list[Wish]) -> list[Wish]:
     """A flow that two clauses in a row ask for is asked for once."""
     return [wish for at, wish in enumerate(tasks) if at == 0 or wish.guess != tasks[at - 1].guess]
@@ -72,8 +79,9 @@ def _replaced_task(situation: Situation, tasks: list[Wish]) -> list[str]:
     run = situation.state.active
     if run is None or len(tasks) != 1 or tasks[0].guess.name == run.flow:
         return []
-    has_own_values = opening_values(situation.text, situation.new_form(tasks[0].guess.name))
-    return [run.flow] if words.INSTEAD.search(situation.words) and not has_own_values else []
+    if not words.INSTEAD.search(situation.words):
+        return []
+    return [] if opening_values(situation.text, situation.new_form(tasks[0].guess.name)) else [run.flow]
 
 
 def _shared_identifiers(old: Form, new: Form) -> JsonObject:
@@ -105,6 +113,8 @@ def _without(text: str, clauses: list[Clause]) -> str:
 def _may_hold_more(situation: Situation, wish: Wish) -> bool:
     """Whether a model might find a value, or a correction, that the rules did not."""
     flow, form = situation.flows[wish.guess.name], situation.new_form(wish.guess.name)
+    if flow.id != situation.running and len(clauses_of(situation.text)) == 1:
+        return False
     values = opening_values(situation.text, form)
     has_room = any(
         slot.is_free_text or slot.choices_expression for k, slot in form.slots.items() if k not in values
@@ -115,7 +125,7 @@ def _may_hold_more(situation: Situation, wish: Wish) -> bool:
     unknown = [
         each for each in said if not is_only_about(each, flow, by_examples=True) and not is_small_talk(each)
     ]
-    return bool(unknown) and (flow.id == situation.running or (has_room and len(said) > 1))
+    return bool(unknown) and (flow.id == situation.running or has_room)
 
 
 def commands_for(

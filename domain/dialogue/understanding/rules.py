@@ -1,10 +1,12 @@
 """The rules, in the order in which they are tried. The first that understands a message has the last word."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
 from typing import TypeAlias
 
 from ..matching.matcher import Match
+from ..state import DialogueState
 from ..turn_plan import Confirm, SetSlots, TaskTurnPlan, TurnPlan
 from . import answers, controls, corrections, offers, requests
 from .catalog import Catalog
@@ -18,7 +20,7 @@ _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
     controls.consent,
     offers.typed_title,
     controls.yes_or_no_slot,
-    answers.named_option,
+    answers.whole_value,
     controls.cancel,
     controls.handoff,
     controls.wait,
@@ -53,6 +55,13 @@ def understand(situation: Situation) -> Understood | None:
     return _first(_BEFORE_THE_MATCHER, situation)
 
 
+def as_an_example(situation: Situation, catalog: Catalog) -> Understood | None:
+    """With nothing open, a message that is one of the bot's examples means what the author says."""
+    is_open = situation.running or situation.state.clarification or situation.state.finished
+    guess = None if is_open else catalog.with_example(situation.words)
+    return None if guess is None else Understood(requests.plan_for_guess(situation, guess), by="examples")
+
+
 def understand_with_examples(
     situation: Situation, catalog: Catalog, matches: Mapping[str, Match]
 ) -> Understood | None:
@@ -72,9 +81,16 @@ def taken_over(situation: Situation, by_rule: Understood, catalog: Catalog, matc
     if guess is None or any(isinstance(each, SetSlots) for each in by_rule.plan.commands):
         return by_rule
     # "Cancel" resembles the examples of cancel_order, but only a bot that lists the bare word claims it.
-    readings = (understand(replace(situation, text=example)) for example in catalog.entries[guess].examples)
-    is_claimed = (match.sure and not situation.flows) or any(each == by_rule for each in readings)
+    alike = _plans_by_form(catalog.entries[guess].examples)
+    is_claimed = (match.sure and not situation.flows) or by_rule.plan in alike
     return Understood(guess.plan, by="examples") if is_claimed else by_rule
+
+
+@lru_cache(maxsize=1024)
+def _plans_by_form(texts: tuple[str, ...]) -> list[TurnPlan]:
+    """What the rules make of these texts when nothing is open."""
+    situations = (Situation(text, DialogueState(), {}, datetime.min) for text in texts)
+    return [understood.plan for understood in map(understand, situations) if understood]
 
 
 def without_doubtful_consent(plan: TurnPlan, situation: Situation) -> TurnPlan:

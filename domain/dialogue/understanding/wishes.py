@@ -51,6 +51,8 @@ class WishReader:
     def read(self) -> Wishes:
         text = self.situation.text
         sure = self.catalog.sure_of(self.matches[text])
+        if sure and self.situation.running is None and len(clauses_of(text)) == 1:
+            return Wishes((Wish(Clause(0, len(text), text), sure),), sure=True)
         clauses = [each for each in clauses_of(text) if each.text in self.matches and not _is_aside(each)]
         dropped = {each: flow for each in clauses if (flow := self._called_off(each))}
         declined = [] if sure else [each for each in clauses if _turns_down(each)]

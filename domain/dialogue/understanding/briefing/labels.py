@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from ....jsonvalue import JsonObject
 from ...bot import Flow, KnowledgeIntent
+from ...matching.terms import ngrams
 from ...slots.text import has_han, in_language
 from ...turn_plan import ChitchatTurnPlan, TurnPlan
-from ..catalog import examples_of
-from ..requests import commands_for
+from ..catalog import Catalog, examples_of
+from ..requests import plan_for_guess
 from ..rules import as_an_answer
 from ..situation import Guess, Situation
 from .shortlist import Menu, ranked_by_words
 
-MOST_LABELS = 12
+_MOST_LABELS = 4
 _ANSWER, _CHITCHAT = "answer", "chitchat"
 
 
@@ -26,29 +27,23 @@ class Label:
 
 
 def labels_for(situation: Situation, menu: Menu, likely: Sequence[Guess] = ()) -> list[Label]:
-    """The labels in the bot's own order, each with one example in the message's script."""
-    entries: dict[Guess, Flow | KnowledgeIntent] = {
-        **{Guess("flow", name): flow for name, flow in menu.flows.items() if flow.startable},
-        **{Guess("knowledge", name): intent for name, intent in menu.intents.items()},
-    }
-    names = {guess: _name(guess, menu) for guess in entries}
-    if len(entries) > MOST_LABELS:
-        by_words = (
-            [] if likely else ranked_by_words({names[k]: v for k, v in entries.items()}, situation.text)
-        )
-        kept = [*(names[guess] for guess in likely), *by_words][:MOST_LABELS]
-        entries = {guess: entry for guess, entry in entries.items() if names[guess] in kept}
-    in_chinese = has_han(situation.text)
+    """The few likeliest labels, each with its example that is most like the message.
+
+    The likeliest comes last, because a small model leans towards what it has just read.
+    """
+    entries = Catalog(menu.flows, menu.intents).entries
+    ranked = [*likely, *ranked_by_words(entries, situation.text)] if len(likely) < _MOST_LABELS else likely
     labels = [
-        Label(names[guess], in_language(entry.description, "en"), _example(entry, in_chinese), guess)
-        for guess, entry in entries.items()
+        Label(
+            _name(guess, menu), in_language(entry.description, "en"), _example(entry, situation.text), guess
+        )
+        for guess in reversed(list(dict.fromkeys(ranked))[:_MOST_LABELS])
+        if (entry := entries.get(guess))
     ]
-    if situation.expects_free_text and situation.form.asked:
+    if situation.expects_free_text:
         labels.append(Label(_ANSWER, f"Tells us the {situation.form.asked}.", ""))
-    return [
-        Label(_CHITCHAT, "Greetings, thanks and small talk.", "你好" if in_chinese else "Hello!"),
-        *labels,
-    ]
+    greeting = "你好" if has_han(situation.text) else "Hello!"
+    return [Label(_CHITCHAT, "Greetings, thanks and small talk.", greeting), *labels]
 
 
 def _name(guess: Guess, menu: Menu) -> str:
@@ -56,9 +51,11 @@ def _name(guess: Guess, menu: Menu) -> str:
     return f"{guess.kind}_{guess.name}" if is_taken else guess.name
 
 
-def _example(entry: Flow | KnowledgeIntent, in_chinese: bool) -> str:
-    examples = examples_of(entry)
-    return next((each for each in examples if has_han(each) == in_chinese), examples[0])
+def _example(entry: Flow | KnowledgeIntent, text: str) -> str:
+    said = ngrams(text).keys()
+    return max(
+        examples_of(entry), key=lambda each: (has_han(each) == has_han(text), len(said & ngrams(each)))
+    )
 
 
 def label_schema(labels: Sequence[Label]) -> JsonObject:
@@ -76,8 +73,4 @@ def plan_for_label(label: Label, situation: Situation) -> TurnPlan:
         return TurnPlan(chitchat=ChitchatTurnPlan())
     if label.guess in (None, Guess("flow", situation.running or "")) and (answer := as_an_answer(situation)):
         return answer.plan
-    if label.guess is None:
-        return TurnPlan()
-    if label.guess.kind == "knowledge":
-        return label.guess.plan
-    return TurnPlan.of(*commands_for(situation, label.guess.name, situation.text))
+    return TurnPlan() if label.guess is None else plan_for_guess(situation, label.guess)

@@ -16,6 +16,7 @@ ALL_UP_TO = 100
 """A list this long is shown whole. It is then the same on every turn, so providers can cache it."""
 LIKELIEST = 20
 
+_Key = TypeVar("_Key")
 _Entry = TypeVar("_Entry", Flow, KnowledgeIntent)
 
 
@@ -48,7 +49,7 @@ def _cut(
     return {name: entries[name] for name in kept}
 
 
-def ranked_by_words(entries: Mapping[str, Flow | KnowledgeIntent], text: str) -> list[str]:
+def ranked_by_words(entries: Mapping[_Key, Flow | KnowledgeIntent], text: str) -> list[_Key]:
     """Every name, those whose entry shares most with the text first."""
     names = list(entries)
     documents = (" ".join([*examples_of(each), *wordings(each.description)]) for each in entries.values())

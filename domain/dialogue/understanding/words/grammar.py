@@ -55,15 +55,16 @@ JOINT = Phrases(
     "顺便|另外|然后|还有|并且|而且|同时|但是|不过|而是|因为|以及|接着再|再(?=帮|给|查|把|[退改订])",
 )
 
-ENGLISH_GRAMMAR = Phrases(
-    "i|i'?(?:d|m|ll|ve)|me|my|you|your|we|it|it'?s|this|that|the|is|are|was|were|do|does|did|don'?t",
-    "doesn'?t|didn'?t|not|can|could",
-    "would|will|have|has|want|need|what|what'?s|where|where'?s|when|who|how|why|which|please|to|for|too",
-    "never|cancel|change|track|check",
+ENGLISH_GRAMMAR = frozenset(
+    """
+    i i'd i'm i'll i've me my you your we it it's this that the is are was were do does did don't doesn't
+    didn't not can could would will have has want need what what's where where's when who how why which
+    to for too never cancel change track check
+    """.split()  # noqa: SIM905
 )
 CHINESE_GRAMMAR = Phrases("[我你您吗呢吧了的请帮想要]|什么|怎么")
 # English that Chinese speakers use without changing language.
-BORROWED = Phrases("ok|okay|yes|no|hi|hello|bye|thank you|thanks|sorry|please")
+BORROWED = frozenset({"ok", "okay", "yes", "no", "hi", "hello", "bye", "thanks", "sorry", "please"})
 CHINESE_NAME = Phrases(
     "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁宋唐许韩冯邓曹彭曾肖田董潘袁蔡蒋余杜叶程魏苏吕丁沈姚卢钟]\\w{1,2}"
 )
