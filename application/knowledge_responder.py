@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 
-from ..domain.dialogue.agenda import Agenda
 from ..domain.dialogue.bot import Bot, KnowledgeIntent
 from ..domain.dialogue.draft import Draft
+from ..domain.dialogue.enquiry import Enquiry
 from ..domain.dialogue.flows.effects import FlowFault, RunAction, arguments_for, find_action
 from ..domain.dialogue.identifiers import note_identifiers
 from ..domain.dialogue.knowledge import say_answer, say_small_talk, sources_of, variables_for
@@ -29,15 +29,15 @@ class KnowledgeResponder:
         self,
         draft: Draft,
         intent: KnowledgeIntent,
-        agenda: Agenda,
+        enquiry: Enquiry,
         actions: Mapping[str, ToolSpec],
         perform: Callable[[RunAction], Awaitable[ToolResult]],
     ) -> None:
         """Say a fixed answer, an action's result, or the best passage of the intent's documents."""
         if intent.documents:
-            await self._from_documents(draft, intent, agenda)
+            await self._from_documents(draft, intent, enquiry)
             return
-        variables = variables_for(draft, intent, agenda.question)
+        variables = variables_for(draft, intent, enquiry.text)
         try:
             result = ToolResult()
             if intent.action:
@@ -75,11 +75,14 @@ class KnowledgeResponder:
     def _search(self) -> KnowledgeSearch:
         return KnowledgeSearch(self._bot.documents, self._embedder)
 
-    async def _from_documents(self, draft: Draft, intent: KnowledgeIntent, agenda: Agenda) -> None:
+    async def _from_documents(self, draft: Draft, intent: KnowledgeIntent, enquiry: Enquiry) -> None:
         sources = sources_of(intent, draft.language)
-        passage = await self._search.best(agenda.question, sources) if agenda.question else None
-        text = await self._written_from(draft, passage, agenda.question) if passage else None
-        if text is None and (agenda.picked or agenda.question in intent.examples):
+        passage = text = None
+        for question in enquiry.questions(intent):
+            if passage := await self._search.best(question, sources):
+                text = await self._written_from(draft, passage, question)
+                break
+        if text is None and (enquiry.picked or enquiry.text in intent.examples):
             passage = passage or self._opening(sources)
             text = passage.text if passage else None
         if passage is None or text is None:

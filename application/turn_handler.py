@@ -92,14 +92,16 @@ class TurnHandler:
     async def _take(self, item: Item, agenda: Agenda) -> None:
         draft, plan = self.draft, item.plan
         if not item.verdict.valid:
-            draft.say(request_card(draft, plan, item.verdict.name or "", agenda.question))
+            draft.say(request_card(draft, plan, item.verdict.name or "", agenda.enquiry.text))
         elif plan.task:
             await self._drive(carry_out(draft, plan.commands, self.actions))
         elif plan.knowledge:
             draft.state.topics, draft.state.unanswered = list(dict.fromkeys(plan.intents)), None
             for name in draft.state.topics:
                 intent = draft.bot.knowledge[name]
-                await self.services.knowledge.answer(draft, intent, agenda, self.actions, self._perform)
+                await self.services.knowledge.answer(
+                    draft, intent, agenda.enquiry, self.actions, self._perform
+                )
         else:
             await self.services.knowledge.chat(draft)
 

@@ -1,13 +1,13 @@
 """From a plan to the work of one turn: join it with what was kept, and judge it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .draft import Draft
+from .enquiry import Enquiry, enquiry_of
 from .identifiers import looks_like_identifier
 from .slots.text import narrow
 from .state import ClarifyReason, DialogueState
 from .turn_plan import Confirm, ResumeFlow, SetSlots, StartFlow, TaskTurnPlan, TurnPlan
-from .understanding.buttons import from_payload
 from .validator import TurnPlanValidationResult, TurnPlanValidator
 
 _VALIDATOR = TurnPlanValidator()
@@ -27,10 +27,7 @@ class Agenda:
     """One track each, in the order to take them. A question among them may still need its card."""
     refused: Item | None = None
     """If set, there are no items: the turn only asks."""
-    question: str = ""
-    """The words that a knowledge answer responds to."""
-    picked: bool = False
-    """The topic was picked from a list, so anything about it is an answer."""
+    enquiry: Enquiry = field(default=Enquiry())
 
 
 def plan_for_card(draft: Draft) -> TurnPlan | None:
@@ -87,8 +84,9 @@ def draw_up(draft: Draft, plan: TurnPlan) -> Agenda:
         can_wait = len(items) > 1 and item.verdict.reason is ClarifyReason.MISSING_FOCUSED_OBJECT
         if not item.verdict.valid and not can_wait:
             return Agenda((), refused=item)
-    question, picked = _question(draft, plan, resumed) if any(part.intents for part in parts) else ("", False)
-    return Agenda(items, question=question, picked=picked)
+    if not any(part.intents for part in parts):
+        return Agenda(items)
+    return Agenda(items, enquiry=enquiry_of(draft, plan, parts, resumed=resumed))
 
 
 def _with_kept(state: DialogueState, plan: TurnPlan) -> list[TurnPlan] | None:
@@ -128,21 +126,3 @@ def _joined(kept: TurnPlan, plan: TurnPlan, state: DialogueState) -> TaskTurnPla
             case _:
                 return None
     return TaskTurnPlan(commands=(*kept.commands, *added))
-
-
-def _question(draft: Draft, plan: TurnPlan, resumed: bool) -> tuple[str, bool]:
-    """After a clarification or a card, the question is the earlier message."""
-    state, clarification = draft.state, draft.state.clarification
-    if state.unanswered and not draft.heard:
-        earlier = state.unanswered.text
-    elif clarification and resumed:
-        earlier = clarification.text
-    elif clarification and plan in clarification.options:
-        return _words(clarification.text), True
-    else:
-        earlier = draft.heard
-    return _words(earlier), not _words(earlier)
-
-
-def _words(text: str) -> str:
-    return "" if from_payload(text) else text

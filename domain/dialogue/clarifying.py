@@ -49,7 +49,8 @@ def clarify(
         apology = "not_understood" if reason in _NOT_UNDERSTOOD else _APOLOGIES[reason]
         return draft.say(draft.text(apology), _buttons(draft, guesses))
     if guesses and reason is ClarifyReason.MISSING_TRACK:
-        return ask_which(draft, reason, guesses, draft.text("missing_track"))
+        perhaps = draft.text("guesses", options=_titles(draft, guesses))
+        return _ask(draft, reason, f"{draft.text('missing_track')}\n{perhaps}", guesses)
     return _ask_about(draft, reason, plan, verdict)
 
 
@@ -91,9 +92,8 @@ def _ask_about(
             assert_never(reason)
 
 
-def ask_which(draft: Draft, reason: ClarifyReason, options: Sequence[TurnPlan], lead: str = "") -> BotMessage:
-    text = draft.text("choose", options=_titles(draft, options))
-    return _ask(draft, reason, f"{lead}\n{text}".strip(), options)
+def ask_which(draft: Draft, options: Sequence[TurnPlan]) -> None:
+    _ask(draft, ClarifyReason.AMBIGUOUS_FLOW, draft.text("choose", options=_titles(draft, options)), options)
 
 
 def request_card(draft: Draft, plan: TurnPlan, kind: str, question: str) -> str:

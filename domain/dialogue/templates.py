@@ -19,6 +19,7 @@ from pydantic import AfterValidator, Field
 from ..errors import SetupError
 from ..jsonvalue import Json
 from .slots import in_language
+from .values import plain
 
 Variables: TypeAlias = Mapping[str, Any]
 _ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
@@ -90,7 +91,7 @@ def evaluate(expression: "Expression", variables: Variables) -> Any:
     if expression in variables:
         return variables[expression]
     try:
-        return _expression(expression)(variables)
+        return plain(_expression(expression)(variables))
     except Exception as error:
         raise TemplateFault(f"The expression {expression!r} failed: {error}") from error
 

@@ -30,6 +30,7 @@ _ENGLISH_AND_CHINESE = {
         "{% if options %} For example: {{ options }}.{% endif %}",
         "收到{{ type }} {{ id }}，您想做什么？{% if options %}比如：{{ options }}。{% endif %}",
     ),
+    "guesses": ("Perhaps one of these: {{ options }}.", "也许是其中一项：{{ options }}。"),
     "choose": ("Which do you mean: {{ options }}?", "您指的是哪一项：{{ options }}？"),
     "not_understood": ("Sorry, I didn't catch that.", "抱歉，我没太明白。"),
     "unsupported": ("Sorry, I can't help with that here.", "抱歉，这个我暂时办不了。"),

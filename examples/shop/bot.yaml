@@ -9,7 +9,7 @@ flows:
     description: Tell the status of an order (paid, shipped, delivered, refunded or cancelled).
     examples:
       zh: [查询订单状态, 查订单, 帮我查一下订单, 我的订单现在什么状态, 订单发货了吗, 看看订单处理得怎么样了,
-           订单状态, 我想查一下我的订单, 这单发了没有, 我的订单付款成功了吗, 订单进度怎么样, 查一下订单情况, 怎么还没发货]
+           订单状态, 我想查一下我的订单, 这单发了没有, 我的订单付款成功了吗, 订单进度怎么样, 查一下订单情况, 怎么还没发货, 发货了吗]
       en: [order status, check my order, what is the status of my order, has my order shipped, check order status,
            has it been sent yet, did my order go through, look up an order, is my order confirmed,
            any update on my order, I want to check on an order, status of order, why hasn't my order shipped]
@@ -215,10 +215,10 @@ knowledge:
     description: Facts about the product in focus, such as its price, material, colours and warranty.
     examples:
       zh: [这个商品多少钱, 介绍一下这个商品, 这个是什么材质的, 有什么颜色, 商品信息, 这款有什么功能, 这个怎么样,
-           续航多久, 这个保修多久, 这个产品有什么特点, 商品的规格参数, 这个多少钱, 它防水吗]
+           续航多久, 这个保修多久, 这个产品有什么特点, 商品的规格参数, 这个多少钱, 它防水吗, 多少钱]
       en: [how much is this, tell me about this product, what is it made of, what colours does it come in,
            product details, what features does it have, how long does the battery last, does it have a warranty,
-           what is the price of this item, is this product any good, what are the specs, is it waterproof]
+           what is the price of this item, is this product any good, what are the specs, is it waterproof, how much is it]
     needs_focus: product
     action: describe_product
 

@@ -203,6 +203,7 @@ async def test_defaults_stand_in_and_a_persistent_slot_is_not_asked_twice():
               city: {persist: true}
               seats: {type: integer, default: 2}
               note: {optional: true, default: none}
+              day: {type: date, default: any}
             steps: [{collect: city}, {collect: note}, {say: "{{ city }} {{ seats + 1 }} {{ note }}"}]
     """)
     await bot.do(start("f"), fill(city="Oslo"))
@@ -306,6 +307,7 @@ async def test_each_write_has_its_own_key_and_learns_the_customer_from_the_host(
     ("step", "cause"),
     [
         ("{say: '{{ nothing }}'}", "'nothing' is undefined"),
+        ("{set: {x: '[{}] | map(attribute=\"a\")'}}", "no attribute 'a'"),
         ("{call: f}", "does not come to an end"),
         ("{call: g}", "no such flow"),
         ("{action: absent}", "No action"),

@@ -180,3 +180,17 @@ async def test_a_bot_replaces_a_default_text_in_the_languages_it_gives():
     replies = [(await chat.say(text)).messages[0].text for text in ("thanks", "one moment", "谢谢你的帮助")]
     assert replies[:2] == ["Any time.", chat.default("wait")]
     assert replies[2] != "Any time."
+
+
+async def test_a_new_question_on_an_offered_topic_is_not_taken_for_the_old_one():
+    chat = shop()
+    await chat.say("how long does delivery take", plan=TurnPlan.about())
+    await chat.say("which carrier do you use")
+    assert "SF Express" in chat.reply
+
+
+async def test_only_the_question_in_a_mixed_message_is_searched_for():
+    chat = shop()
+    await chat.say("我要退款，顺便问下退货运费谁出", plan=both(start("request_refund")))
+    await chat.tap("退款政策")
+    assert "由我们承担" in chat.reply

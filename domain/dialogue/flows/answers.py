@@ -157,17 +157,14 @@ class Answers:
     def _show(self, frame: Frame, name: str, value: Json) -> None:
         slot = frame.slot(name)
         if value is None and slot.default is not None:
-            value = self._default(name, slot)
+            scene = self._scene(name)
+            try:
+                value = slot.check(slot.default, replace(scene, now=self._run.started_at or scene.now))
+            except InvalidValue:  # A default such as "any" need not be a value that a customer could give.
+                frame.values[name], frame.shown[name] = slot.default, str(slot.default)
+                return
         frame.values[name] = None if value is None else slot.native(value)
         frame.shown[name] = "" if value is None else slot.show(value, self._scene(name))
-
-    def _default(self, name: str, slot: Slot) -> Json:
-        """In the stored form, as of the start of the run. It need not be a value a customer could give."""
-        scene = self._scene(name)
-        try:
-            return slot.check(slot.default, replace(scene, now=self._run.started_at or scene.now))
-        except InvalidValue:
-            return slot.default
 
     def _scene(self, name: str) -> Scene:
         return Scene(self._draft.arrival.now, self._draft.language, tuple(self._run.options.get(name, ())))

@@ -10,7 +10,7 @@ from ..draft import Draft
 from ..handoff import hand_over
 from ..slots import YesNoSlot, in_language
 from ..slots.text import fold
-from ..state import ClarifyReason, FlowRun, Question
+from ..state import FlowRun, Question
 from ..turn_plan import (
     CancelFlow,
     ChooseFlow,
@@ -105,7 +105,7 @@ class CommandProcessor:
         names = list(dict.fromkeys(run.flow for run in runs))
         if len(names) > 1:
             options = [TurnPlan.of(ResumeFlow(flow=name)) for name in names]
-            ask_which(self._draft, ClarifyReason.AMBIGUOUS_FLOW, options)
+            ask_which(self._draft, options)
             return False
         run = runs[0] if runs else None if flow else state.active
         if run is None:
@@ -128,7 +128,7 @@ class CommandProcessor:
         draft.missed = True
         if names:
             options = [TurnPlan.of(StartFlow(flow=name)) for name in names[:MOST_GUESSES]]
-            ask_which(draft, ClarifyReason.AMBIGUOUS_FLOW, options)
+            ask_which(draft, options)
         else:
             say_abilities(draft)
         return False

@@ -10,7 +10,7 @@ from ..slots import Slot
 from ..state import FlowRun, Memo
 from ..steps import Card
 from ..templates import Expression, Text, evaluate, fill, render
-from ..values import digest, plain
+from ..values import digest
 from .effects import FlowFault
 
 
@@ -67,7 +67,7 @@ class Frame:
         return self.memory | self.values
 
     def value(self, expression: Expression) -> Any:
-        return plain(evaluate(expression, self._variables()))
+        return evaluate(expression, self._variables())
 
     def text(self, text: Text) -> str:
         return render(text, self.draft.language, self._variables())

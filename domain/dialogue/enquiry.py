@@ -1,0 +1,53 @@
+"""Which words a knowledge answer responds to. They are not always those of the latest message."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .bot import KnowledgeIntent
+from .draft import Draft
+from .matching.doubts import clauses
+from .matching.search import SearchIndex
+from .turn_plan import TurnPlan
+from .understanding.buttons import from_payload
+
+
+@dataclass(frozen=True, slots=True)
+class Enquiry:
+    wordings: tuple[str, ...] = ()
+    """The messages that may hold the question, the likeliest first."""
+    picked: bool = False
+    """The topic was picked from a list, so anything about it is an answer."""
+    mixed: bool = False
+    """The message was about other things too."""
+
+    @property
+    def text(self) -> str:
+        return self.wordings[0] if self.wordings else ""
+
+    def questions(self, intent: KnowledgeIntent) -> list[str]:
+        """What to search for, in order. First, of a mixed message, the part most like the examples."""
+        parts = list(clauses(self.text)) if self.mixed else []
+        if len(parts) < 2:
+            return list(self.wordings)
+        examples = SearchIndex(intent.examples)
+        return [
+            max(parts, key=lambda part: sum(hit.score for hit in examples.rank(part)[:1])),
+            *self.wordings,
+        ]
+
+
+def enquiry_of(draft: Draft, plan: TurnPlan, parts: Sequence[TurnPlan], *, resumed: bool) -> Enquiry:
+    """`resumed` says that the plan took up what a clarification kept."""
+    state, clarification = draft.state, draft.state.clarification
+    picked = False
+    if state.unanswered and not draft.heard:
+        texts = [state.unanswered.text]
+    elif clarification and resumed:
+        texts = [clarification.text]
+    elif clarification and plan in clarification.options:
+        titles = {button.title for message in state.last_reply for button in message.buttons}
+        texts, picked = ["" if draft.heard in titles else draft.heard, clarification.text], True
+    else:
+        texts = [draft.heard]
+    wordings = tuple(text for text in texts if text and from_payload(text) is None)
+    return Enquiry(wordings, picked or not wordings, mixed=len(parts) > 1 or len(plan.intents) > 1)
