@@ -64,7 +64,6 @@ class TaskSolver:
         max_tools: int = 20,
         max_prompt_chars: int = 100_000,
         max_result_chars: int = 20_000,
-        max_repeats: int | None = 5,
         tool_timeout: float | None = None,
         policy: RepairPolicy | None = None,
         sampling: Sampling | None = None,
@@ -82,8 +81,8 @@ class TaskSolver:
                 sampling=sampling or Sampling(),
                 tool_timeout=tool_timeout,
                 max_result_chars=max_result_chars,
-                max_history_chars=None,
-                max_repeats=max_repeats,
+                max_history_chars=None,  # Old steps are summarised, not dropped.
+                max_repeats=None,  # A subtask's steps are few, and it is owed the forced last one.
                 tolerates=frozenset({"context_overflow"}),
             )
             for name, role in players.items()

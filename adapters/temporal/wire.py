@@ -6,6 +6,7 @@ properties is part of a prompt.
 
 import json
 import zlib
+from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
 
@@ -49,11 +50,10 @@ def unpack(packed: bytes) -> Json:
 
 def pack_run(run: Run) -> bytes:
     """A run that is too large for one payload loses its steps, which the workflow's history still has."""
-    data = run.to_dict()
-    packed = pack(data)
+    packed = pack(run.to_dict())
     if len(packed) <= MAX_PAYLOAD:
         return packed
-    return pack(data | {"steps": [], "details": data["details"] | {"steps_left_out": len(run.steps)}})
+    return pack(replace(run, steps=[], details=run.details | {"steps_left_out": len(run.steps)}).to_dict())
 
 
 @cache

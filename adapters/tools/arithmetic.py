@@ -48,10 +48,10 @@ def _value(node: ast.expr) -> Number:
             return _bounded(Fraction(str(_bounded(number))))
         case ast.Name(id=name) if name in _CONSTANTS:
             return _CONSTANTS[name]
-        case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATORS:
-            return _OPERATORS[type(sign)](_value(operand))
-        case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
-            return _bounded(_OPERATORS[type(sign)](_value(left), _value(right)))
+        case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _UNARY:
+            return _UNARY[type(sign)](_value(operand))
+        case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _BINARY:
+            return _bounded(_BINARY[type(sign)](_value(left), _value(right)))
         case (
             ast.Call(func=ast.Name(id=name), args=[ast.List(elts=items)], keywords=[])
             | ast.Call(func=ast.Name(id=name), args=items, keywords=[])
@@ -102,14 +102,13 @@ def _of_all(function: Callable[[tuple[Number, ...]], Any]) -> Callable[..., Numb
 
 
 _CONSTANTS = {"pi": math.pi, "e": math.e}
-_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
-    ast.UAdd: operator.pos,
-    ast.USub: operator.neg,
+_UNARY: dict[type[ast.AST], Callable[[Any], Number]] = {ast.UAdd: operator.pos, ast.USub: operator.neg}
+_BINARY: dict[type[ast.AST], Callable[[Number, Number], Number | int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
+    ast.Div: lambda left, right: left / right,
+    ast.FloorDiv: lambda left, right: left // right,
     ast.Mod: operator.mod,
     ast.Pow: _power,
 }

@@ -31,6 +31,7 @@ class Attempt:
         self._summarised = 0
         """How many steps the summary covers."""
         self._settings, task = desk.brief("tool_search", "subtask", plan=self._plan_digest(), subtask=subtask)
+        self._opening_chars = len(task.instructions) + len(task.question)
         local = {SEARCH_TOOLS.name: self._search} if desk.catalogue.is_large else {}
         self._loop = Loop(
             self._settings,
@@ -63,16 +64,15 @@ class Attempt:
 
     def _step(self, step: int, steps: int) -> Machine[Ending | None]:
         desk, loop = self._desk, self._loop
-        if loop.size > desk.room // 2 and len(loop.nodes) > self._summarised:
-            yield from self._summarise()
         workspace = yield from desk.workspace()
         note = self._settings.render(
             "solver/step", subtask=self._subtask, step=step, steps=steps, workspace=workspace
         )
-        before, offered = len(loop.nodes), self._offered
+        over_budget = self._opening_chars + loop.size + len(note) > desk.room
+        if over_budget and loop.size > desk.room // 4 and len(loop.nodes) > self._summarised:
+            yield from self._summarise()
+        offered = self._offered
         ending = yield from loop.step(must_call=SUBTASK_SUBMIT.name if step == steps else None, note=note)
-        if any(self._writes(node) for node in loop.nodes[before:]):
-            desk.forget_workspace()
         if self._offered is not offered:
             loop.offer(self._tools())
         return ending
@@ -109,10 +109,6 @@ class Attempt:
 
     def _tools(self) -> list[ToolSpec]:
         return [*self._offered, *self._desk.rules.own_tools(len(self._desk.catalogue.tools))]
-
-    def _writes(self, node: ToolNode) -> bool:
-        tool = node.command and self._desk.catalogue.tools.get(node.command.name)
-        return tool is not None and (tool.writes or tool.needs_approval)
 
     def _plan_digest(self) -> str:
         return plan_digest(self._plan, self._desk.room // 4)

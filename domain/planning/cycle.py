@@ -14,6 +14,7 @@ from .digests import plan_digest, tools_digest
 from .edits import Edit, Rejection, apply_edit
 from .functions import OPERATIONS, OPERATIONS_ACCEPTS, SPLIT, SPLIT_ACCEPTS, read_edit, read_subtasks
 from .plan import Outcome, Subtask, failures, finish, latest, next_subtask, start
+from .triviality import describes_work, needs_tools
 
 
 class Cycle:
@@ -23,9 +24,9 @@ class Cycle:
 
     def run(self) -> Machine[Ending]:
         try:
-            first = yield from self._desk.fitted(self._ask_for_plan)
+            first = yield from self._plan_or_answer()
             if first is None:
-                return Ending("failed", reason="The model gave neither a plan nor an answer.")
+                return Ending("failed", reason="The model gave no usable plan, so nothing was done.")
             if isinstance(first, str):
                 return Ending("done", first)
             yield from self._edit(self._first_split(first))
@@ -37,11 +38,18 @@ class Cycle:
             return Ending("limit", self._conclusions() or None, str(limit))
         return (yield from self._close())
 
+    def _plan_or_answer(self) -> Machine[JsonObject | str | None]:
+        tools = self._desk.catalogue.tools.values()
+        if not needs_tools(self._plan.goal, tools):
+            first = yield from self._desk.fitted(lambda: self._ask_for_plan(may_answer=True))
+            if not (isinstance(first, str) and describes_work(first, tools)):
+                return first
+        return (yield from self._desk.fitted(lambda: self._ask_for_plan(may_answer=False)))
+
     def _work_on(self, subtask: Subtask) -> Machine[None]:
         yield from self._become(start(self._plan, subtask))
         outcome = yield from Attempt(self._desk, self._plan, subtask).run()
         yield from self._become(finish(self._plan, subtask, outcome))
-        self._desk.forget_workspace()  # A tool may have written without being declared to.
         if outcome.success and outcome.suggestion is None:
             return
         change = yield from self._desk.fitted(lambda: self._ask_for_edit(subtask, outcome))
@@ -59,7 +67,7 @@ class Cycle:
         reasons = [f"Subtask {each.id} ({each.name}) failed. {why}" for each, why in failures(self._plan)]
         return Ending("failed", answer, "\n".join(reasons))
 
-    def _ask_for_plan(self) -> Machine[JsonObject | str | None]:
+    def _ask_for_plan(self, *, may_answer: bool) -> Machine[JsonObject | str | None]:
         desk = self._desk
         workspace = yield from desk.workspace()
         settings, task = desk.brief(
@@ -68,6 +76,7 @@ class Cycle:
             goal=self._plan.goal,
             tools=self._tools(self._plan),
             workspace=workspace,
+            may_answer=may_answer,
         )
         return (
             yield from ask_for(
@@ -77,8 +86,8 @@ class Cycle:
                 SPLIT,
                 check=lambda arguments: self._objection(self._first_split(arguments)),
                 accepts=SPLIT_ACCEPTS,
-                force=False,
-                or_text=True,
+                force=not may_answer,
+                or_text=may_answer,
             )
         )
 

@@ -22,7 +22,7 @@ from .tool_search import Catalogue
 
 T = TypeVar("T")
 
-LISTING_TOOL = "list_workspace"
+_LISTING_TOOL = "list_workspace"
 _LEAST_ROOM = 1000
 
 
@@ -65,7 +65,6 @@ class Desk:
         self.catalogue = Catalogue(tools, rules.max_tools)
         self.room = rules.max_prompt_chars
         """The characters that a prompt may have. It shrinks if a model turns out to take fewer."""
-        self._listing: str | None = None
 
     def brief(self, ability: Ability, template: str, **variables: object) -> tuple[Settings, Task]:
         """Dispatch a request to the role that has the ability."""
@@ -86,14 +85,9 @@ class Desk:
                     raise LimitReached(f"Even a shortened prompt is too long. {overflow}") from overflow
 
     def workspace(self) -> Machine[str]:
-        """The listing of the workspace, if there is one. It is taken again only after `forget_workspace`."""
-        tool = self.catalogue.tools.get(LISTING_TOOL)
+        """The listing of the workspace, if there is one. It is never kept, as any tool may change a file."""
+        tool = self.catalogue.tools.get(_LISTING_TOOL)
         if tool is None or tool.writes or tool.needs_approval:
             return ""
-        if self._listing is None:
-            outcome = yield from call_tool(self.rules.roles["tool_execution"], self.ledger, tool, {})
-            self._listing = outcome.text if outcome.status == "ok" else ""
-        return clip(self._listing, self.room // 10)
-
-    def forget_workspace(self) -> None:
-        self._listing = None
+        outcome = yield from call_tool(self.rules.roles["tool_execution"], self.ledger, tool, {})
+        return clip(outcome.text, self.room // 10) if outcome.status == "ok" else ""

@@ -1,5 +1,6 @@
 """Which tools a model is offered when there are too many to offer them all."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from ..tools import ToolSpec
 from .plan import Subtask
 
 _FOUND = 5
+_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 
 
 class Catalogue:
@@ -41,10 +43,14 @@ class Catalogue:
 
     @cached_property
     def _index(self) -> SearchIndex:
-        return SearchIndex([_words_of(tool) for tool in self.tools.values()])
+        return SearchIndex([_searchable(tool) for tool in self.tools.values()])
 
 
-def _words_of(tool: ToolSpec) -> str:
+def words_in(text: str) -> list[str]:
+    """Its Latin words, with names such as `getWeather` and `get_weather` taken apart."""
+    return [word.lower() for word in _WORD.findall(text)]
+
+
+def _searchable(tool: ToolSpec) -> str:
     names = " ".join([tool.name, *tool.parameters.get("properties", ())])
-    spaced = "".join(f" {letter}" if letter.isupper() else letter for letter in names)
-    return f"{spaced.replace('_', ' ').replace('.', ' ')} {tool.description}"
+    return " ".join([tool.name, *words_in(names), tool.description])

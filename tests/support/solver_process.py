@@ -11,6 +11,7 @@ import json
 import os
 import signal
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 from turnplan import Context, TaskSolver, open_store, tool
@@ -50,7 +51,13 @@ async def main(mode, folder, address=None):
 
     from turnplan.adapters.temporal import solver_worker
 
-    worker = solver_worker(await Client.connect(address), solver_in(folder), folder.name, heartbeat_timeout=3)
+    worker = solver_worker(
+        await Client.connect(address),
+        solver_in(folder),
+        folder.name,
+        heartbeat_timeout=3,
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+    )
     async with worker:
         (folder / f"ready-{os.getpid()}").touch()
         await asyncio.Event().wait()

@@ -35,6 +35,18 @@ def test_a_trivial_goal_is_answered_without_a_plan():
     assert (run.status, run.output, run.plan, run.usage.requests) == ("done", "Paris", None, 1)
 
 
+async def test_a_plan_in_prose_is_no_answer():
+    prose = "Take a note with note('x'), then stop."
+    assert (await solve(prose, split("a"), submit(), reflect(), "answer"))[0].output == "answer"
+    assert (await solve(*[prose] * 4))[0].status == "failed"
+
+
+async def test_a_goal_that_needs_a_tool_cannot_be_met_by_saying_so(tmp_path):
+    llm = ScriptedLLM(lambda request: "Saved.")
+    run = await TaskSolver(llm, Workspace(tmp_path)).run("Put a poem in poem.txt")
+    assert (run.status, llm.requests[0].tool_choice) == ("failed", "subtask_split_operation")
+
+
 async def test_a_reply_that_was_cut_off_is_no_answer():
     run, _ = await solve(*[LLMReply("First I will", finish_reason="length")] * 3)
     assert (run.status, run.output) == ("failed", None)
@@ -199,7 +211,7 @@ async def test_steps_are_summarised_only_over_budget():
     solver = TaskSolver(llm, [padded], max_subtask_steps=40, max_prompt_chars=8000)
     run = await solver.run("goal", on_event=events.append)
     summaries = sum(event.kind == "summary" for event in events)
-    assert run.status == "done" and 2 <= summaries <= 4
+    assert run.status == "done" and summaries == 1
     assert run.usage.requests == 34 + summaries
     assert max(len(text_of(request)) for request in llm.requests) <= 8000
 

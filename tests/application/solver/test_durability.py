@@ -1,3 +1,4 @@
+import json
 import signal
 import subprocess
 import sys
@@ -6,9 +7,11 @@ from pathlib import Path
 import pytest
 
 from support.solver_process import calls_in, solver_in
-from support.solving import diligent
+from support.solving import diligent, reflect, submit
 from support.stores import store_url as store_url
 from turnplan import LLMError, ScriptedLLM, TaskSolver, open_store
+from turnplan.adapters.tools import Workspace
+from turnplan.ports import Event
 
 TESTS = Path(__file__).parents[2]
 CALLS = 10
@@ -72,3 +75,12 @@ async def test_an_outage_loses_nothing_and_a_finished_id_gives_its_result(store_
         again = await TaskSolver(ScriptedLLM(), store=store).run("goal", run_id="r1")
     assert (run.status, run.usage.requests, len(llm.requests)) == ("done", 10, 11)
     assert (again.to_dict(), again.plan) == (run.to_dict(), run.plan)
+
+
+async def test_a_run_that_an_earlier_release_left_waiting_goes_on(tmp_path):
+    """A run is restored by replaying it, so this fails if the cycle's order of effects ever changes."""
+    sample = json.loads((TESTS / "samples" / "solver-run-1.json").read_text())
+    store, llm = open_store("memory:"), ScriptedLLM([submit(), reflect(), "answer"])
+    await store.commit("solver:r1", 0, sample["state"], [Event(**event) for event in sample["events"]])
+    run = await TaskSolver(llm, Workspace(tmp_path), store, ask_human=True).resume("r1", "teal")
+    assert (run.status, [each.id for each in run.plan.walk()]) == ("done", ["1", "1.1", "1.1.1"])
