@@ -6,9 +6,9 @@ message ids. The bare handler is a raw ASGI function in the same process that lo
 commits it, through the same store adapter. The two take turns for five rounds, and the round with the best
 rate counts for each.
 
-For the slow model, 500 new conversations connect and send a message at once. The model is an adapter in the
-worker that sleeps for one second, so a provider's SDK is not counted. The figure is the time until the last
-reply, as the median of three rounds.
+For the slow model, 500 new conversations connect and send a message at once, and the figure is the time
+until the last reply, as the median of three rounds. The model is first an adapter in the worker that sleeps
+for one second, and then a server that does so, reached through the OpenAI adapter.
 """
 
 import asyncio
@@ -16,18 +16,25 @@ import statistics
 import time
 
 from .common import Figure
-from .serving_app import MODEL_SECONDS, converse, started
-
-
-def _round(port, app, **load):
-    start = time.perf_counter()
-    times = asyncio.run(converse(port, app, **load))
-    return time.perf_counter() - start, times
+from .serving_app import MODEL_SECONDS, answer_slowly, converse, started
 
 
 def _rate_and_p99(port, app):
-    seconds, times = _round(port, app, at_once=32, rounds=4)
+    start = time.perf_counter()
+    times = asyncio.run(converse(port, app, at_once=32, rounds=4))
+    seconds = time.perf_counter() - start
     return len(times) / seconds, statistics.quantiles(times, n=100)[98] * 1000
+
+
+async def _burst_seconds(worker, app):
+    rounds = []
+    async with await asyncio.start_server(answer_slowly, "127.0.0.1", worker.model_port, backlog=1024):
+        for _ in range(3):
+            start = time.perf_counter()
+            times = await converse(worker.port, app, at_once=500, script=["I'd like a refund"])
+            rounds.append(time.perf_counter() - start)
+            assert min(times) >= MODEL_SECONDS, "The model was not asked."
+    return statistics.median(rounds)
 
 
 def measure():
@@ -45,9 +52,6 @@ def measure():
             yield Figure(f"{kind}: p99 of a turn", p99, "ms")
             yield Figure(f"{kind}: p99, as a ratio to the bare handler's", p99 / bare_p99, "×")
 
-            bursts = [
-                _round(worker.port, "slow", at_once=500, script=["I'd like a refund"]) for _ in range(3)
-            ]
-            assert all(min(times) >= MODEL_SECONDS for _, times in bursts), "The model was not asked."
-            slowest = statistics.median(seconds for seconds, _ in bursts)
-            yield Figure(f"{kind}: 500 conversations at once, one-second model", slowest, "s", at_most=3)
+            for app, model in (("slow", "in the worker"), ("remote", "over HTTP")):
+                seconds = asyncio.run(_burst_seconds(worker, app))
+                yield Figure(f"{kind}: 500 conversations, one-second model {model}", seconds, "s", at_most=3)

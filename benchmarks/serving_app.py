@@ -1,11 +1,11 @@
-"""The server that the serving benchmarks load: `python -m benchmarks.serving_app STORE_URL PORT`."""
+"""The worker that is measured. Its arguments are the store, the port and the model's URL."""
 
 import asyncio
 import itertools
 import json
 import sys
 import time
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from functools import partial
 
 import turnplan
@@ -18,12 +18,26 @@ from .common import ROOT
 MODEL_SECONDS = 1
 SCRIPT = ["查订单", "A1001", "退款要几天", "查物流", "A2002", "我要退款", "A1002", "坏了", "取消"]
 _PLAN = {"task": {"commands": [{"command": "start_flow", "flow": "request_refund"}]}}
+_COMPLETION = {
+    "choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": json.dumps(_PLAN)}}]
+}
 
 
 class SlowModel:
     async def complete(self, request):
         await asyncio.sleep(MODEL_SECONDS)
         return LLMReply(json.dumps(_PLAN))
+
+
+async def answer_slowly(reader, writer):
+    """The same model as a server of OpenAI's chat format."""
+    body = json.dumps(_COMPLETION).encode()
+    with closing(writer), suppress(OSError, EOFError, asyncio.CancelledError):
+        while head := (await reader.readuntil(b"\r\n\r\n")).lower():
+            await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
+            await asyncio.sleep(MODEL_SECONDS)
+            writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n")
+            writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
 
 async def bare(store, scope, receive, send):
@@ -39,12 +53,14 @@ async def bare(store, scope, receive, send):
 
 
 @asynccontextmanager
-async def open_app(url):
-    async with turnplan.open_store(url) as store:
+async def open_app(store_url, model_url):
+    remote = turnplan.connect("openai:slow", base_url=model_url, api_key="none")
+    async with turnplan.open_store(store_url) as store, remote:
         apps = {
             "bare": partial(bare, store),
             "shop": create_app(turnplan.load_bot(store=store)),
             "slow": create_app(turnplan.load_bot(store=store, llm=SlowModel(), planner="llm")),
+            "remote": create_app(turnplan.load_bot(store=store, llm=remote, planner="llm")),
         }
 
         async def by_prefix(scope, receive, send):
@@ -56,16 +72,17 @@ async def open_app(url):
 
 @contextmanager
 def started(kind):
-    """A new database and one worker on it. Yields the worker's process, with its `port`."""
+    """A new database and one worker on it. Yields the worker's process, with `port` and `model_port`."""
     from support.processes import free_port, listens, running
     from support.serving import clean_environment
     from support.stores import database
 
     with database(kind) as server:
-        port = free_port()
-        command = [sys.executable, "-m", "benchmarks.serving_app", server.url, port]
+        port, model_port = free_port(), free_port()
+        model_url = f"http://127.0.0.1:{model_port}/v1"
+        command = [sys.executable, "-m", "benchmarks.serving_app", server.url, port, model_url]
         with running(command, lambda: listens(port), cwd=ROOT, env=clean_environment()) as process:
-            process.port = port
+            process.port, process.model_port = port, model_port
             yield process
 
 
@@ -94,4 +111,4 @@ async def converse(port, app, *, at_once, script=SCRIPT, rounds=1):
 
 
 if __name__ == "__main__":
-    serve(partial(open_app, sys.argv[1]), listen("127.0.0.1", int(sys.argv[2])), workers=1)
+    serve(partial(open_app, sys.argv[1], sys.argv[3]), listen("127.0.0.1", int(sys.argv[2])), workers=1)

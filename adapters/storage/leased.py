@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import count
 
 from ...domain.errors import SetupError, StoreError
 from ...domain.jsonvalue import Json
@@ -105,8 +106,10 @@ class LeasedStore(Closing):
 
     async def expire(self, older_than: timedelta) -> int:
         total = 0
-        while count := await self._call(self._database.expire, older_than.total_seconds(), _EXPIRED_AT_ONCE):
-            total += count
+        while deleted := await self._call(
+            self._database.expire, older_than.total_seconds(), _EXPIRED_AT_ONCE
+        ):
+            total += deleted
         return total
 
     async def aclose(self) -> None:
@@ -160,14 +163,13 @@ class LeasedStore(Closing):
             logger.warning("A lease was left to lapse. %s", error)
 
     async def _write(self, name: str, change: Change) -> bool:
-        attempts = 0
+        attempts = count()
 
-        async def write() -> bool:
-            nonlocal attempts
-            attempts += 1
-            return await self._database.write(name, change)
+        def write() -> Awaitable[bool]:
+            next(attempts)
+            return self._database.write(name, change)
 
-        if (written := await self._call(write)) or attempts == 1:
+        if (written := await self._call(write)) or next(attempts) == 1:
             return written
         # It may have been refused only because an earlier attempt got through.
         row = await self._call(self._database.read, name)

@@ -5,7 +5,7 @@ import sqlite3
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class SqliteStore(LeasedStore):
             raise SetupError(
                 f"The store needs SQLite 3.35 or later; this Python has {sqlite3.sqlite_version}."
             )
-        database = _Sqlite(_Batcher(_path_of(str(url))), namespace)
+        database = _Sqlite(_Batcher(_path_of(str(url)), timeout), namespace)
         super().__init__(database, str(url), connections=_LARGEST_BATCH, lease=lease, timeout=timeout)
 
 
@@ -56,11 +56,11 @@ class _Job(NamedTuple):
 class _Batcher:
     """Runs all waiting jobs as one transaction on its own thread, so they share one wait for the disk."""
 
-    def __init__(self, path: str) -> None:
-        self._path = path
+    def __init__(self, path: str, timeout: float) -> None:
+        self._connect = partial(_connect, path, timeout)
         self._connection: sqlite3.Connection | None = None
         self._jobs = deque[_Job]()
-        self._thread = ThreadPoolExecutor(1, "turnplan-sqlite")
+        self._thread = _idle_thread()
 
     async def run(self, work: Callable[[sqlite3.Connection], sql.Rows], statement: str) -> sql.Rows:
         job = _Job(work, statement, Future())
@@ -70,6 +70,8 @@ class _Batcher:
 
     async def close(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._disconnect))
+        old, self._thread = self._thread, _idle_thread()
+        old.shutdown()
 
     def _run_waiting(self) -> None:
         waiting = [self._jobs.popleft() for _ in range(len(self._jobs))]
@@ -91,7 +93,7 @@ class _Batcher:
                 job.result.set_result(rows)
 
     def _transact(self, jobs: list[_Job]) -> list[sql.Rows]:
-        connection = self._connection = self._connection or _connect(self._path)
+        connection = self._connection = self._connection or self._connect()
         writes = [job.statement for job in jobs if not job.statement.startswith("SELECT")]
         lazily = all("{lazily}" in statement for statement in writes)
         connection.execute(f"PRAGMA synchronous = {'NORMAL' if lazily else 'FULL'}")
@@ -105,9 +107,14 @@ class _Batcher:
             self._connection = None
 
 
-def _connect(path: str) -> sqlite3.Connection:
+def _idle_thread() -> ThreadPoolExecutor:
+    """It starts with its first job."""
+    return ThreadPoolExecutor(1, "turnplan-sqlite")
+
+
+def _connect(path: str, timeout: float) -> sqlite3.Connection:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    connection = sqlite3.connect(path, timeout=2, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
     try:
         if _migration(connection):
             with connection:

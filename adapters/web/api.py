@@ -13,6 +13,7 @@ from ...application.dialogue_engine import DialogueEngine
 from ...domain.dialogue.turn import Turn
 from ...domain.errors import NotFound
 from ...domain.jsonvalue import Json, dump_json
+from ..testing.recording import as_test
 from . import bodies
 from .access import Audience, Caller
 from .capacity import Capacity, unavailable
@@ -66,10 +67,9 @@ async def send_rasa_message(call: Call) -> Response:
     body: bodies.RasaMessage = call.body
     turn = await call.send(body.sender, body.message, **dict(body.metadata or ()))
     replies = [
-        bodies.RasaReply(
-            recipient_id=body.sender, text=sent.text or None, buttons=sent.buttons or None, custom=sent.data
-        ).model_dump(mode="json", exclude_none=True)
-        for sent in turn.messages
+        reply.model_dump(mode="json", exclude_none=True)
+        for message in turn.messages
+        for reply in bodies.RasaReply.all_of(message, body.sender)
     ]
     if call.request.query_params.get("stream", "").lower() == "true":
         lines = "".join(f"{dump_json(reply)}\n" for reply in replies)
@@ -108,8 +108,6 @@ async def release(call: Call) -> Response:
 async def download_test(call: Call) -> Response:
     if not (turns := await call.engine.history(call.id)):
         raise NotFound(f"No conversation has the id {call.id!r}.")
-    from ..testing.recording import as_test
-
     return Response(_encode(as_test(turns, call.id)), media_type="application/yaml")
 
 

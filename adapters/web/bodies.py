@@ -1,6 +1,7 @@
 """What requests carry and what answers hold."""
 
 import asyncio
+import re
 from typing import Annotated, Literal, Self, TypeVar, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -88,6 +89,20 @@ class RasaReply(BaseModel):
     text: str | None = None
     buttons: tuple[Button, ...] | None = None
     custom: Json = None
+
+    @classmethod
+    def all_of(cls, message: BotMessage, recipient_id: str) -> list[Self]:
+        """As in Rasa, a text without buttons is split at its blank lines."""
+        *first, last = [message.text] if message.buttons else re.split(r"\n{2,}", message.text.strip())
+        return [
+            *(cls(recipient_id=recipient_id, text=text) for text in first),
+            cls(
+                recipient_id=recipient_id,
+                text=last or None,
+                buttons=message.buttons or None,
+                custom=message.data,
+            ),
+        ]
 
 
 class Conversation(BaseModel):

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import ip_address
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 
+@lru_cache(maxsize=64)  # Parsing an address would be the dearest part of the checks.
 def is_loopback(host: str) -> bool:
     return host == "localhost" or (_is_address(host) and ip_address(host.removeprefix("::ffff:")).is_loopback)
 
 
+@lru_cache(maxsize=64)
 def _is_address(host: str) -> bool:
     try:
         ip_address(host.removeprefix("::ffff:"))
@@ -40,7 +43,7 @@ class Sites:
         if origin is None:
             return
         if (self.hosts is not None or self.is_open) and not self._allows(origin.lower(), host):
-            raise HTTPException(403, "This Origin is not allowed. Add it with --allow-origin.")
+            raise HTTPException(403, "This Origin is not allowed. See --allow-origin, or `origins`.")
         # A browser posts forms and plain text to any site, with its cookies; for JSON it asks first.
         media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         if request.method == "POST" and media_type != "application/json":
@@ -50,7 +53,7 @@ class Sites:
         """A hostile name can be made to resolve to loopback, and then passes for the same origin."""
         name = re.sub(r":\d+$", "", host).strip("[]")
         if not is_loopback(name) and {name, host}.isdisjoint(self.hosts or ()):
-            raise HTTPException(403, "This Host is not allowed. Add it with --allow-host.")
+            raise HTTPException(403, "This Host is not allowed. See --allow-host, or `hosts`.")
 
     def _allows(self, origin: str, host: str) -> bool:
         return origin.partition("://")[2] == host or origin in self.origins or "*" in self.origins

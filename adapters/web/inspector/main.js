@@ -64,11 +64,12 @@ function choose(turn) {
 
 /** A message that failed keeps its id, so that sending it again cannot apply it twice. */
 function send(message, onFailure) {
+  const seen = page.turns.at(-1)?.id;
   attempt(async () => {
     const content = JSON.stringify(message);
     if (page.unsent?.content !== content) page.unsent = { content, id: newId() };
     try {
-      await api.post(page.id, "messages", { reply_to: page.turns.at(-1)?.id, ...message, message_id: page.unsent.id });
+      await api.post(page.id, "messages", { reply_to: seen, ...message, message_id: page.unsent.id });
     } catch (error) {
       onFailure?.();
       throw error;

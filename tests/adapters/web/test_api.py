@@ -127,6 +127,12 @@ async def test_rasa_widgets_get_the_format_they_expect(client):
     assert json.loads(streamed.text.splitlines()[0]) == {"recipient_id": "c1", "text": "Refunded A1001."}
 
 
+async def test_rasa_widgets_get_each_paragraph_by_itself(client):
+    for message in ("Take a note", "Ring twice.\n\nThen wait."):
+        response = await client.post(WEBHOOK, json={"sender": "c1", "message": message})
+    assert [reply["text"] for reply in response.json()] == ["Noted: Ring twice.", "Then wait."]
+
+
 @pytest.mark.parametrize("sender", [{}, {"sender": ""}, {"sender": None}])
 async def test_a_missing_sender_is_an_error(client, sender):
     response = await client.post(WEBHOOK, json={"message": "hello", **sender})
