@@ -1,0 +1,93 @@
+"""From what a user passes to an agent or a solver, to what the loop takes."""
+
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any, TypeAlias
+
+from pydantic import PydanticUserError, TypeAdapter, ValidationError
+
+from ..domain.agent.dialects import SCRATCHPADS, dialect_id
+from ..domain.agent.settings import Settings
+from ..domain.calls.dialect import Dialect
+from ..domain.calls.policy import RepairPolicy
+from ..domain.calls.value_parser import ValueParser
+from ..domain.errors import SetupError
+from ..domain.jsonvalue import Json, JsonObject, dump_json
+from ..ports.llm import LLM, capabilities_of
+from ..prompts.loader import Prompts
+
+PromptsLike: TypeAlias = Prompts | Mapping[str, str] | str | PathLike[str]
+
+_INPUT = "agent/input"
+
+
+def settings_for(
+    llm: LLM,
+    dialect: str | Dialect = "native",
+    prompts: Prompts | None = None,
+    policy: RepairPolicy | None = None,
+    **options: Any,
+) -> Settings:
+    """`options` are further fields of `Settings`."""
+    if not hasattr(llm, "complete"):
+        raise SetupError(f'A model is needed, such as connect("ollama:qwen3"), not {llm!r:.60}.')
+    if dialect_id(dialect) in SCRATCHPADS and prompts is not None:
+        _check_input_prompt(prompts)
+    can = capabilities_of(llm)
+    return Settings(
+        render=(prompts or Prompts()).render,
+        dialect=dialect,
+        policy=policy or RepairPolicy(),
+        takes_tools=can.tools,
+        takes_schema=can.response_schema,
+        custom_prompts=prompts is not None,
+        **options,
+    )
+
+
+def prompts_of(prompts: PromptsLike | None, prompt: str | None, dialect: str | Dialect) -> Prompts | None:
+    """`prompt` is short for replacing the template of the input and scratchpad."""
+    given = prompts if prompts is None or isinstance(prompts, Prompts) else Prompts(prompts)
+    if prompt is None:
+        return given
+    chosen = (given or Prompts()).replacing({_INPUT: prompt})
+    _check_input_prompt(chosen)
+    if dialect_id(dialect) not in SCRATCHPADS:
+        raise SetupError(
+            f"prompt= is for the dialects {', '.join(SCRATCHPADS)}. Use instructions= with the others."
+        )
+    return chosen
+
+
+def _check_input_prompt(prompts: Prompts) -> None:
+    if missing := sorted({"input", "agent_scratchpad"} - prompts.variables(_INPUT)):
+        wanted = " and ".join(f"{{{{ {name} }}}}" for name in missing)
+        raise SetupError(f"The prompt lacks {wanted}, so the model would not see all of its task.")
+
+
+class AnswerType:
+    """The type of a final answer: anything that pydantic takes, or a JSON Schema."""
+
+    def __init__(self, wanted: Any, policy: RepairPolicy) -> None:
+        self._adapter: TypeAdapter[Any] | None = None
+        schema: JsonObject = wanted
+        if not isinstance(wanted, dict):
+            try:
+                self._adapter = TypeAdapter(wanted)
+                schema = self._adapter.json_schema()
+            except PydanticUserError as error:
+                raise SetupError(f"output= takes a type that JSON can hold, not {wanted!r:.100}.") from error
+        self.parser = ValueParser(schema, policy)
+
+    def objection(self, value: Json) -> str | None:
+        """What the type's own validators say against a value that fits its schema."""
+        try:
+            self.typed(value)
+        except ValidationError as error:
+            return "; ".join(
+                f"{'.'.join(map(str, e['loc'])) or 'answer'}: {e['msg']}" for e in error.errors()
+            )
+        return None
+
+    def typed(self, value: Json) -> Any:
+        return value if self._adapter is None else self._adapter.validate_json(dump_json(value))

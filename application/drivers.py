@@ -1,0 +1,147 @@
+"""Driving a machine: perform each effect, and send back the outcome."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from time import perf_counter
+from typing import assert_never
+
+from ..domain.agent.effects import (
+    Answer,
+    AskModel,
+    Machine,
+    Ran,
+    Replied,
+    RunEvent,
+    RunTools,
+    ToolJob,
+    ToolOutcome,
+    Wait,
+)
+from ..domain.agent.ledger import LimitReached
+from ..domain.agent.run import Ending
+from ..domain.tools import Context
+from ..ports.llm import LLM
+from .journal import Journal
+from .performing import OnEvent, ask_model, run_job
+from .toolbox import Toolbox
+
+_log = logging.getLogger(__name__)
+
+
+class Driver:
+    """Keeps nothing."""
+
+    def __init__(
+        self, models: Mapping[str, LLM], toolbox: Toolbox, context: Context, on_event: OnEvent | None
+    ) -> None:
+        self._models, self._toolbox, self._context, self._on_event = models, toolbox, context, on_event
+
+    async def drive(self, machine: Machine[Ending], outcome: object = None) -> Ending | Wait:
+        """Go on until the machine ends or waits. `outcome` answers the effect at which it stopped last."""
+        while True:
+            try:
+                effect = machine.send(outcome)
+            except StopIteration as stop:
+                return stop.value
+            except LimitReached as limit:
+                return Ending("limit", reason=str(limit))
+            match effect:
+                case RunEvent():
+                    outcome = self._show(effect)
+                case AskModel():
+                    outcome = await self._ask(effect)
+                case RunTools():
+                    outcome = await self._run_tools(effect)
+                case Wait():
+                    outcome = await self._wait(effect)
+                    if outcome is None:
+                        return effect
+                case _:
+                    assert_never(effect)
+
+    def _show(self, event: RunEvent) -> None:
+        if event.kind == "warning":
+            _log.warning("Run %s: %s", self._context.conversation_id, event.text)
+        if self._on_event is not None:
+            self._on_event(event)
+
+    async def _ask(self, effect: AskModel) -> Replied:
+        return await ask_model(self._models[effect.role], effect, self._on_event)
+
+    async def _run_tools(self, effect: RunTools) -> Ran:
+        if len(effect.jobs) == 1:
+            outcome, seconds = await self._run_job(0, effect.jobs[0])
+            return Ran((outcome,), seconds)
+        # With return_exceptions, gather waits for every job, so none outlives a failed or cancelled run.
+        running = [self._run_job(index, job) for index, job in enumerate(effect.jobs)]
+        finished: list[tuple[ToolOutcome, float]] = []
+        for result in await asyncio.gather(*running, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+            finished.append(result)
+        return Ran(tuple(outcome for outcome, _ in finished), max(seconds for _, seconds in finished))
+
+    async def _run_job(self, index: int, job: ToolJob) -> tuple[ToolOutcome, float]:
+        start = perf_counter()
+        return await run_job(self._toolbox, job, self._context), perf_counter() - start
+
+    async def _wait(self, effect: Wait) -> Answer | None:
+        return None
+
+
+class DurableDriver(Driver):
+    """Takes each outcome from the journal if it is there, and otherwise writes it there.
+
+    `answer` is for the question at which the journal ends, and is never used for another.
+    """
+
+    def __init__(
+        self,
+        models: Mapping[str, LLM],
+        toolbox: Toolbox,
+        context: Context,
+        on_event: OnEvent | None,
+        journal: Journal,
+        answer: Answer | None,
+    ) -> None:
+        super().__init__(models, toolbox, context, on_event)
+        self._journal, self._answer = journal, answer
+
+    def _show(self, event: RunEvent) -> None:
+        if not self._journal.replaying:
+            super()._show(event)
+
+    async def _ask(self, effect: AskModel) -> Replied:
+        self._journal.turn_to(effect)
+        replied = self._journal.reply()
+        if replied is None:
+            replied = await super()._ask(effect)
+            await self._journal.write_reply(replied)
+        return replied
+
+    async def _run_tools(self, effect: RunTools) -> Ran:
+        self._journal.turn_to(effect)
+        return await super()._run_tools(effect)
+
+    async def _run_job(self, index: int, job: ToolJob) -> tuple[ToolOutcome, float]:
+        if recorded := self._journal.outcome(index):
+            return recorded
+        if self._journal.was_started(index):
+            return ToolOutcome("unknown"), 0.0
+        if job.writes:
+            await self._journal.write_started(index)
+        outcome, seconds = await super()._run_job(index, job)
+        await self._journal.write_outcome(index, outcome, seconds)
+        return outcome, seconds
+
+    async def _wait(self, effect: Wait) -> Answer | None:
+        self._journal.turn_to(effect)
+        if (recorded := self._journal.answer()) is not None:
+            return recorded
+        if not self._journal.was_asked():
+            await self._journal.write_asked()
+            return None
+        if self._answer is not None:
+            await self._journal.write_answer(self._answer)
+        return self._answer

@@ -1,0 +1,174 @@
+"""A run's record in a store: its inputs, the outcome of each effect in turn, and at last its result.
+
+Each outcome is one event, written when it arrives, so a step costs the same however long the run is.
+"""
+
+import asyncio
+import json
+from collections import defaultdict
+from hashlib import sha256
+
+from ..domain.agent.codec import to_json
+from ..domain.agent.effects import Answer, AskModel, Replied, RunTools, ToolOutcome, Wait
+from ..domain.agent.run import Run
+from ..domain.errors import SetupError
+from ..domain.jsonvalue import Json, JsonObject, dump_json
+from ..domain.messages import LLMReply, RawCall, Usage
+from ..domain.records import Event, check_format
+from ..domain.tools import ToolCall
+from ..ports.store import Store
+
+FORMAT = 1
+_PAGE = 500
+
+
+class Journal:
+    """With its key held, `turn_to` each effect; then read its outcome, or write it if there is none."""
+
+    def __init__(self, store: Store, key: str) -> None:
+        self.inputs: JsonObject | None = None
+        """None for a run that has not begun."""
+        self.user: str | None = None
+        self.result: Run | None = None
+        self._store, self._key = store, key
+        self._version = 0
+        self._writing = asyncio.Lock()
+        self._recorded: defaultdict[int, list[Event]] = defaultdict(list)
+        self._number = 0
+        self._about = ""
+        self._current: list[Event] = []
+
+    async def open(self) -> None:
+        record = await self._store.load(self._key)
+        if record is None:
+            return
+        check_format(record.state.get("format"), FORMAT, "run")
+        self._version, self.user = record.version, record.state["user"]
+        if "result" in record.state:
+            self.result = Run.from_dict(record.state["result"])
+            return
+        after = 0
+        while page := await self._store.events(self._key, after, _PAGE):
+            after = page[-1].seq
+            for event in page:
+                check_format(event.format, FORMAT, "step of a run")
+                if event.kind == "begun":
+                    self.inputs = event.data
+                else:
+                    self._recorded[event.data["effect"]].append(event)
+
+    async def begin(self, inputs: JsonObject, user: str | None) -> None:
+        self.user = user
+        await self._commit([Event("begun", to_json(inputs), format=FORMAT)])
+
+    async def end(self, run: Run) -> None:
+        """The result is kept whole, so that it can be read without the tools and settings that led to it."""
+        if self._recorded:
+            raise self._changed()
+        await self._commit([], result=run.to_dict())
+
+    @property
+    def replaying(self) -> bool:
+        """Whether another process has already gone past this point."""
+        return bool(self._recorded)
+
+    def turn_to(self, effect: AskModel | RunTools | Wait) -> None:
+        """Refuses any but the recorded effect, so that no outcome or approval lands on another call."""
+        self._number += 1
+        self._about = _about(effect)
+        self._current = self._recorded.pop(self._number, [])
+        if any(event.data["about"] != self._about for event in self._current):
+            raise self._changed()
+
+    def reply(self) -> Replied | None:
+        data = self._find("reply")
+        if data is None:
+            return None
+        reply = data["reply"] and _reply_from_json(data["reply"])
+        return Replied(reply, data["seconds"], data["error"], data["message"])
+
+    async def write_reply(self, replied: Replied) -> None:
+        reply = replied.reply and _reply_to_json(replied.reply)
+        await self._write(
+            "reply", reply=reply, seconds=replied.seconds, error=replied.error, message=replied.message
+        )
+
+    def was_started(self, job: int) -> bool:
+        return self._find("started", job) is not None
+
+    async def write_started(self, job: int) -> None:
+        await self._write("started", job=job)
+
+    def outcome(self, job: int) -> tuple[ToolOutcome, float] | None:
+        data = self._find("outcome", job)
+        if data is None:
+            return None
+        output = json.loads(data["text"]) if data["is_json"] else data["text"]
+        return ToolOutcome(data["status"], data["text"], output), data["seconds"]
+
+    async def write_outcome(self, job: int, outcome: ToolOutcome, seconds: float) -> None:
+        is_json = not isinstance(outcome.output, str)
+        await self._write(
+            "outcome", job=job, status=outcome.status, text=outcome.text, is_json=is_json, seconds=seconds
+        )
+
+    def was_asked(self) -> bool:
+        return self._find("asked") is not None
+
+    async def write_asked(self) -> None:
+        await self._write("asked")
+
+    def answer(self) -> Answer | None:
+        data = self._find("answer")
+        return None if data is None else data["answer"]
+
+    async def write_answer(self, answer: Answer) -> None:
+        await self._write("answer", answer=answer)
+
+    def _find(self, kind: str, job: int | None = None) -> JsonObject | None:
+        return next((e.data for e in self._current if e.kind == kind and e.data.get("job") == job), None)
+
+    async def _write(self, kind: str, **data: Json) -> None:
+        await self._commit(
+            [Event(kind, {"effect": self._number, "about": self._about, **data}, format=FORMAT)]
+        )
+
+    async def _commit(self, events: list[Event], **state: Json) -> None:
+        async with self._writing:  # Calls that run side by side finish when they like.
+            state |= {"format": FORMAT, "user": self.user}
+            self._version = await self._store.commit(self._key, self._version, state, events)
+
+    def _changed(self) -> SetupError:
+        return SetupError(
+            f"The run {self._key!r} took another course when it was recorded (at effect {self._number}). "
+            "Nothing was run. Continue it with the tools, dialect, output type and limits it began with."
+        )
+
+
+def _about(effect: AskModel | RunTools | Wait) -> str:
+    match effect:
+        case AskModel():
+            return "model"
+        case RunTools():
+            return f"tools {_digest([job.call for job in effect.jobs])}"
+        case Wait():
+            return f"{effect.kind} {_digest([effect.call])}"
+
+
+def _digest(calls: list[ToolCall]) -> str:
+    return sha256(
+        json.dumps([[call.name, call.arguments] for call in calls], sort_keys=True).encode()
+    ).hexdigest()[:16]
+
+
+def _reply_to_json(reply: LLMReply) -> JsonObject:
+    """Arguments are kept as text, so that the gate sees exactly the same again, a NaN included."""
+    data = to_json(reply)
+    for stored, call in zip(data["tool_calls"], reply.tool_calls, strict=True):
+        stored["arguments"] = dump_json(call.arguments)
+    return data
+
+
+def _reply_from_json(data: JsonObject) -> LLMReply:
+    calls = [RawCall(**call | {"arguments": json.loads(call["arguments"])}) for call in data["tool_calls"]]
+    return LLMReply(**data | {"tool_calls": tuple(calls), "usage": Usage(**data["usage"])})

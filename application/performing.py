@@ -1,0 +1,73 @@
+"""Performing one effect: a request to a model, or a call to a tool."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from time import perf_counter
+from typing import TypeAlias, TypeVar
+
+from ..domain.agent.effects import AskModel, Replied, RunEvent, ToolJob, ToolOutcome
+from ..domain.calls.stream import CallStream
+from ..domain.errors import LLMError
+from ..domain.messages import Delta, LLMReply
+from ..domain.tools import Context, ToolResult
+from ..ports.llm import LLM
+from .model import call_model
+from .toolbox import Toolbox
+
+T = TypeVar("T")
+OnEvent: TypeAlias = Callable[[RunEvent], object]
+
+
+async def ask_model(llm: LLM, effect: AskModel, on_event: OnEvent | None = None) -> Replied:
+    start = perf_counter()
+    if on_event is None or effect.parser is None:
+        asking = call_model(llm, effect.request, purpose=effect.role)
+    else:
+        asking = _streamed(llm, effect, effect.parser.stream(), on_event)
+    try:
+        reply = await (asking if effect.timeout is None else _within(effect.timeout, asking))
+    except LLMError as error:
+        if error.kind not in effect.tolerates:
+            raise
+        return Replied(None, perf_counter() - start, error.kind, str(error))
+    return Replied(reply, perf_counter() - start)
+
+
+async def run_job(toolbox: Toolbox, job: ToolJob, context: Context) -> ToolOutcome:
+    """`context.conversation_id` is the run's id, from which the idempotency key is made."""
+    run_id = context.conversation_id
+    running = toolbox.call(job.call, Context(context.user, context.deps, run_id, None, f"{run_id}:{job.key}"))
+    result = await (running if job.timeout is None else _within(job.timeout, running))
+    if result is None:
+        result = ToolResult(f"{job.call.name} timed out after {job.timeout:.3g} seconds.", "timeout")
+    return ToolOutcome.of(result, job.max_chars)
+
+
+async def _within(seconds: float, work: Awaitable[T]) -> T | None:
+    """None if the time ran out."""
+    limit = asyncio.timeout(seconds)
+    try:
+        async with limit:
+            return await work
+    except TimeoutError:
+        if limit.expired():
+            return None
+        raise
+
+
+async def _streamed(llm: LLM, effect: AskModel, stream: CallStream, on_event: OnEvent) -> LLMReply:
+    """The text goes through the gate's stream, so that no call or marker is shown as text."""
+
+    def show(pieces: Iterable[object]) -> None:
+        for piece in pieces:
+            if isinstance(piece, Delta) and piece.reasoning:
+                on_event(RunEvent("reasoning", piece.reasoning))
+            if isinstance(piece, Delta) and piece.text:
+                on_event(RunEvent("text", piece.text))
+
+    def on_delta(delta: Delta) -> None:
+        show([Delta(reasoning=delta.reasoning), *stream.feed(delta.text)])
+
+    reply = await call_model(llm, effect.request, purpose=effect.role, on_delta=on_delta)
+    show(stream.flush(reply.finish_reason))
+    return reply

@@ -1,0 +1,176 @@
+"""Runs by id: starting one, continuing it after a crash, and resuming it with a person's answer."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias, cast
+
+from ..domain.agent.effects import Answer, Machine, RunEvent, Wait
+from ..domain.agent.ledger import Ledger
+from ..domain.agent.run import Ending, Run
+from ..domain.errors import InputError, NotFound, WrongUser
+from ..domain.jsonvalue import JsonObject, dump_json
+from ..domain.tools import Context, ToolSpec
+from ..ports.llm import LLM
+from ..ports.store import Store
+from .drivers import Driver, DurableDriver
+from .journal import Journal
+from .performing import OnEvent
+from .toolbox import Toolbox
+from .tracing import span
+
+Begin: TypeAlias = Callable[[JsonObject, Sequence[ToolSpec]], tuple[Machine[Ending], Ledger]]
+"""Makes a fresh machine from a run's inputs and the tools."""
+
+MAX_ID_LENGTH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Request:
+    context: Context
+    begin: Begin
+    on_event: OnEvent | None
+    inputs: JsonObject | None = None
+    answer: Answer | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Parked:
+    """Without a store, a run that waits is kept as its suspended machine."""
+
+    machine: Machine[Ending]
+    ledger: Ledger
+    wait: Wait
+    context: Context
+
+
+class Runner:
+    """`kind` keeps one use case's runs apart from another's in a store."""
+
+    def __init__(
+        self, kind: str, begin: Begin, models: Mapping[str, LLM], toolbox: Toolbox, store: Store | None
+    ) -> None:
+        self._kind, self._begin, self._models, self._toolbox, self._store = (
+            kind,
+            begin,
+            models,
+            toolbox,
+            store,
+        )
+        self._parked: dict[str, _Parked] = {}
+
+    async def run(
+        self,
+        inputs: JsonObject | None,
+        run_id: str | None = None,
+        user: str | None = None,
+        deps: Any = None,
+        on_event: OnEvent | None = None,
+        begin: Begin | None = None,
+    ) -> Run:
+        """Start a new id, continue an unfinished one with its own inputs, or read a finished one."""
+        run_id = checked_id(run_id)
+        return await self._serve(
+            run_id, _Request(Context(user, deps, run_id), begin or self._begin, on_event, inputs)
+        )
+
+    async def resume(
+        self,
+        run_id: str,
+        answer: Answer | None = None,
+        user: str | None = None,
+        deps: Any = None,
+        on_event: OnEvent | None = None,
+        begin: Begin | None = None,
+    ) -> Run:
+        """Answer the question that a run waits on. Without an answer, go on as far as possible."""
+        run_id = checked_id(run_id or "")
+        if not isinstance(cast(object, answer), bool | str | None):
+            answer = dump_json(answer)
+        request = _Request(Context(user, deps, run_id), begin or self._begin, on_event, answer=answer)
+        return await self._serve(run_id, request)
+
+    async def _serve(self, run_id: str, request: _Request) -> Run:
+        facts: dict[str, object] = {"run_id": run_id, "agent": self._kind}
+        with span("run", facts):
+            if self._store is None:
+                run = await self._in_memory(run_id, request)
+            else:
+                key = f"{self._kind}:{run_id}"
+                async with self._store.hold(key):
+                    run = await self._durably(run_id, request, Journal(self._store, key))
+            facts["run"] = run
+            return run
+
+    async def _in_memory(self, run_id: str, request: _Request) -> Run:
+        context = request.context
+        if parked := self._parked.get(run_id):
+            _check_user(run_id, parked.context.user, context.user)
+            if request.answer is None:
+                return parked.ledger.run(run_id, parked.wait)
+            del self._parked[run_id]
+            machine, ledger = parked.machine, parked.ledger
+            context = parked.context if context.deps is None else replace(parked.context, deps=context.deps)
+        elif request.inputs is None:
+            raise NotFound(
+                f"No run with the id {run_id!r} is waiting. Without a store, no other run is kept."
+            )
+        else:
+            machine, ledger = request.begin(request.inputs, await self._toolbox.specs())
+        stop = await Driver(self._models, self._toolbox, context, request.on_event).drive(
+            machine, request.answer
+        )
+        if isinstance(stop, Wait):
+            self._parked[run_id] = _Parked(machine, ledger, stop, context)
+        return ledger.run(run_id, stop)
+
+    async def _durably(self, run_id: str, request: _Request, journal: Journal) -> Run:
+        await journal.open()
+        if journal.inputs is not None or journal.result is not None:
+            _check_user(run_id, journal.user, request.context.user)
+        if journal.result is not None:
+            return journal.result
+        inputs = request.inputs if journal.inputs is None else journal.inputs
+        if inputs is None:
+            raise NotFound(f"The store has no run with the id {run_id!r}.")
+        machine, ledger = request.begin(inputs, await self._toolbox.specs())
+        if journal.inputs is None:
+            await journal.begin(inputs, request.context.user)
+        context = replace(request.context, user=journal.user)
+        driver = DurableDriver(
+            self._models, self._toolbox, context, request.on_event, journal, request.answer
+        )
+        run = ledger.run(run_id, await driver.drive(machine))
+        if run.status != "waiting":
+            await journal.end(run)
+        return run
+
+
+def checked_id(run_id: str | None) -> str:
+    """The caller's id, or a new one."""
+    if run_id is None:
+        return secrets.token_hex(8)
+    if not isinstance(cast(object, run_id), str) or not 0 < len(run_id) <= MAX_ID_LENGTH:
+        raise InputError(f"A run's id is a text of 1 to {MAX_ID_LENGTH} characters, not {run_id!r:.50}.")
+    return run_id
+
+
+def _check_user(run_id: str, owner: str | None, user: str | None) -> None:
+    if user is not None and user != owner:
+        raise WrongUser(f"The run {run_id!r} was not started by this user.")
+
+
+async def events_of(work: Callable[[OnEvent], Awaitable[Run]]) -> AsyncIterator[RunEvent]:
+    """The events of `work`, then an `end` whose data is the run. Closing the iterator cancels the work."""
+    events: asyncio.Queue[RunEvent | None] = asyncio.Queue()
+    task = asyncio.ensure_future(work(events.put_nowait))
+    task.add_done_callback(lambda _: events.put_nowait(None))
+    try:
+        while event := await events.get():
+            yield event
+        run = task.result()
+        yield RunEvent("end", run.status, data=run)
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)

@@ -1,0 +1,234 @@
+"""ToolAgent: one tool loop for any model."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypedDict, Unpack, cast
+
+from ..domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
+from ..domain.agent.codec import steps_from_json, steps_to_json, task_from_json
+from ..domain.agent.dialects import ENVELOPES, style_for
+from ..domain.agent.effects import Answer, Machine, RunEvent
+from ..domain.agent.history import MessageLike, follow_up, last_turns, read_messages
+from ..domain.agent.ledger import Ledger, Limits
+from ..domain.agent.loop import Loop
+from ..domain.agent.node import ToolNode
+from ..domain.agent.run import Ending, Run
+from ..domain.agent.styles import Offer
+from ..domain.calls.dialect import Dialect
+from ..domain.calls.policy import RepairPolicy
+from ..domain.errors import InputError, SetupError
+from ..domain.jsonvalue import Json, JsonObject
+from ..domain.messages import Sampling
+from ..domain.tools import ToolSpec
+from ..ports.llm import LLM
+from ..ports.store import Store
+from ..prompts.loader import Prompts
+from .agent_settings import AnswerType, PromptsLike, prompts_of, settings_for
+from .blocking import run_blocking
+from .performing import OnEvent
+from .runner import Runner, events_of
+from .toolbox import Toolbox, Tools
+
+
+class RunOptions(TypedDict, total=False):
+    """What `run`, `run_sync` and `stream` take beside the question."""
+
+    history: Iterable[MessageLike] | None
+    deps: Any
+    user: str | None
+    run_id: str | None
+    output: Any
+    parent: ToolNode | None
+    variables: Mapping[str, Json] | None
+    extra_messages: Iterable[MessageLike] | None
+    extra_position: int
+    tags: Iterable[str] | None
+    must_call: str | None
+    retries: int | None
+    on_event: OnEvent | None
+
+
+class ToolAgent:
+    """Answers a question by letting a model call tools. Every reply passes the gate before anything runs.
+
+    One agent serves any number of runs at once. docs/agents.md describes each option.
+    """
+
+    def __init__(
+        self,
+        llm: LLM,
+        tools: Tools = (),
+        dialect: str | Dialect = "native",
+        store: Store | None = None,
+        max_steps: int = 25,
+        *,
+        instructions: str = "",
+        output: Any = None,
+        ask_human: bool = False,
+        max_tokens: int | None = None,
+        max_seconds: float | None = None,
+        max_repeats: int | None = 5,
+        tool_timeout: float | None = None,
+        max_result_chars: int | None = 20_000,
+        max_history_chars: int | None = 200_000,
+        history_turns: int | None = None,
+        policy: RepairPolicy | None = None,
+        retries: int | None = None,
+        repair_llm: LLM | None = None,
+        stop: bool | str | Sequence[str] | None = True,
+        sampling: Sampling | None = None,
+        prompt: str | None = None,
+        prompts: PromptsLike | None = None,
+    ) -> None:
+        if max_steps < 1 or (history_turns or 0) < 0:
+            raise SetupError("max_steps must be at least 1, and history_turns at least 0.")
+        self._settings = settings_for(
+            llm,
+            dialect,
+            prompts_of(prompts, prompt, dialect),
+            policy if retries is None else replace(policy or RepairPolicy(), max_retries=retries),
+            repair_role="repair",
+            sampling=sampling or Sampling(),
+            stop=stop is True or ((stop,) if isinstance(stop, str) else tuple(stop or ())),
+            tool_timeout=tool_timeout,
+            max_result_chars=max_result_chars,
+            max_history_chars=max_history_chars,
+            max_repeats=max_repeats,
+        )
+        self._limits = Limits(tokens=max_tokens, seconds=max_seconds)
+        self._max_steps, self._instructions, self._history_turns = max_steps, instructions, history_turns
+        self._built_in = (ASK_HUMAN,) if ask_human else ()
+        self._output = self._answer_type(output)
+        self._outputs_waiting: dict[str, AnswerType] = {}
+        toolbox = Toolbox(tools)
+        # Built now, so that a bad schema or a clash of names is reported here.
+        style_for(self._settings, Offer((*toolbox.known, *self._built_in), self._finish(self._output)))
+        self._runner = Runner(
+            "agent", self._begin, {"agent": llm, "repair": repair_llm or llm}, toolbox, store
+        )
+
+    async def run(self, question: str | None = None, **options: Unpack[RunOptions]) -> Run:
+        """Work until the run ends or must wait for a person. A failed model request raises `LLMError`."""
+        if unknown := options.keys() - RunOptions.__annotations__.keys():
+            raise TypeError(
+                f"run() has no option {min(unknown)!r}. It has: {', '.join(RunOptions.__annotations__)}."
+            )
+        run_id = options.get("run_id")
+        output = self._output_for(run_id, options.get("output"))
+        continues = question is None and run_id is not None and options.get("parent") is None
+        inputs = None if continues else self._inputs(question, options, output)
+        begin = partial(self._begin, output=output, parent=options.get("parent"))
+        user, deps, on_event = options.get("user"), options.get("deps"), options.get("on_event")
+        return self._typed(await self._runner.run(inputs, run_id, user, deps, on_event, begin), output)
+
+    async def resume(
+        self,
+        run_id: str,
+        answer: Answer | None = None,
+        *,
+        deps: Any = None,
+        user: str | None = None,
+        output: Any = None,
+        on_event: OnEvent | None = None,
+    ) -> Run:
+        """Answer a waiting run. True or "yes" approves a call, and anything else declines it."""
+        wanted = self._output_for(run_id, output)
+        begin = partial(self._begin, output=wanted)
+        return self._typed(await self._runner.resume(run_id, answer, user, deps, on_event, begin), wanted)
+
+    def stream(self, question: str | None = None, **options: Unpack[RunOptions]) -> AsyncIterator[RunEvent]:
+        """The events of `run` as they happen. The last is `end`, and its data is the run."""
+        return events_of(
+            lambda on_event: self.run(question, **cast(RunOptions, options | {"on_event": on_event}))
+        )
+
+    def run_sync(self, question: str | None = None, **options: Unpack[RunOptions]) -> Run:
+        return run_blocking(self.run(question, **options))
+
+    def resume_sync(self, run_id: str, answer: Answer | None = None, **options: Any) -> Run:
+        return run_blocking(self.resume(run_id, answer, **options))
+
+    def _inputs(self, question: str | None, options: RunOptions, output: AnswerType | None) -> JsonObject:
+        """All that a store must keep for another process to make the same machine."""
+        parent, tags = options.get("parent"), options.get("tags") or ()
+        if not isinstance(question, str) and (question is not None or parent is None):
+            raise InputError(f"The question must be a text, not {question!r:.60}.")
+        history = follow_up(parent) if parent else read_messages(options.get("history") or ())
+        variables = dict(options.get("variables") or {})
+        task = {
+            "question": question,
+            "instructions": self._instructions_with(variables),
+            "history": last_turns(history, self._history_turns),
+            "variables": variables,
+            "extra_messages": read_messages(options.get("extra_messages") or ()),
+            "extra_position": options.get("extra_position", -1),
+        }
+        return {
+            "task": None if question is None else task,
+            "path": steps_to_json(parent.path()) if parent else [],
+            "tags": [tags] if isinstance(tags, str) else list(tags),
+            "must_call": options.get("must_call"),
+            "retries": options.get("retries"),
+            "output": output and output.parser.schema,
+        }
+
+    def _begin(
+        self,
+        inputs: JsonObject,
+        specs: Sequence[ToolSpec],
+        output: AnswerType | None = None,
+        parent: ToolNode | None = None,
+    ) -> tuple[Machine[Ending], Ledger]:
+        settings, must_call = self._settings, inputs["must_call"]
+        if inputs["retries"] is not None:
+            settings = replace(settings, policy=replace(settings.policy, max_retries=inputs["retries"]))
+        output = output or self._answer_type(inputs["output"])
+        if parent is None and inputs["path"]:
+            parent = steps_from_json(inputs["path"])[-1]
+        tools, finish = (*specs, *self._built_in), self._finish(output)
+        if must_call is not None and must_call not in (
+            names := [s.name for s in Offer(tools, finish).shown()]
+        ):
+            raise SetupError(f"must_call names {must_call!r}, and the tools are: {', '.join(names)}.")
+        ledger = Ledger(self._limits)
+        ledger.details["tags"] = inputs["tags"]
+        task = parent.task if parent and inputs["task"] is None else task_from_json(inputs["task"])
+        check, parser = (output.objection, output.parser) if output else (None, None)
+        loop = Loop(
+            settings,
+            ledger,
+            task,
+            tools,
+            finish,
+            check,
+            output=parser,
+            submits_answer=bool(finish),
+            parent=parent,
+        )
+        return loop.run(self._max_steps, must_call), ledger
+
+    def _finish(self, output: AnswerType | None) -> ToolSpec | None:
+        if self._settings.dialect not in ENVELOPES:
+            return None
+        return submit_with_conclusion(output.parser.schema) if output else SUBTASK_SUBMIT
+
+    def _instructions_with(self, variables: JsonObject) -> str:
+        if not variables:
+            return self._instructions
+        return Prompts({"agent/system": self._instructions}).render("agent/system", **variables)
+
+    def _answer_type(self, wanted: Any) -> AnswerType | None:
+        return None if wanted is None or wanted is str else AnswerType(wanted, self._settings.policy)
+
+    def _output_for(self, run_id: str | None, wanted: Any) -> AnswerType | None:
+        if wanted is not None:
+            return self._answer_type(wanted)
+        return self._outputs_waiting.get(str(run_id), self._output)
+
+    def _typed(self, run: Run, output: AnswerType | None) -> Run:
+        """A class cannot be stored, so the one given to `run` is remembered here for `resume`."""
+        self._outputs_waiting.pop(run.id, None)
+        if output is not None and output is not self._output and run.status == "waiting":
+            self._outputs_waiting[run.id] = output
+        return replace(run, output=output.typed(run.output)) if output and run.status == "done" else run

@@ -1,0 +1,65 @@
+"""The loop's values as JSON, and back."""
+
+import json
+from collections.abc import Sequence
+
+from ..jsonvalue import Json, JsonObject, dump_json
+from ..messages import Usage
+from ..tools import ToolCall
+from .history import read_messages
+from .node import Task, ToolNode
+
+_PLAIN = (
+    "content",
+    "thoughts",
+    "output",
+    "observation",
+    "status",
+    "retries",
+    "place",
+    "reasoning",
+    "provider_data",
+)
+
+
+def to_json(value: object) -> Json:
+    """NaN and the infinities, which JSON lacks, become text."""
+    return json.loads(dump_json(value), parse_constant=str)
+
+
+def call_from_json(data: JsonObject) -> ToolCall:
+    return ToolCall(
+        data["id"], data["name"], data["arguments"], tuple(data["repairs"]), data["provider_data"]
+    )
+
+
+def task_from_json(data: JsonObject) -> Task:
+    history, extra = read_messages(data["history"]), read_messages(data["extra_messages"])
+    return Task(
+        data["question"], data["instructions"], history, data["variables"], extra, data["extra_position"]
+    )
+
+
+def steps_to_json(steps: Sequence[ToolNode]) -> list[JsonObject]:
+    """A parent is written as its index, and a task only on the step where it begins."""
+    indexes = {id(node): index for index, node in enumerate(steps)}
+    entries: list[JsonObject] = []
+    for node in steps:
+        parent = indexes.get(id(node.parent))
+        entry = {name: getattr(node, name) for name in _PLAIN}
+        entry |= {"command": node.command, "usage": node.usage, "parent": parent}
+        if parent is None or node.task is not steps[parent].task:
+            entry["task"] = node.task
+        entries.append(entry)
+    return to_json(entries)
+
+
+def steps_from_json(entries: Sequence[JsonObject]) -> list[ToolNode]:
+    steps: list[ToolNode] = []
+    for entry in entries:
+        node = ToolNode(**{name: entry[name] for name in _PLAIN}, usage=Usage(**entry["usage"]))
+        node.command = entry["command"] and call_from_json(entry["command"])
+        node.follow(None if entry["parent"] is None else steps[entry["parent"]])
+        node.task = task_from_json(entry["task"]) if "task" in entry else steps[entry["parent"]].task
+        steps.append(node)
+    return steps

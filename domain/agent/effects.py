@@ -1,0 +1,113 @@
+"""What a machine can ask for, and what it is told in return.
+
+A machine is a generator. It yields an effect and is sent the outcome, so machines compose with `yield from`.
+It reads no clock and no random source: the same outcomes always lead to the same effects. A run is therefore
+restored by sending a new machine the recorded outcomes, whether a store or Temporal recorded them.
+"""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from ..calls.parser import ToolCallParser
+from ..errors import LLMErrorKind
+from ..jsonvalue import Json
+from ..messages import LLMReply, LLMRequest
+from ..tools import ToolCall, ToolResult
+from .node import ToolNode
+
+
+@dataclass(frozen=True, slots=True)
+class AskModel:
+    """Answered by `Replied`."""
+
+    request: LLMRequest
+    role: str
+    """Which of the run's models is asked."""
+    timeout: float | None = None
+    """The seconds that the run has left."""
+    tolerates: frozenset[LLMErrorKind] = frozenset()
+    """The failures that the machine handles. Any other stops the driver, and the run can be continued."""
+    parser: ToolCallParser | None = None
+    """Reads the reply as it arrives, if its text is meant for the user."""
+
+
+@dataclass(frozen=True, slots=True)
+class Replied:
+    """With neither a reply nor an error, the run's time ran out first."""
+
+    reply: LLMReply | None
+    seconds: float = 0.0
+    error: LLMErrorKind | None = None
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolJob:
+    call: ToolCall
+    key: str
+    """Unique within the run, and the same when a call is repeated because its outcome is unknown."""
+    writes: bool = False
+    """It must be recorded before it runs, and a driver must never repeat it."""
+    timeout: float | None = None
+    """Seconds. If the tool declares a shorter time, that holds."""
+    max_chars: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RunTools:
+    """Answered by `Ran`. The jobs run concurrently."""
+
+    jobs: tuple[ToolJob, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolOutcome:
+    """`unknown` is for a write that was started by a process that then died."""
+
+    status: Literal["ok", "refused", "error", "timeout", "unknown"]
+    text: str = ""
+    output: Json = None
+
+    @classmethod
+    def of(cls, result: ToolResult, max_chars: int | None) -> "ToolOutcome":
+        text = result.text
+        if max_chars is None or len(text) <= max_chars:
+            return cls(result.status, text, result.output)
+        text = f"{text[:max_chars]}\n[truncated: {max_chars} of {len(text)} characters shown]"
+        return cls(result.status, text, text)
+
+
+@dataclass(frozen=True, slots=True)
+class Ran:
+    outcomes: tuple[ToolOutcome, ...]
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """The run waits for a person. Answered by what they say."""
+
+    kind: Literal["approval", "question", "unknown_outcome"]
+    question: str
+    call: ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class RunEvent:
+    """Something to show while a run goes on. Answered by nothing, and never recorded.
+
+    The loop's kinds are `text`, `reasoning`, `thought`, `call`, `result`, `repair`, `warning` and `end`.
+    """
+
+    kind: str
+    text: str = ""
+    node: ToolNode | None = None
+    data: Any = None
+
+
+Answer: TypeAlias = bool | str
+Effect: TypeAlias = AskModel | RunTools | Wait | RunEvent
+
+T = TypeVar("T")
+Machine: TypeAlias = Generator[Effect, Any, T]

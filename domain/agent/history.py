@@ -1,0 +1,146 @@
+"""Earlier messages: reading a caller's, and cutting them only between turns."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import TypeAlias, cast
+
+from ..calls.ids import make_call_id
+from ..errors import InputError
+from ..jsonvalue import Json, JsonObject, dump_json
+from ..messages import Message
+from ..tools import ToolCall
+from .node import ToolNode
+
+MessageLike: TypeAlias = Message | Mapping[str, Json] | tuple[str, str]
+
+_ROLES = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "human": "user",
+    "assistant": "assistant",
+    "ai": "assistant",
+    "tool": "tool",
+}
+
+
+def read_messages(given: Iterable[MessageLike]) -> tuple[Message, ...]:
+    """Take messages, OpenAI-style dicts or `(role, text)` pairs."""
+    messages: list[Message] = []
+    for index, item in enumerate(given):
+        try:
+            messages.append(item if isinstance(item, Message) else _message(item, index))
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else error
+            raise InputError(
+                f"Message {index} cannot be read: {cause}. "
+                "Give a Message, or a dict with a role and content in OpenAI's form."
+            ) from error
+    return tuple(messages)
+
+
+def _message(item: Json, index: int) -> Message:
+    if isinstance(item, tuple | list):
+        role, content = cast(tuple[str, str], item)
+        item = {"role": role, "content": content}
+    fields = dict(item.model_dump() if hasattr(item, "model_dump") else item.items())
+    if fields["role"] not in _ROLES:
+        raise ValueError(f"its role is {fields['role']!r}, not system, user, assistant or tool")
+    calls = enumerate(fields.get("tool_calls") or ())
+    return Message(
+        role=cast(Json, _ROLES[fields["role"]]),
+        content=_text(fields.get("content")),
+        tool_calls=tuple(_call(call, make_call_id(index, place)) for place, call in calls),
+        tool_call_id=fields.get("tool_call_id"),
+        name=fields.get("name"),
+        reasoning=fields.get("reasoning") or fields.get("reasoning_content") or "",
+        provider_data=fields.get("provider_data"),
+    )
+
+
+def _text(content: Json) -> str:
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else "" if content is None else dump_json(content)
+    return "\n".join(part["text"] for part in cast(list[JsonObject], content))
+
+
+def _call(call: JsonObject, spare_id: str) -> ToolCall:
+    function = call.get("function", call)
+    arguments: Json = function.get("arguments") or {}
+    if isinstance(arguments, str):
+        arguments = json.loads(arguments)
+    call_id = call.get("id") or spare_id
+    return ToolCall(call_id, function["name"], dict(arguments), provider_data=call.get("provider_data"))
+
+
+def split_turns(messages: Iterable[Message]) -> list[list[Message]]:
+    """A turn begins with a user message. A call or a result that lacks its other half is left out."""
+    turns: list[list[Message]] = []
+    for message in _paired(list(messages)):
+        if message.role == "user" or not turns:
+            turns.append([])
+        turns[-1].append(message)
+    return turns
+
+
+def last_turns(messages: Sequence[Message], count: int | None) -> Sequence[Message]:
+    """A window of `count` turns. System messages stay."""
+    if count is None:
+        return messages
+    turns = split_turns(message for message in messages if message.role != "system")
+    kept = chain.from_iterable(turns[max(len(turns) - count, 0) :])
+    return (*(message for message in messages if message.role == "system"), *kept)
+
+
+def _paired(messages: Sequence[Message]) -> Iterable[Message]:
+    for index, message in enumerate(messages):
+        if message.tool_calls:
+            results = _results_from(messages, index + 1)
+            calls = tuple(call for call in message.tool_calls if call.id in results)
+            if calls or message.content:
+                yield replace(message, tool_calls=calls)
+            yield from (replace(results[call.id], name=call.name) for call in calls)
+        elif message.role != "tool":
+            yield message
+
+
+def _results_from(messages: Sequence[Message], start: int) -> dict[str | None, Message]:
+    end = start
+    while end < len(messages) and messages[end].role == "tool":
+        end += 1
+    return {result.tool_call_id: result for result in messages[start:end]}
+
+
+def split_replies(nodes: Iterable[ToolNode]) -> list[list[ToolNode]]:
+    """The nodes of each reply."""
+    replies: list[list[ToolNode]] = []
+    for node in nodes:
+        if node.place == 0:
+            replies.append([])
+        replies[-1].append(node)
+    return replies
+
+
+def follow_up(node: ToolNode) -> list[Message]:
+    """The whole chat up to a step, as the history for a further question."""
+    replies = split_replies(step for step in node.path() if step.task is node.task)
+    return [
+        *node.task.history,
+        Message("user", node.task.question),
+        *chain.from_iterable(map(messages_of, replies)),
+    ]
+
+
+def messages_of(reply: Sequence[ToolNode]) -> list[Message]:
+    """What the model said, followed by what it was told."""
+    first = reply[0]
+    calls = tuple([node.command for node in reply if node.command])
+    messages = [Message("assistant", first.content, calls, None, None, first.reasoning, first.provider_data)]
+    for node in reply:
+        if node.command:
+            messages.append(Message("tool", node.observation, (), node.command.id, node.command.name))
+        elif node.observation:
+            messages.append(Message("user", node.observation))
+    return messages

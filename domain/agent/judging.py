@@ -1,0 +1,90 @@
+"""What a reply must be, beyond holding calls that fit their schemas."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ..calls.reading import Problem, Reading
+from ..calls.value_parser import ValueParser
+from ..jsonvalue import Json, dump_json
+from ..tools import ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class Expectations:
+    """Every objection becomes one of the reading's problems, and so draws on the gate's one budget."""
+
+    finish: str | None = None
+    """The function that ends the loop."""
+    text_ends: bool = True
+    """Whether a reply with no call is an answer."""
+    output: ValueParser | None = None
+    check: Callable[[Json], str | None] | None = None
+    """Given the answer, returns an objection or None."""
+    submits_answer: bool = False
+    """The answer is the conclusion inside `subtask_submit`, not the whole of its arguments."""
+
+    def judge(
+        self, reading: Reading, must_call: str | None, finish_reason: str | None
+    ) -> tuple[Reading, Json]:
+        """The reading with any further problems, and the answer if it holds one."""
+        if reading.problems:
+            return reading, None
+        if not reading.calls:
+            return self._judge_text(reading, must_call, finish_reason)
+        if must_call is not None:
+            wanted = tuple(call for call in reading.calls if call.name == must_call)
+            if not wanted:
+                return _lacking(reading, f"Only {must_call} may be called now."), None
+            if must_call == self.finish:
+                reading = replace(reading, calls=wanted[:1])
+        if self.finish is None or all(call.name != self.finish for call in reading.calls):
+            return reading, None
+        if len(reading.calls) > 1:
+            return _lacking(reading, f"Call {self.finish} by itself, once you have seen every result."), None
+        return self._judge_finish(reading, reading.calls[0])
+
+    def _judge_text(
+        self, reading: Reading, must_call: str | None, finish_reason: str | None
+    ) -> tuple[Reading, Json]:
+        if self.finish is not None and self.text_ends:
+            if reading.text.strip() and finish_reason != "length":
+                return reading, reading.text
+            return _lacking(
+                reading, f"The reply was empty or cut off. Be brief, or call {self.finish}."
+            ), None
+        if must_call is not None:
+            return _lacking(reading, f"The reply held no call. Call {must_call}."), None
+        if not self.text_ends:
+            return reading, None
+        return self._judge_answer(reading, reading.text, finish_reason)
+
+    def _judge_finish(self, reading: Reading, call: ToolCall) -> tuple[Reading, Json]:
+        if self.submits_answer:
+            result = call.arguments["result"]
+            if not result["success"]:
+                return reading, result["conclusion"]
+            return self._judge_answer(reading, result["conclusion"], None)
+        if self.check and (objection := self.check(call.arguments)):
+            problem = Problem("invalid_argument", objection, dump_json(call.arguments), call.name, call.id)
+            return replace(reading, calls=(), problems=(problem,)), None
+        return reading, call.arguments
+
+    def _judge_answer(
+        self, reading: Reading, answer: Json, finish_reason: str | None
+    ) -> tuple[Reading, Json]:
+        if self.output is not None:
+            read = (
+                self.output.parse(answer, finish_reason)
+                if isinstance(answer, str)
+                else self.output.check(answer)
+            )
+            if not read.ok:
+                return replace(reading, calls=(), problems=read.problems), None
+            answer = read.value
+        if self.check and (objection := self.check(answer)):
+            return replace(reading, calls=(), problems=(Problem("invalid_argument", objection),)), None
+        return reading, answer
+
+
+def _lacking(reading: Reading, message: str) -> Reading:
+    return replace(reading, calls=(), problems=(Problem("no_value", message, reading.raw),))

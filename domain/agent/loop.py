@@ -1,0 +1,218 @@
+"""The tool loop: ask, carry out the calls, show the results, and ask again."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..calls.ids import make_call_id
+from ..calls.value_parser import ValueParser
+from ..jsonvalue import Json, JsonObject
+from ..messages import Message
+from ..tools import ToolCall, ToolSpec
+from .acting import LocalTools, carry_out
+from .asking import Asker, Proposal
+from .dialects import style_for
+from .effects import Machine, RunEvent
+from .history import messages_of, split_replies
+from .judging import Expectations
+from .ledger import Ledger
+from .node import Task, ToolNode
+from .run import Ending
+from .settings import Settings
+from .styles import Offer
+from .transcript import Transcript
+
+_LONGEST_CYCLE = 3
+"""A model that goes round this many replies in turn is still seen to repeat itself."""
+
+
+class Loop:
+    """One model's work on one task.
+
+    It ends with a call to `finish`, or with a reply that has no call if there is no `finish` or `or_text` is
+    set. With `submits_answer`, `finish` is `subtask_submit` and its conclusion is the answer. `local` tools
+    are answered inside the machine. `parent` is the step to go on from.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        ledger: Ledger,
+        task: Task,
+        tools: Sequence[ToolSpec] = (),
+        finish: ToolSpec | None = None,
+        check: Callable[[Json], str | None] | None = None,
+        local: LocalTools | None = None,
+        *,
+        accepts: JsonObject | None = None,
+        or_text: bool = False,
+        output: ValueParser | None = None,
+        submits_answer: bool = False,
+        parent: ToolNode | None = None,
+    ) -> None:
+        self.nodes: list[ToolNode] = []
+        self._settings, self._ledger, self._task = settings, ledger, task
+        self._local = local or {}
+        self._last = parent
+        self._offer = Offer(tuple(tools), finish, accepts)
+        self._expects = Expectations(
+            finish and finish.name, or_text or not finish, output, check, submits_answer
+        )
+        transcript = Transcript(style_for(settings, self._offer), task, output and output.schema)
+        self._asker = Asker(ledger, transcript, self._expects)
+        self._recent: deque[object] = deque(maxlen=_LONGEST_CYCLE * (settings.max_repeats or 0))
+        if parent is not None:
+            self._inherit(parent.path())
+
+    @property
+    def size(self) -> int:
+        """The characters of work that the next request will show."""
+        return self._asker.transcript.size
+
+    def offer(self, tools: Sequence[ToolSpec]) -> None:
+        self._offer = replace(self._offer, tools=tuple(tools))
+        style = style_for(self._settings, self._offer)
+        if style is not self._asker.transcript.style:
+            self._asker.transcript = self._asker.transcript.in_style(style)
+
+    def summarise(self, summary: str) -> None:
+        """Show this in place of the work so far."""
+        self._asker.transcript.forget_work()
+        self._asker.transcript.add([Message("user", self._settings.render("agent/summary", summary=summary))])
+
+    def run(self, max_steps: int, must_call: str | None = None) -> Machine[Ending]:
+        """`must_call` holds for the first step, and `finish` is forced on the last."""
+        for number in range(1, max_steps + 1):
+            ending = yield from self.step(
+                must_call or (self._expects.finish if number == max_steps else None)
+            )
+            if ending is not None:
+                return ending
+            must_call = None
+        return Ending("limit", reason=f"The limit of {max_steps} steps was reached.")
+
+    def step(self, must_call: str | None = None, note: str = "") -> Machine[Ending | None]:
+        """One reply and its calls. `note` is for this request only. None means that the loop can go on."""
+        proposal = yield from self._asker.propose(must_call, note)
+        nodes = self._add_nodes(proposal)
+        first = nodes[0]
+        if ending := self._ending(proposal, first):
+            if first.command is None and proposal.finish_reason in ("length", "content_filter"):
+                yield RunEvent("warning", f"The reply was cut short ({proposal.finish_reason}).", first)
+            return ending
+        if first.command is None:
+            first.status = "invalid"
+            first.observation = self._settings.render("agent/call_expected", finish=self._expects.finish)
+            yield RunEvent("warning", "A call was expected, and the model's reply has none.", first)
+        else:
+            yield from self._carry_out(nodes)
+        self._asker.transcript.add(messages_of(nodes), [node.thoughts for node in nodes])
+        return self._repeating(nodes)
+
+    def _carry_out(self, nodes: list[ToolNode]) -> Machine[None]:
+        for node in nodes:
+            if node.content or node.thoughts:
+                yield RunEvent("thought", _thought(node), node)
+            yield RunEvent("call", node.command.name if node.command else "", node)
+        specs = self._asker.transcript.style.specs
+        yield from carry_out(self._settings, self._ledger, nodes, specs, self._local)
+        for node in nodes:
+            yield RunEvent("result", node.observation, node)
+
+    def _add_nodes(self, proposal: Proposal) -> list[ToolNode]:
+        reading = proposal.reading
+        calls = reading.calls if reading.ok else ()
+        nodes = [ToolNode(command=self._with_own_id(call), place=n) for n, call in enumerate(calls)] or [
+            ToolNode()
+        ]
+        for node, thoughts in zip(nodes, proposal.thoughts, strict=False):
+            node.thoughts = dict(thoughts)
+        first = nodes[0]
+        first.content, first.reasoning, first.provider_data = (
+            reading.text,
+            reading.reasoning,
+            reading.provider_data,
+        )
+        first.usage, first.retries = proposal.usage, proposal.retries
+        if reading.reasoning:
+            first.thoughts.setdefault("reasoning", reading.reasoning)
+        for node in nodes:
+            node.task = self._task
+            node.follow(self._last)
+            self._last = node
+        self.nodes += nodes
+        self._ledger.steps += nodes
+        return nodes
+
+    def _with_own_id(self, call: ToolCall) -> ToolCall:
+        while not self._ledger.claim_id(call.id):
+            call = replace(call, id=make_call_id(call.id, len(self._ledger.steps)))
+        return call
+
+    def _ending(self, proposal: Proposal, node: ToolNode) -> Ending | None:
+        reading = proposal.reading
+        if not reading.ok:
+            node.status, node.content = "invalid", reading.raw
+            node.output = node.observation = reading.feedback()
+            faults = " ".join(problem.message for problem in reading.problems)
+            return Ending(
+                "failed", reason=f"The reply was still refused after {node.retries} retries. {faults}"
+            )
+        if not (node.command.name == self._expects.finish if node.command else self._expects.text_ends):
+            return None
+        node.status, node.output = "ok", proposal.answer
+        if node.command and self._expects.submits_answer and not node.command.arguments["result"]["success"]:
+            return Ending("failed", proposal.answer, "The model reported that it did not succeed.")
+        return Ending("done", proposal.answer)
+
+    def _repeating(self, nodes: list[ToolNode]) -> Ending | None:
+        """Polling is no repetition: only the same calls with the same results count."""
+        limit = self._settings.max_repeats
+        seen = [
+            (n.observation, n.command.name, n.command.arguments) if n.command else n.content for n in nodes
+        ]
+        self._recent.append(seen)
+        if limit is None or self._recent.count(seen) < limit:
+            return None
+        what = f"call to {nodes[0].command.name}" if nodes[0].command else "reply"
+        return Ending("limit", reason=f"The same {what} was repeated {limit} times with the same result.")
+
+    def _inherit(self, path: list[ToolNode]) -> None:
+        for node in path:
+            if node.command:
+                self._ledger.claim_id(node.command.id)
+        for reply in split_replies(node for node in path if node.task is self._task):
+            if reply[0].observation or (reply[0].command and reply[0].command.name != self._expects.finish):
+                self._asker.transcript.add(messages_of(reply), [node.thoughts for node in reply])
+
+
+def _thought(node: ToolNode) -> str:
+    return str(node.thoughts.get("thought") or node.content or node.thoughts.get("reasoning", ""))
+
+
+def ask_for(
+    settings: Settings,
+    ledger: Ledger,
+    task: Task,
+    spec: ToolSpec,
+    check: Callable[[Json], str | None] | None = None,
+    *,
+    accepts: JsonObject | None = None,
+    force: bool = True,
+    or_text: bool = False,
+) -> Machine[JsonObject | str | None]:
+    """The arguments of one call to `spec`, a plain reply if `or_text`, or None if the gate gave up.
+
+    Unlike a loop's replies, it is no step.
+    """
+    transcript = Transcript(style_for(settings, Offer((), spec, accepts)), task, None)
+    asker = Asker(ledger, transcript, Expectations(spec.name, or_text, check=check))
+    proposal = yield from asker.propose(spec.name if force else None, "")
+    return proposal.answer
+
+
+def ask_text(settings: Settings, ledger: Ledger, task: Task) -> Machine[str]:
+    """One plain reply; empty if the gate gave up. It is no step."""
+    transcript = Transcript(style_for(settings, Offer(())), task, None)
+    proposal = yield from Asker(ledger, transcript, Expectations()).propose(None, "")
+    return proposal.answer or ""
