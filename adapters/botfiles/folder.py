@@ -78,7 +78,7 @@ def read_bot(path: str | PathLike[str], actions: ExtraActions = None) -> BotFile
 def read_files(path: str | PathLike[str], actions: ExtraActions = None) -> BotFiles:
     """Like `read_bot`, but names that lead nowhere are let through."""
     root = read_parts(main_file(Path(path)))
-    return _with_actions(with_documents(validate(Bot, root), root), root, actions)
+    return _with_actions(with_documents(validate(Bot, root, labels="choices"), root), root, actions)
 
 
 def _with_actions(bot: Bot, root: Node, extra: ExtraActions) -> BotFiles:

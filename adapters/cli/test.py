@@ -17,7 +17,7 @@ from ..testing.recording import transcript
 from ..wiring import open_embedder
 from .bot_folder import add_folder, folder_of
 from .options import add_json, add_model, add_planner, model_of
-from .terminal import console, print_json, safe
+from .terminal import console, notes, print_json, safe
 
 _MOST_MISSED_SHOWN = 15
 
@@ -102,11 +102,12 @@ def _row(test: ConversationTest, outcome: Outcome) -> JsonObject:
 
 
 def _explore(files: BotFiles, args: Namespace) -> int:
-    from ..testing.exploring.search import explore
+    from ..testing.exploring.search import explore, leaving_no_caches
 
     if args.conversations < 1:
         raise SetupError("--conversations must be at least 1.")
-    with console.status("Exploring...") if console.is_terminal and not args.json else nullcontext():
+    spinner = notes.status("Exploring...") if notes.is_terminal else nullcontext()
+    with leaving_no_caches(), spinner:
         found = explore(files, args.conversations, args.seed)
     coverage = _coverage(files, found.steps)
     if args.json:

@@ -21,6 +21,7 @@ _LAYOUT = (
     (r"^\s*(?:-[^\s\d-]|[–—•－])", "A list item starts with a hyphen and a space, as in '- say: Hello'."),
 )
 _QUOTING = (
+    (r"^\s*```", "This line is a Markdown fence, copied along with the YAML. Remove both fences."),
     (_TEXT_START + r"\{[{%]", 'A text that starts with {{ or {% needs quotes, as in say: "{{ name }}".'),
     (
         _TEXT_START + r"""[\[{][^"']*\{[{%]""",

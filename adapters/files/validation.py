@@ -29,9 +29,15 @@ _SHAPES = {
 }
 
 
-def validate(model: type[M], root: Node) -> M:
-    """The model that a file describes, or a `FileError` with all that is wrong."""
+def validate(model: type[M], root: Node, labels: str | None = None) -> M:
+    """The model that a file describes, or a `FileError` with all that is wrong.
+
+    Under a key named `labels` either a number or a text will do, and `1.10` must not become `1.1`.
+    """
     value = root.value
+    for keys, scalar in root.scalars() if labels else ():
+        if labels in keys and isinstance(scalar.value, float):
+            _put(value, keys, scalar.content)
     try:
         return model.model_validate(value)
     except ValidationError as error:
@@ -103,7 +109,8 @@ def _faults(model: type[BaseModel], root: Node, errors: dict[Keys, list[ErrorDet
 def _slip_below(node: Node) -> str | None:
     """Lines that were meant as keys or items, and are not, are read as one text under the key above."""
     below = node.source.lines[node.line : node.line + 1]
-    return layout_slip(below[0]) if below and node.bare and node.line_text.rstrip().endswith(":") else None
+    is_heading = node.line_text.partition(" #")[0].rstrip().endswith(":")
+    return layout_slip(below[0]) if below and node.bare and is_heading else None
 
 
 def _message(model: type[BaseModel], root: Node, keys: Keys, complaints: Sequence[ErrorDetails]) -> str:

@@ -19,6 +19,7 @@ MAX_DEPTH = 60
 MAX_ALIASED = 2_000_000
 """How many characters the aliases of one file may stand for."""
 
+_NOT_A_COMMENT = re.compile(r" +#(?:\{\{|[0-9?])")
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map)")
 
 
@@ -85,32 +86,34 @@ class _Builder:
         return filled[0] if filled else Node(self._source, 1, "", bare=True)
 
     def _node(self, event: Any, depth: int) -> Node:
-        line = event.start_mark.line + 1
-        node = self._alias(event.anchor, line) if isinstance(event, events.AliasEvent) else None
-        if depth + (node.height if node else 0) > MAX_DEPTH:
+        line, kind = event.start_mark.line + 1, type(event).__name__
+        aliased = self._alias(event.anchor, line) if kind == "AliasEvent" else None
+        if depth + (aliased.height if aliased else 0) > MAX_DEPTH:
             raise self._error(line, f"This is nested more than {MAX_DEPTH} deep. Flatten it.")
-        if node is not None:
-            return node
+        if aliased:
+            return aliased
         if event.tag and not _STANDARD_TAG.fullmatch(event.tag):
-            raise self._error(
-                line, f"Tags such as {event.tag} are not read. If it is text, put it in quotes."
-            )
-        if type(event) is events.ScalarEvent:
-            bare = event.style is None and not (event.tag or "").endswith("str")
-            node = Node(
-                self._source, line, self._whole_characters(event.value, line), bare, len(event.value) + 1
-            )
-        elif type(event) is events.SequenceStartEvent:
-            items = list(self._children(depth))
-            node = self._collection(line, items, items)
+            raise self._error(line, f"Tags such as {event.tag} are not read. If it is text, quote it.")
+        if kind == "ScalarEvent":
+            node = self._scalar(event, line)
+        elif kind == "SequenceStartEvent":
+            node = self._collection(line, list(self._children(depth)))
         else:
-            entries = self._entries(depth)
-            node = self._collection(line, entries, list(entries.values()))
+            node = self._collection(line, self._entries(depth))
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
 
-    def _collection(self, line: int, content: list[Node] | dict[str, Node], children: Sequence[Node]) -> Node:
+    def _scalar(self, event: Any, line: int) -> Node:
+        bare = event.style is None and not (event.tag or "").endswith("str")
+        ending = "".join(self._source.lines[event.end_mark.line : event.end_mark.line + 1])
+        if bare and event.value and _NOT_A_COMMENT.match(ending, event.end_mark.column):
+            remedy = "Put the text in quotes, or if this is a comment, a space after the #."
+            raise self._error(event.end_mark.line + 1, f"A # after a space cuts the text short. {remedy}")
+        return Node(self._source, line, self._whole_characters(event.value, line), bare, len(event.value) + 1)
+
+    def _collection(self, line: int, content: list[Node] | dict[str, Node]) -> Node:
+        children = content.values() if isinstance(content, dict) else content
         size = 1 + sum(child.size for child in children)
         height = 1 + max((child.height for child in children), default=0)
         return Node(self._source, line, content, size=size, height=height)

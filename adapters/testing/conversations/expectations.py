@@ -95,7 +95,7 @@ def _same_time(wanted: str, actual: str) -> bool:
 
 
 def _same_calls(wanted: Calls, ran: Sequence[ActionRun]) -> bool:
-    calls = [{call: {}} if isinstance(call, str) else call for call in wanted]
+    calls: list[JsonObject] = [{call: {}} if isinstance(call, str) else call for call in wanted]
     return same(calls, [{each.name: each.arguments} for each in ran])
 
 

@@ -24,7 +24,7 @@ _PAUSE = re.compile(r"([0-9]{1,6}) *(s|m|h|d)(?:ec|econd|in|inute|our|r|ay)?s?")
 
 
 def _listed(value: Json) -> Json:
-    return value if isinstance(value, list | tuple) else [value]
+    return value if type(value) in (list, tuple) else [value]
 
 
 def _pause(value: Json) -> timedelta:

@@ -9,6 +9,7 @@ from ....domain.dialogue.messages import Button
 from ....domain.dialogue.slots.text import fold
 from ....domain.dialogue.turn import Turn
 from ....domain.errors import InputError
+from ....domain.jsonvalue import JsonObject
 from ....ports import LLM, Context, Embedder, ToolCall, ToolResult, ToolSpec
 from ...botfiles import BotFiles
 from ...botfiles.actions import ExtraActions
@@ -16,7 +17,7 @@ from ...storage.memory import MemoryStore
 from .script import DEFAULT_NOW, Exchange, Setting, Stub
 
 _CONVERSATION = "test"
-_ANY_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": True}
+_ANY_ARGUMENTS: JsonObject = {"type": "object", "properties": {}, "additionalProperties": True}
 
 
 class Options(TypedDict, total=False):

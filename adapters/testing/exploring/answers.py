@@ -32,7 +32,7 @@ QUIET = settings(
     database=None,
     deadline=None,
     derandomize=True,
-    suppress_health_check=list(HealthCheck),
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.filter_too_much],
     verbosity=Verbosity.quiet,
 )
 

@@ -1,8 +1,8 @@
 """What a customer can do next. A move names a kind and a number, and means something in every state."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from typing import Literal, TypeAlias, TypeVar, assert_never
+from typing import Literal, TypeAlias, TypeVar, assert_never, get_args
 
 from ....domain.dialogue.bot import slots_of
 from ....domain.dialogue.checks.references import actions_named
@@ -33,11 +33,8 @@ Move: TypeAlias = tuple[Kind, int]
 T = TypeVar("T")
 
 # Mostly answers, or no conversation would get far. Hypothesis shrinks towards the first.
-KINDS: Sequence[Kind] = (
-    *["answer"] * 8,
-    *("start", "start", "tap", "tap", "correct", "correct", "ask", "card", "command", "command"),
-    *("noise", "pause", "outage"),
-)
+_ODDS: Mapping[Kind, int] = {"answer": 8, "start": 2, "tap": 2, "correct": 2, "command": 2}
+KINDS: Sequence[Kind] = [kind for kind in get_args(Kind) for _ in range(_ODDS.get(kind, 1))]
 _COMMANDS: Sequence[Command] = (
     Confirm(answer=False),
     SkipQuestion(),
@@ -99,7 +96,7 @@ class Customer:
                 return self._correction(number)
             case "card":
                 card = _pick(self._cards, number)
-                return card and Exchange(card=card)
+                return Exchange(card=card) if card else None
             case "command":
                 return _planned(_COMMANDS[number % len(_COMMANDS)])
             case "noise":
@@ -123,7 +120,9 @@ class Customer:
 
     def _correction(self, number: int) -> Exchange | None:
         run = self.state.active or self.state.finished
-        slots = slots_of(self._bot.flows[run.flow], self._bot.flows) if run else {}
+        if run is None:
+            return None
+        slots = slots_of(self._bot.flows[run.flow], self._bot.flows)
         if (name := _pick(list(slots), number)) is None:
             return None
         return _setting(name, _pick([*self._answers.to(slots[name]), None], number // len(slots)))

@@ -1,14 +1,14 @@
 """Search for conversations that go wrong, and cut each down to the shortest."""
 
-import asyncio
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from os import PathLike
 from random import Random
+from tempfile import TemporaryDirectory
 from typing import Unpack
 
+from ....application.blocking import run_blocking
 from ....domain.dialogue.checks.findings import Finding
 from ....domain.dialogue.checks.references import actions_named
 from ....domain.dialogue.turn import Turn
@@ -22,6 +22,7 @@ from ..recording import script_as_test, transcript
 
 with needs_extra("testing"):
     from hypothesis import Phase, find, settings, strategies
+    from hypothesis.configuration import set_hypothesis_home_dir
     from hypothesis.errors import Flaky, NoSuchExample
 
 from .answers import QUIET, Answers
@@ -63,21 +64,22 @@ def explore(
 ) -> Exploration:
     """Play the bot's customer. Actions run, unless `actions` or `tests/explore.yaml` replaces them."""
     files = bot if isinstance(bot, BotFiles) else read_files(find_bot(bot), options.get("actions"))
+    return _Search(files, options).run(conversations, seed)
 
-    def search() -> Exploration:
-        with asyncio.Runner() as runner:
-            return _Search(files, runner, options).run(conversations, seed)
 
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return search()
-    with ThreadPoolExecutor(1) as thread:  # Hypothesis blocks, and this thread has a loop of its own.
-        return thread.submit(search).result()
+@contextmanager
+def leaving_no_caches() -> Generator[None]:
+    """Hypothesis would leave a `.hypothesis` folder wherever it was run."""
+    with TemporaryDirectory() as folder:
+        set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(None)
 
 
 class _Search:
-    def __init__(self, files: BotFiles, runner: asyncio.Runner, options: Options) -> None:
+    def __init__(self, files: BotFiles, options: Options) -> None:
         path = files.folder / "tests" / "explore.yaml"
         self._setting = read_test_file(path)[0] if path.is_file() else Setting()
         scripts = [script for script, _ in read_scripts(files)]
@@ -90,7 +92,6 @@ class _Search:
             if files.allows(Finding("unconfirmed_write", keys, ""))
         }
         self._player = Player(stage, self._customer, self._setting, allowed)
-        self._runner = runner
         self._shortest: dict[Trouble, Played] = {}
 
     def run(self, conversations: int, seed: int) -> Exploration:
@@ -127,7 +128,7 @@ class _Search:
         return next(iter(found), None)
 
     def _play(self, moves: Sequence[Move | Exchange], style: int = 0) -> Played:
-        played = self._runner.run(self._player.play(moves, style))
+        played = run_blocking(self._player.play(moves, style))
         if played.trouble and len(played.sent) <= len(self._shortest.get(played.trouble, played).sent):
             self._shortest[played.trouble] = played
         return played
