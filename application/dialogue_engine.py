@@ -95,8 +95,6 @@ class DialogueEngine:
         """
         received_at = time.time()
         incoming = Incoming.of(self.bot, conversation_id, text, user, focus, message_id, reply_to, plan)
-        # Messages that were sent together must all have arrived before the first is answered.
-        await asyncio.sleep(0)
         facts: dict[str, object] = {"conversation_id": incoming.conversation_id}
         with span("turn", facts):
             async with self._log.hold(incoming.conversation_id, incoming.message_id):
@@ -190,6 +188,8 @@ class DialogueEngine:
             self._services, self._specs, draft, deps, partial(self._log.checkpoint, conversation)
         )
         planned, reason = await handler.handle(incoming.plan, too_long=incoming.too_long)
+        if state.question and state.question.takes_yes_or_no:
+            await asyncio.sleep(0)  # A yes sent together with this message must arrive before the question.
         messages = close_turn(draft, shown_at=time.time())
         turn = Turn(
             id=state.turns,

@@ -76,7 +76,7 @@ class Draft:
     def text(self, name: str, /, **variables: object) -> str:
         """A default text, or the bot's replacement if it has a working one in this language."""
         own = self.bot.texts.get(name, {})
-        if isinstance(own, str) or self.language in own or base_language(self.language) in own:
+        if isinstance(own, str) or (own and (self.language in own or base_language(self.language) in own)):
             try:
                 return render(own, self.language, variables)
             except TemplateFault as fault:
