@@ -6,6 +6,7 @@ Each outcome is one event, written when it arrives, so a step costs the same how
 import asyncio
 import json
 from collections import defaultdict
+from dataclasses import replace
 from hashlib import sha256
 
 from ..domain.agent.codec import to_json
@@ -171,4 +172,4 @@ def _reply_to_json(reply: LLMReply) -> JsonObject:
 
 def _reply_from_json(data: JsonObject) -> LLMReply:
     calls = [RawCall(**call | {"arguments": json.loads(call["arguments"])}) for call in data["tool_calls"]]
-    return LLMReply(**data | {"tool_calls": tuple(calls), "usage": Usage(**data["usage"])})
+    return replace(LLMReply(**data), tool_calls=tuple(calls), usage=Usage(**data["usage"]))

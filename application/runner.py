@@ -1,6 +1,7 @@
 """Runs by id: starting one, continuing it after a crash, and resuming it with a person's answer."""
 
 import asyncio
+import inspect
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from typing import Any, TypeAlias, cast
 from ..domain.agent.effects import Answer, Machine, RunEvent, Wait
 from ..domain.agent.ledger import Ledger
 from ..domain.agent.run import Ending, Run
-from ..domain.errors import InputError, NotFound, WrongUser
+from ..domain.errors import InputError, NotFound, SetupError, WrongUser
 from ..domain.jsonvalue import JsonObject, dump_json
 from ..domain.tools import Context, ToolSpec
 from ..ports.llm import LLM
@@ -92,6 +93,8 @@ class Runner:
         return await self._serve(run_id, request)
 
     async def _serve(self, run_id: str, request: _Request) -> Run:
+        if inspect.iscoroutinefunction(request.on_event):
+            raise SetupError("on_event takes a plain function. To await between events, use stream().")
         facts: dict[str, object] = {"run_id": run_id, "agent": self._kind}
         with span("run", facts):
             if self._store is None:

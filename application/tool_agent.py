@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypedDict, Unpack, cast
+from typing import Any, TypedDict, Unpack
 
 from ..domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
 from ..domain.agent.codec import steps_from_json, steps_to_json, task_from_json
@@ -139,9 +139,7 @@ class ToolAgent:
 
     def stream(self, question: str | None = None, **options: Unpack[RunOptions]) -> AsyncIterator[RunEvent]:
         """The events of `run` as they happen. The last is `end`, and its data is the run."""
-        return events_of(
-            lambda on_event: self.run(question, **cast(RunOptions, options | {"on_event": on_event}))
-        )
+        return events_of(lambda on_event: self.run(question, **options | {"on_event": on_event}))
 
     def run_sync(self, question: str | None = None, **options: Unpack[RunOptions]) -> Run:
         return run_blocking(self.run(question, **options))

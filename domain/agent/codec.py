@@ -59,7 +59,8 @@ def steps_from_json(entries: Sequence[JsonObject]) -> list[ToolNode]:
     for entry in entries:
         node = ToolNode(**{name: entry[name] for name in _PLAIN}, usage=Usage(**entry["usage"]))
         node.command = entry["command"] and call_from_json(entry["command"])
-        node.follow(None if entry["parent"] is None else steps[entry["parent"]])
-        node.task = task_from_json(entry["task"]) if "task" in entry else steps[entry["parent"]].task
+        index: int | None = entry["parent"]
+        node.follow(None if index is None else steps[index])
+        node.task = node.parent.task if node.parent and "task" not in entry else task_from_json(entry["task"])
         steps.append(node)
     return steps

@@ -24,12 +24,13 @@ def dialect_id(dialect: str | Dialect) -> str:
 
 def style_for(settings: Settings, offer: Offer) -> Style:
     key = (id(offer.finish), id(offer.accepts), *map(id, offer.tools))
-    if key not in settings.styles:
+    kept = settings.styles.get(key)
+    if kept is None:
         if len(settings.styles) >= _STYLES_KEPT:
             settings.styles.clear()
         # The offer is kept too, so that these identities cannot pass to other objects.
-        settings.styles[key] = offer, _build(settings, offer)
-    return settings.styles[key][1]
+        kept = settings.styles[key] = offer, _build(settings, offer)
+    return kept[1]
 
 
 def _build(settings: Settings, offer: Offer) -> Style:

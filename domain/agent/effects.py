@@ -71,7 +71,11 @@ class ToolOutcome:
 
     @classmethod
     def of(cls, result: ToolResult, max_chars: int | None) -> "ToolOutcome":
-        text = result.text
+        try:
+            text = result.text
+        except (ValueError, RecursionError) as error:  # Such as a list that holds itself.
+            text = f"The tool ran, but its result cannot be written as JSON: {error}"
+            return cls("error", text, text)
         if max_chars is None or len(text) <= max_chars:
             return cls(result.status, text, result.output)
         text = f"{text[:max_chars]}\n[truncated: {max_chars} of {len(text)} characters shown]"

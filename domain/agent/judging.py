@@ -41,7 +41,7 @@ class Expectations:
             return reading, None
         if len(reading.calls) > 1:
             return _lacking(reading, f"Call {self.finish} by itself, once you have seen every result."), None
-        return self._judge_finish(reading, reading.calls[0])
+        return self._judge_finish(reading, next(iter(reading.calls)))
 
     def _judge_text(
         self, reading: Reading, must_call: str | None, finish_reason: str | None

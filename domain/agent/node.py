@@ -64,7 +64,7 @@ class ToolNode:
 
     def path(self) -> "list[ToolNode]":
         """The steps that led here, oldest first, ending with this one."""
-        nodes = [self]
+        nodes: list[ToolNode] = [self]
         while nodes[-1].parent is not None:
             nodes.append(nodes[-1].parent)
         return nodes[::-1]

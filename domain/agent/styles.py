@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..calls.dialect import Dialect
 from ..calls.parser import ToolCallParser
@@ -40,7 +41,6 @@ class Style:
         self.settings = settings
         self.parser = ToolCallParser(offer.checked(), reads, settings.policy)
         self.specs = {spec.name: spec for spec in offer.shown()}
-        self.objects = ValueParser({"type": "object"}, settings.policy)
         self.offered: Sequence[ToolSpec] = offer.shown()
         """The functions that a request carries."""
         self.stop = () if isinstance(settings.stop, bool) else settings.stop
@@ -48,6 +48,11 @@ class Style:
         """Whether a reply's text is fit to show as it arrives."""
         self.plain: Style = self
         """The style in which a call's arguments are asked for again."""
+
+    @cached_property
+    def objects(self) -> ValueParser:
+        """Finds a JSON object in a reply that names no function."""
+        return ValueParser({"type": "object"}, self.settings.policy)
 
     def system(self, task: Task, answer_schema: JsonObject | None) -> str:
         if answer_schema is None and not self.settings.custom_prompts:

@@ -150,6 +150,13 @@ async def test_a_tools_exception_becomes_an_observation(error, status):
     assert "gone" in llm.requests[1].messages[-1].content
 
 
+async def test_a_result_that_cannot_be_written_does_not_end_the_run():
+    circle = []
+    circle.append(circle)
+    run = await ToolAgent(ScriptedLLM([call("odd"), "Sorry."]), {"odd": lambda: circle}).run("?")
+    assert (run.status, run.steps[0].status) == ("done", "error")
+
+
 async def test_a_tool_gets_the_context_and_the_model_does_not():
     seen = []
 
@@ -455,5 +462,7 @@ class TestOptions:
             await agent.run("?", must_call="sub")
         with pytest.raises(TypeError, match="histroy"):
             await agent.run("?", histroy=[])
+        with pytest.raises(SetupError, match="stream"):
+            await agent.run("?", on_event=add)
         with pytest.raises(InputError, match="question"):
             await agent.run()
