@@ -72,7 +72,7 @@ class LeasedStore(Closing):
 
     async def commit(self, key: str, expected_version: int, state: Json, events: Sequence[Event]) -> int:
         name, rows = write_name(key), [write_event(event) for event in events]
-        lease = self._leases.get(name)
+        lease = self._lease_to_change(name)
         releases = bool(lease and lease.ends_with_events and rows)
         holder, stamp = lease.holder if lease else None, secrets.token_hex(8)
         change = Change(expected_version, write_json(state), rows, stamp, holder, releases)
@@ -99,21 +99,24 @@ class LeasedStore(Closing):
 
     async def delete(self, key: str) -> None:
         name = write_name(key)
-        if (lease := self._leases.get(name)) is None:
+        if (lease := self._lease_to_change(name)) is None:
             await self._call(self._database.delete, name)
         elif not await self._call(self._database.clear, name, lease.holder):
             raise stale(key)
 
     async def expire(self, older_than: timedelta) -> int:
-        total = 0
-        while deleted := await self._call(
-            self._database.expire, older_than.total_seconds(), _EXPIRED_AT_ONCE
-        ):
+        total, seconds = 0, older_than.total_seconds()
+        while deleted := await self._call(self._database.expire, seconds, _EXPIRED_AT_ONCE):
             total += deleted
         return total
 
     async def aclose(self) -> None:
         await self._database.close()
+
+    def _lease_to_change(self, name: str) -> _Lease | None:
+        if lease := self._leases.get(name):
+            lease.forget_row()
+        return lease
 
     @asynccontextmanager
     async def _hold(self, name: str, lease: _Lease) -> AsyncGenerator[None]:

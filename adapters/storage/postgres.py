@@ -85,6 +85,8 @@ async def _connect(url: str) -> psycopg.AsyncConnection:
                 await connection.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
                 for statement in await _migration(connection):  # Again: another worker may have been first.
                     await connection.execute(statement.encode())
+        # A plan that was prepared while the tables were small would go on scanning them as they grow.
+        await connection.execute("SET enable_seqscan = off")
     except BaseException:
         await connection.close()
         raise

@@ -6,11 +6,12 @@ from decimal import Decimal
 
 import pytest
 
+from turnplan import ScriptedLLM, ToolAgent, tool
 from turnplan.adapters.storage.memory import MemoryStore
 from turnplan.adapters.testing.store_contract import check_store
 from turnplan.adapters.wiring import open_store
 from turnplan.application.blocking import run_blocking
-from turnplan.ports import Event, Record, StaleVersion, StoreError
+from turnplan.ports import Event, RawCall, Record, StaleVersion, StoreError
 
 AWKWARD_NAMES = ["", "\x00", "\\u0000", "\ud800", "\\ud800", "🙂" * 200, "x" * 9000, "x" * 9001, "{a}:%s:b"]
 
@@ -182,3 +183,16 @@ async def test_workers_that_race_to_append_one_event_append_it_once(worker):
     for event_id in ids:
         await asyncio.gather(*(append_once(store, event_id) for store in stores))
     assert [event.id for event in await stores[0].events("k", 0, 999)] == ids
+
+
+async def test_an_agent_run_waits_in_one_worker_and_ends_in_another(worker):
+    refunded = []
+
+    @tool(writes=True, needs_approval=True)
+    async def refund(order: str) -> None:
+        refunded.append(order)
+
+    llm = ScriptedLLM([RawCall("refund", {"order": "A1001"}), "Done."])
+    waiting = await ToolAgent(llm, [refund], store=worker()).run("Refund A1001.")
+    run = await ToolAgent(llm, [refund], store=worker()).resume(waiting.id, True)
+    assert (waiting.status, run.output, refunded) == ("waiting", "Done.", ["A1001"])
