@@ -82,7 +82,8 @@ async def _solve(solver: TaskSolver, args: Namespace) -> SolverRun:
 def _tools(args: Namespace, workspace: Workspace) -> Toolbox:
     makers = [make for make, wanted in ((python_tool, args.python), (shell_tool, args.shell)) if wanted]
     code = [make(workspace.folder, needs_approval=not args.no_approval) for make in makers]
-    return Toolbox([workspace, calculator, *code, Toolbox(read_tools(args.tools) if args.tools else ())])
+    own = [read_tools(args.tools)] if args.tools else []
+    return Toolbox([workspace, calculator, *code, *own])
 
 
 def _own_store(workspace: Path) -> str:
@@ -115,5 +116,6 @@ def _show_plan(plan: Subtask) -> None:
 
 def _line(subtask: Subtask) -> str:
     title = subtask.name if subtask.parent_id else subtask.goal
+    title += f" (in place of {subtask.replaces})" if subtask.replaces else ""
     said = f"{title}: {subtask.outcome.conclusion}" if subtask.outcome else title
     return f"{subtask.id} [{subtask.status}] {safe(clip(' '.join(said.split()), 160))}"

@@ -103,7 +103,7 @@ def _of_all(function: Callable[[tuple[Number, ...]], Any]) -> Callable[..., Numb
 
 _CONSTANTS = {"pi": math.pi, "e": math.e}
 _UNARY: dict[type[ast.AST], Callable[[Any], Number]] = {ast.UAdd: operator.pos, ast.USub: operator.neg}
-_BINARY: dict[type[ast.AST], Callable[[Number, Number], Number | int]] = {
+_BINARY: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,

@@ -13,14 +13,19 @@ from turnplan.ports import LLMReply, RawCall
 CODE = RawCall("run_python", {"code": "open('made', 'w')"})
 
 
+def as_sent(line):
+    if isinstance(line, str):
+        return line
+    return LLMReply(tool_calls=[RawCall(line.name, json.dumps(line.arguments))], finish_reason="tool_calls")
+
+
 @pytest.fixture
 def solve(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
     def solve(script, *words, typed="", workspace="work"):
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        replies = [line if isinstance(line, str) else LLMReply(tool_calls=[line]) for line in script]
-        with ModelServer(*replies) as server:
+        with ModelServer(*map(as_sent, script)) as server:
             model = ["--model", "openai:any", "--base-url", server.url]
             status = main(["solve", *words, *model, "--workspace", str(tmp_path / workspace)])
         return status, *capsys.readouterr()

@@ -37,9 +37,9 @@ async def test_the_limit_on_time_stops_a_tool():
 
 async def test_a_real_small_model_ends_with_a_status_that_matches_its_plan(llama_url, tmp_path):
     async with connect(
-        "llamacpp:smollm2", base_url=llama_url, max_tokens=96, temperature=0, timeout=280
+        "llamacpp:smollm2", base_url=llama_url, max_tokens=48, temperature=0, timeout=280
     ) as llm:
-        solver = TaskSolver(llm, [Workspace(tmp_path), calculator], max_requests=5, max_subtask_steps=2)
+        solver = TaskSolver(llm, [Workspace(tmp_path), calculator], max_requests=5, max_seconds=200)
         run = await solver.run("Work out 17 * 23, and write the result to answer.txt.")
     assert run.usage.requests <= 5
     assert (run.status == "done") == (not run.reason)
