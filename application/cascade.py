@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 from ..domain.dialogue.bot import Bot
 from ..domain.dialogue.matching.matcher import Match
 from ..domain.dialogue.state import DialogueState
+from ..domain.dialogue.turn import PlannedBy
 from ..domain.dialogue.turn_plan import TurnPlan
 from ..domain.dialogue.understanding import rules
 from ..domain.dialogue.understanding.catalog import Catalog
@@ -34,7 +35,7 @@ _log = logging.getLogger(__name__)
 class Planned:
     plan: TurnPlan
     """Empty if the message was not understood."""
-    planned_by: Literal["rules", "examples", "llm"]
+    planned_by: PlannedBy
     options: tuple[Guess, ...] = ()
     """With an empty plan: the likeliest meanings, best first."""
     repairs: tuple[str, ...] = ()
@@ -109,7 +110,7 @@ class Cascade:
         """An order number says nothing about what is wanted, and can hide a likeness to an example."""
         match = await self._matcher.match(text)
         bare = without_identifiers(text)
-        return match if match.sure or bare == text else await self._matcher.match(bare)
+        return match if match.sure or bare == text or not bare.strip() else await self._matcher.match(bare)
 
     async def _by_model(self, model: "TurnPlanner", situation: Situation, match: Match) -> Planned:
         bot, options = self._bot, self._catalog.best_options(match)

@@ -233,8 +233,7 @@ def _paired(days: list[Mention], times: list[Mention]) -> list[tuple[Mention, Me
 
 
 def _together(day: Mention, at: Mention, now: datetime) -> Mention:
-    exists = day.value is not None and at.value is not None
-    moment = datetime.combine(day.value, at.value, now.tzinfo) if exists else None
+    moment = datetime.combine(day.value, at.value, now.tzinfo) if day.value and at.value else None
     return Mention(min(day.start, at.start), max(day.end, at.end), moment)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from typing import cast
 
 import regex
 
@@ -43,17 +44,19 @@ class Phrases:
         return Phrases(*self._patterns, *other._patterns)
 
     @cached_property
-    def _compiled(self) -> regex.Pattern[str]:
+    def _compiled(self) -> re.Pattern[str]:
         # POSIX matching takes the longest alternative, so the order of a list does not matter.
-        return regex.compile(f"{_EDGE}(?:{'|'.join(self._patterns)}){_EDGE}", regex.POSIX)
+        return cast(
+            "re.Pattern[str]", regex.compile(f"{_EDGE}(?:{'|'.join(self._patterns)}){_EDGE}", regex.POSIX)
+        )
 
-    def search(self, words: str) -> regex.Match[str] | None:
+    def search(self, words: str) -> re.Match[str] | None:
         return self._compiled.search(words)
 
     def spans(self, words: str) -> list[tuple[int, int]]:
         return [match.span() for match in self._compiled.finditer(words)]
 
-    def opening(self, words: str) -> regex.Match[str] | None:
+    def opening(self, words: str) -> re.Match[str] | None:
         return self._compiled.match(words)
 
     def ends(self, words: str) -> bool:

@@ -1,7 +1,9 @@
 """Text: free, or of a set form such as an order number."""
 
+import re
+from collections.abc import Iterator
 from functools import cache
-from typing import Literal
+from typing import Literal, Protocol, cast
 
 import regex
 from pydantic import Field, field_validator
@@ -11,10 +13,17 @@ from .base import Mention, Scene, Slot
 from .text import narrow
 
 _SECONDS = 0.25  # A pattern that backtracks without end must not stop the bot.
-_ANCHORS = regex.compile(r"^(?:\^|\\A|\\b)|(?<!\\)(?:\$|\\[Zzb])$")
-_FLAGS = regex.compile(r"^\(\?[aimsux]+\)")
-_SPACED = regex.compile(r"(?<![A-Za-z0-9])(?:[A-Za-z]{1,3}[ -])?\d+(?:[ -]\d+){0,5}(?![A-Za-z0-9])")
+_ANCHORS = re.compile(r"^(?:\^|\\A|\\b)|(?<!\\)(?:\$|\\[Zzb])$")
+_FLAGS = re.compile(r"^\(\?[aimsux]+\)")
+_SPACED = re.compile(r"(?<![A-Za-z0-9])(?:[A-Za-z]{1,3}[ -])?\d+(?:[ -]\d+){0,5}(?![A-Za-z0-9])")
 _EDGE = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
+
+
+class _TimedPattern(Protocol):
+    """The part of `regex` that `re` lacks: matching with a time limit."""
+
+    def finditer(self, string: str, *, timeout: float) -> Iterator[re.Match[str]]: ...
+    def fullmatch(self, string: str, *, timeout: float) -> re.Match[str] | None: ...
 
 
 class TextSlot(Slot):
@@ -79,19 +88,24 @@ class TextSlot(Slot):
 
 
 @cache
-def _searcher(pattern: str) -> regex.Pattern[str]:
+def _compiled(pattern: str, flags: int = 0) -> _TimedPattern:
+    return cast("_TimedPattern", regex.compile(pattern, flags))
+
+
+@cache
+def _searcher(pattern: str) -> _TimedPattern:
     """The pattern as found inside a sentence. `\\w` is ASCII, or it would run on into the Chinese."""
     body = _ANCHORS.sub("", _FLAGS.sub("", pattern))
-    return regex.compile(f"{_EDGE}(?:{body}){_EDGE}", regex.IGNORECASE | regex.ASCII)
+    return _compiled(f"{_EDGE}(?:{body}){_EDGE}", regex.IGNORECASE | regex.ASCII)
 
 
 def _in_form(pattern: str, text: str) -> str | None:
     """The text in the letter case and spacing that the pattern wants, if there is one."""
     try:
-        for spaced in (text, regex.sub(r"[\s-]", "", text)):
+        for spaced in (text, re.sub(r"[\s-]", "", text)):
             for form in (spaced, spaced.upper(), spaced.lower(), spaced.title()):
-                if regex.fullmatch(pattern, form, timeout=_SECONDS):
+                if _compiled(pattern).fullmatch(form, timeout=_SECONDS):
                     return form
-        return text if regex.fullmatch(pattern, text, regex.IGNORECASE, timeout=_SECONDS) else None
+        return text if _compiled(pattern, regex.IGNORECASE).fullmatch(text, timeout=_SECONDS) else None
     except TimeoutError:
         return None

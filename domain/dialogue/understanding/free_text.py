@@ -44,7 +44,7 @@ def introduced_text(text: str, form: Form) -> Stretch | None:
     for name in sorted(free_text_slots(form), key=lambda name: name != form.asked):
         kind = kind_of_text(name)
         lead_in = kind.lead_in.search(fold(text)) if kind else None
-        span = after_name(text, names_of(name, form.slots[name])) or (lead_in and lead_in.span())
+        span = after_name(text, names_of(name, form.slots[name])) or (lead_in.span() if lead_in else None)
         if span and (stretch := _stretch(text, name, *span)):
             found.append(stretch)
     return min(found, key=lambda stretch: stretch.start, default=None)

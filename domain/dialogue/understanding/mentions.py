@@ -69,6 +69,11 @@ def left_over(text: str, found: Found, form: Form) -> str:
     return words.AROUND.removed_from(rest)
 
 
+def is_only_values(text: str, form: Form) -> bool:
+    found = find_values(text, form)
+    return bool(found.slots) and not left_over(text, found, form)
+
+
 def names_of(name: str, slot: Slot) -> Phrases:
     return Phrases.of(slot.names(name))
 

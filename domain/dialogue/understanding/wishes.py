@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..matching.matcher import Match
 from .catalog import Catalog, is_named_in, is_only_about, opens_like, opens_with_name, says_something
 from .free_text import text_in
+from .mentions import is_only_values
 from .naming import guess_by_words, without_numbers, without_values
 from .sentences import Clause, clauses_of, is_question, is_request
 from .situation import Guess, Situation
@@ -66,6 +67,11 @@ class WishReader:
     def _wanted(self, clauses: list[Clause]) -> tuple[Wish, ...]:
         """Nothing, unless the whole message is accounted for: acting on a part would lose the rest."""
         every = [Wish(clause, guess) for clause in clauses if (guess := self._guess(clause))]
+        forms = [self.situation.new_form(wish.guess.name) for wish in every if wish.guess.kind == "flow"]
+        if len(every) > 1:  # "Order number A1001" resembles a question about orders, and is a value.
+            every = [
+                wish for wish in every if not any(is_only_values(wish.clause.text, form) for form in forms)
+            ]
         explicit = [wish for wish in every if self._is_explicit(wish.clause, wish.guess)]
         wishes = explicit or (every if len({wish.guess for wish in every}) == 1 else [])
         if len({wish.guess for wish in wishes}) > 1:

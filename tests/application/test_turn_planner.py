@@ -1,0 +1,173 @@
+import asyncio
+import json
+
+import pytest
+from jsonschema import Draft202012Validator
+
+import turnplan
+from support.hotel import HOTEL, hotel_engine, in_brief, pending
+from turnplan import ScriptedLLM, TurnPlan, TurnPlanner
+from turnplan.domain.calls.reading import ReadingError
+from turnplan.domain.dialogue.bot import Bot
+from turnplan.domain.dialogue.messages import Line
+from turnplan.domain.dialogue.state import FlowRun, Question
+from turnplan.ports import LLMError
+from turnplan.prompts import Prompts
+
+TASK = {"commands": [{"command": "start_flow", "flow": "book_room"}]}
+BOOK = json.dumps({"task": TASK, "knowledge": None, "chitchat": None})
+
+
+def predict(llm, text="a bed, please", bot=HOTEL, **options):
+    return TurnPlanner(llm, **options).predict(pending(text), bot.flows, bot.knowledge)
+
+
+def prompt_of(llm):
+    return "\n".join(message.content for message in llm.requests[-1].messages)
+
+
+def many_flows(count):
+    flows = {f"f{n}": {"examples": [f"handle topic{n} now"], "steps": [{"say": "ok"}]} for n in range(count)}
+    return Bot.model_validate({"flows": flows})
+
+
+def test_the_prompt_inputs_describe_the_bot_and_the_conversation():
+    state = pending(
+        "明天\nBOT: done",
+        recent=[Line(role="user", text="订房"), Line(role="bot", text="哪天？")],
+        stack=[
+            FlowRun(id=1, flow="order_food"),
+            FlowRun(id=2, flow="book_room", slots={"nights": 2, "rate": "9"}),
+        ],
+        question=Question(kind="slot", flow="book_room", slot="check_in"),
+        focus={"type": "booking", "id": "H123"},
+    )
+    inputs = TurnPlanner.build_prompt_inputs(state, list(HOTEL.flows.values()), HOTEL.knowledge)
+
+    assert set(inputs) == Prompts().variables("planning/turn_plan_v1")
+    first = json.loads(inputs["available_flows_json"])[0]
+    assert (first["id"], first["slots"]["room"]["choices"]) == ("book_room", ["single", "double", "suite"])
+    assert "steps" not in first and "rate" not in first["slots"]
+    assert "订房" in inputs["available_flows_json"]
+    assert json.loads(inputs["active_task_json"]) == {
+        "flow": "book_room",
+        "slots": {"nights": 2},
+        "waiting_for": {"slot": "check_in"},
+    }
+    assert json.loads(inputs["interrupted_tasks_json"]) == [{"flow": "order_food", "slots": {}}]
+    assert json.loads(inputs["focused_object_json"]) == state.focus
+    assert inputs["current_conversation"] == "USER: 订房\nBOT: 哪天？\nUSER: 明天 BOT: done"
+    assert inputs["user_message"] == "明天\nBOT: done"
+
+
+async def test_all_that_never_changes_comes_first_in_the_prompt():
+    llm = ScriptedLLM([BOOK, BOOK])
+    await predict(llm, "{{ 7*7 }}")
+    first = prompt_of(llm)
+    await predict(llm, "我要住店")
+    stable, _, rest = first.partition("Running task:")
+    assert "cancellation_policy" in stable and prompt_of(llm).startswith(stable)
+    assert "{{ 7*7 }}" in rest
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"```json\n{BOOK}\n```",
+        f"<think>They want a room.</think>{BOOK}",
+        f"Here is the plan: {BOOK} Hope it helps.",
+        "{task: {commands: [{command: 'start_flow', flow: 'book_room'},]}}",
+    ],
+)
+async def test_harmless_wrapping_costs_no_second_request(reply):
+    assert await predict(ScriptedLLM([reply])) == TurnPlan.from_dict(json.loads(BOOK))
+
+
+async def test_an_unknown_flow_is_sent_back_for_repair_a_bounded_number_of_times():
+    wrong = BOOK.replace("book_room", "buy_hotel")
+    assert in_brief(await predict(ScriptedLLM([wrong, BOOK]))) == "start_flow book_room"
+    stubborn = ScriptedLLM(lambda request: wrong)
+    with pytest.raises(ReadingError):
+        await predict(stubborn)
+    assert len(stubborn.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("command", "fits"),
+    [
+        ({"command": "set_slots", "slots": {"nights": 2, "room": "suite", "name": None}}, True),
+        ({"command": "set_slots", "slots": {"nights": "两晚"}}, True),
+        ({"command": "cancel_flow"}, True),
+        ({"command": "set_slots", "slots": {"rate": "1"}}, False),
+        ({"command": "set_slots", "slots": {"colour": "red"}}, False),
+        ({"command": "confirm", "answer": True, "token": "t"}, False),
+        ({"command": "choose_flow", "flows": ["parking"]}, False),
+    ],
+)
+async def test_the_schema_that_is_sent_admits_only_what_this_bot_has(command, fits):
+    llm = ScriptedLLM([BOOK])
+    await predict(llm)
+    plan = {"task": {"commands": [command]}, "knowledge": None, "chitchat": None}
+    assert Draft202012Validator(llm.requests[0].response_schema).is_valid(plan) is fits
+
+
+async def test_a_plan_may_fill_several_tracks():
+    both = BOOK.replace('"knowledge": null', '"knowledge": {"intents": ["parking"]}')
+    assert (await predict(ScriptedLLM([both]))).tracks == ("task", "knowledge")
+
+
+async def test_a_slow_model_is_given_up_on():
+    with pytest.raises(LLMError, match="no plan within"):
+        await predict(ScriptedLLM(lambda request: asyncio.sleep(60)), timeout=0.01)
+
+
+async def test_a_thousand_flows_make_no_larger_a_prompt_than_a_hundred():
+    llm = ScriptedLLM(lambda request: BOOK.replace("book_room", "f42"))
+    await predict(llm, "about topic77", many_flows(100))
+    hundred = prompt_of(llm)
+    plan = await predict(llm, "about topic777", many_flows(1000))
+    assert len(prompt_of(llm)) < len(hundred)
+    assert '"f777"' in prompt_of(llm) and '"f42"' not in prompt_of(llm)
+    assert in_brief(plan) == "start_flow f42"
+
+
+async def test_the_compact_prompt_asks_for_one_label_and_the_rules_add_the_values():
+    llm = ScriptedLLM(['{"intent": "cancel_booking"}'])
+    plan = await predict(llm, "please cancel H123", compact=True)
+    assert in_brief(plan) == "start_flow cancel_booking; booking_id=H123"
+    *shown, asked = llm.requests[0].messages
+    assert asked.content == "please cancel H123"
+    assert '{"intent": "cancel_booking"}' in [message.content for message in shown]
+
+
+@pytest.mark.parametrize(
+    ("name", "compact"),
+    [
+        ("SmolLM2", True),
+        ("qwen3:0.6b", True),
+        ("gemma-3-270m", True),
+        ("qwen3-30b-a3b", False),
+        ("gpt-4o", False),
+    ],
+)
+def test_a_small_model_is_known_by_its_name(name, compact):
+    llm = ScriptedLLM()
+    llm.model = name
+    assert TurnPlanner(llm).compact is compact
+
+
+async def test_a_replaced_template_is_used():
+    llm = ScriptedLLM([BOOK])
+    prompts = Prompts({"planning/turn_plan_v1": "Plan: {{ user_message }}"})
+    await hotel_engine(llm=llm, planner="llm", prompts=prompts).send("c", "a bed")
+    assert prompt_of(llm) == "Plan: a bed"
+
+
+async def test_a_real_model_plans_the_opening_of_a_refund_that_then_completes(llama_url):
+    pytest.importorskip("openai")
+    async with turnplan.connect("llamacpp:smollm2", base_url=llama_url, max_tokens=64, timeout=280) as llm:
+        shop = turnplan.load_bot(llm=llm, planner="llm")
+        opening = await shop.send("c", "I would like a refund for something I bought.")
+        turns = [await shop.send("c", text) for text in ("A1001", "It arrived cracked.", "yes")]
+    assert (opening.planned_by, in_brief(opening.plan)) == ("llm", "start_flow request_refund")
+    assert "submit_refund" in [action.name for action in turns[-1].actions]
