@@ -8,6 +8,8 @@ import pytest
 
 from support.processes import program
 from support.serving import REFUND_BOT, served
+from turnplan import ScriptedLLM, load_bot, open_store
+from turnplan.ports import LLMReply, Usage
 
 pytest.importorskip("uvicorn")
 playwright = pytest.importorskip("playwright.sync_api")
@@ -24,8 +26,13 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def server():
-    with served(REFUND_BOT) as process:
+def store_url(tmp_path_factory):
+    return f"sqlite:///{tmp_path_factory.mktemp('store')}/bot.db"
+
+
+@pytest.fixture(scope="module")
+def server(store_url):
+    with served(REFUND_BOT, "--store", store_url) as process:
         yield process
 
 
@@ -77,6 +84,17 @@ def test_a_refund_by_card_and_button_shows_what_happened_in_each_turn(page):
     page.get_by_label("Inspect turn 1").click()
     expect(page.get_by_label("Plan", exact=True)).to_contain_text("start_flow")
     expect(page.locator(".summary")).to_have_text(re.compile(r"accepted.*examples.* ms.*0 in, 0 out"))
+
+
+def test_a_models_turn_shows_its_repairs_its_tokens_and_why_it_was_refused(page, store_url):
+    plan = LLMReply('{"task": {"commands": []},}', usage=Usage(input_tokens=321, output_tokens=9))
+    engine = load_bot(REFUND_BOT, llm=ScriptedLLM(lambda _: plan), store=open_store(store_url), planner="llm")
+    turn = engine.send_sync("by a model", "Do the thing")
+    page.get_by_label("Conversation").fill("by a model")
+    page.keyboard.press("Enter")
+    expect(page.locator(".summary")).to_have_text(re.compile(r"missing_task_commands.*llm"))
+    expect(page.locator(".summary")).to_contain_text(f"{turn.usage.input_tokens} in")
+    expect(page.get_by_label("Repairs")).to_contain_text(turn.repairs[0])
 
 
 def test_markup_typed_by_a_customer_stays_text(page):
