@@ -78,11 +78,13 @@ def load_bot(
     actions: Mapping[str, Function] | Iterable[Function] | None = None,
     clock: Callable[[], datetime] | None = None,
     prompts: Prompts | None = None,
+    compact: bool | None = None,
 ) -> DialogueEngine:
     """An engine for the bot in a folder.
 
     With no `llm`, no model is ever called. With no `store`, conversations are kept in memory.
-    `actions` adds to those of the bot's `actions.py`, or replaces them by name.
+    `actions` adds to those of the bot's `actions.py`, or replaces them by name. `compact` chooses
+    the one-label prompt for small models; None decides by the model's name.
     """
     from ..application.dialogue_engine import DialogueEngine
     from .botfiles import read_bot
@@ -97,4 +99,5 @@ def load_bot(
         planner=planner,
         clock=clock,
         prompts=prompts,
+        compact=compact,
     )

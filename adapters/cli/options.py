@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import AsyncGenerator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
@@ -39,6 +39,11 @@ def add_planner(parser: ArgumentParser) -> None:
         default="cascade",
     )
     _add(parser, "embedder", "MODEL", "the name or folder of an ONNX sentence-embedding model")
+    parser.add_argument(
+        "--compact",
+        action=BooleanOptionalAction,
+        help="ask the model for one label (default: for small models)",
+    )
 
 
 def add_bot(parser: ArgumentParser) -> None:
@@ -78,7 +83,7 @@ async def store_of(args: Namespace) -> AsyncGenerator[ManagedStore | None]:
 @asynccontextmanager
 async def engine_of(args: Namespace) -> AsyncGenerator[DialogueEngine]:
     async with model_of(args) as llm, store_of(args) as store:
-        yield load_bot(args.bot, llm=llm, store=store, embedder=args.embedder, planner=args.planner)
+        yield load_bot(args.bot, llm, store, args.embedder, args.planner, compact=args.compact)
 
 
 def _add(parser: ArgumentParser, name: str, metavar: str, summary: str, default: str | None = None) -> None:

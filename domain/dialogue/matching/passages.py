@@ -14,7 +14,7 @@ _UNDERLINED = re.compile(r"^(\S.*)\n(?:={3,}|-{3,}) *$", re.MULTILINE)
 _BLOCK = re.compile(r"^#{1,6}[ \t].*|^```(?s:.*?)^```|(?:^(?!#{1,6}[ \t]|```)[ \t]*\S.*\n?)+", re.MULTILINE)
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*?)[ \t#]*")
 
-# A passage answers only if it has this much of the question's words, or is this near to it in meaning.
+# A passage answers only if it has more than this of the question's words, or is this near to it in meaning.
 _LEAST_COVERAGE = 0.5
 _LEAST_COSINE = 0.5
 
@@ -63,7 +63,7 @@ class PassageFinder:
     ) -> Passage | None:
         hits = self._index.rank(question)
         merits = {hit.index: hit.coverage + hit.score / hits[0].score / 4 for hit in hits}
-        answering = {hit.index for hit in hits if hit.coverage >= _LEAST_COVERAGE}
+        answering = {hit.index for hit in hits if hit.coverage > _LEAST_COVERAGE}
         if vector is not None:
             asked = unit(vector)
             for index, passage_vector in enumerate(self._vectors):

@@ -45,7 +45,7 @@ class SearchIndex:
         whole = 0.0
         for term in dict.fromkeys(_terms(query)):
             postings = self._postings.get(term, ())
-            rarity = math.log(1 + (self._size + 1) / max(len(postings), 1))
+            rarity = math.log(1 + (self._size + 1) / (len(postings) + 0.5))
             # Two characters that no text has side by side may just be the ends of two words.
             whole += rarity if postings or not _is_pair(term) else 0
             for index, weight in postings:

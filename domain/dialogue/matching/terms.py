@@ -52,7 +52,7 @@ def ngrams(text: str) -> dict[str, float]:
 
 @lru_cache(maxsize=4096)
 def _word_ngrams(word: str) -> dict[str, float]:
-    weights = {f"={word}": _WORD_WEIGHT}
+    weights: dict[str, float] = {f"={word}": _WORD_WEIGHT}
     if not is_unspaced(word):
         padded = f"<{word[:30]}>"
         pieces = [padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1)]
