@@ -1,0 +1,193 @@
+"""OpenTelemetry spans and metrics, named by the GenAI semantic conventions."""
+
+import time
+from collections.abc import Callable, Generator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+from ..application.tracing import set_tracer
+from ..domain.errors import LLMError
+from ..domain.jsonvalue import JsonObject, dump_json
+from ..domain.messages import LLMReply, LLMRequest, Message
+from ..ports.tracer import Operation
+from .extras import needs_extra
+
+with needs_extra("otel"):
+    from opentelemetry import metrics, trace
+
+__all__ = ["instrument", "uninstrument"]
+
+_Facts: TypeAlias = Mapping[str, Any]
+_Attributes: TypeAlias = dict[str, Any]
+
+# These have few values, so metrics may carry them. Ids stay on the spans.
+_DIMENSIONS = (
+    "gen_ai.operation.name",
+    "gen_ai.provider.name",
+    "gen_ai.request.model",
+    "gen_ai.tool.name",
+    "turnplan.purpose",
+    "turnplan.planned_by",
+    "error.type",
+)
+
+
+def instrument(
+    tracer_provider: trace.TracerProvider | None = None,
+    meter_provider: metrics.MeterProvider | None = None,
+    *,
+    include_text: bool = False,
+) -> None:
+    """Report every turn, run, model call and tool call of this process to the providers, or the global ones.
+
+    Messages, arguments and results are left out unless `include_text` is set.
+    """
+    tracer = trace.get_tracer("turnplan", tracer_provider=tracer_provider)
+    set_tracer(_Tracer(tracer, metrics.get_meter("turnplan", meter_provider=meter_provider), include_text))
+
+
+def uninstrument() -> None:
+    set_tracer(None)
+
+
+class _Tracer:
+    def __init__(self, tracer: trace.Tracer, meter: metrics.Meter, include_text: bool) -> None:
+        self._tracer = tracer
+        self._include_text = include_text
+        self._duration = meter.create_histogram("gen_ai.client.operation.duration", "s")
+        self._tokens = meter.create_histogram("gen_ai.client.token.usage", "{token}")
+        self._repairs = meter.create_counter("turnplan.repairs", "{repair}")
+
+    @contextmanager
+    def span(self, operation: Operation, facts: _Facts) -> Generator[None]:
+        describe, start = _DESCRIBE[operation], time.perf_counter()
+        name, attributes, _ = describe(facts)
+        kind = trace.SpanKind.CLIENT if operation == "model" else trace.SpanKind.INTERNAL
+        failure: _Attributes = {}
+        # An exception's message can quote the conversation, so it counts as text.
+        with self._tracer.start_as_current_span(
+            name,
+            kind=kind,
+            attributes=_given(attributes),
+            record_exception=self._include_text,
+            set_status_on_exception=False,
+        ) as span:
+            try:
+                yield
+            except BaseException as error:
+                failure["error.type"] = error.kind if isinstance(error, LLMError) else type(error).__name__
+                raise
+            finally:
+                _, attributes, texts = describe(facts)
+                attributes = _given(attributes | failure)
+                span.set_attributes(attributes | (_given(texts()) if self._include_text else {}))
+                if "error.type" in attributes:
+                    span.set_status(trace.StatusCode.ERROR)
+                self._measure(attributes, time.perf_counter() - start)
+
+    def _measure(self, attributes: _Attributes, seconds: float) -> None:
+        dimensions = {key: attributes[key] for key in _DIMENSIONS if key in attributes}
+        self._duration.record(seconds, dimensions)
+        for kind in ("input", "output"):
+            if tokens := attributes.get(f"gen_ai.usage.{kind}_tokens"):
+                self._tokens.record(tokens, dimensions | {"gen_ai.token.type": kind})
+        asked = ["model_request"] if attributes.get("turnplan.purpose") == "repair" else []
+        for repair in [*attributes.get("turnplan.repairs", ()), *asked]:
+            self._repairs.add(1, {"turnplan.repair": repair})
+
+
+_Description: TypeAlias = tuple[str, _Attributes, Callable[[], _Attributes]]
+"""A span's name, its attributes, and a way to get those that hold text."""
+
+
+def _turn(facts: _Facts) -> _Description:
+    turn = facts.get("turn")
+    attributes = {
+        "gen_ai.operation.name": "invoke_agent",
+        "gen_ai.agent.name": "DialogueEngine",
+        "gen_ai.conversation.id": facts["conversation_id"],
+        "turnplan.turn.id": turn and turn.id,
+        "turnplan.planned_by": turn and turn.planned_by,
+        "turnplan.clarify_reason": turn and turn.clarify_reason and turn.clarify_reason.value,
+        "turnplan.repairs": turn and list(turn.repairs),
+    }
+
+    def texts() -> _Attributes:
+        if turn is None:
+            return {}
+        return _exchange([Message("user", turn.text)], [Message("assistant", m.text) for m in turn.messages])
+
+    return "invoke_agent DialogueEngine", attributes, texts
+
+
+def _run(facts: _Facts) -> _Description:
+    run = facts.get("run")
+    attributes = {
+        "gen_ai.operation.name": "invoke_agent",
+        "gen_ai.agent.name": facts["agent"],
+        "gen_ai.conversation.id": facts["run_id"],
+        "turnplan.run.status": run and run.status,
+    }
+    return f"invoke_agent {facts['agent']}", attributes, dict
+
+
+def _model(facts: _Facts) -> _Description:
+    request: LLMRequest = facts["request"]
+    reply: LLMReply | None = facts.get("reply")
+    model = getattr(facts["llm"], "model", None)
+    attributes = {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.provider.name": getattr(facts["llm"], "provider", type(facts["llm"]).__name__),
+        "gen_ai.request.model": model,
+        "gen_ai.request.temperature": request.sampling.temperature,
+        "gen_ai.request.max_tokens": request.sampling.max_tokens,
+        "gen_ai.response.finish_reasons": reply and reply.finish_reason and [reply.finish_reason],
+        "gen_ai.usage.input_tokens": reply and reply.usage.input_tokens,
+        "gen_ai.usage.output_tokens": reply and reply.usage.output_tokens,
+        "turnplan.purpose": facts["purpose"],
+    }
+    said = [Message("assistant", reply.text)] if reply else []
+    return f"chat {model or ''}".strip(), attributes, lambda: _exchange(list(request.messages), said)
+
+
+def _tool(facts: _Facts) -> _Description:
+    call, result = facts["call"], facts.get("result")
+    attributes = {
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.name": call.name,
+        "gen_ai.tool.call.id": call.id,
+        "gen_ai.conversation.id": facts["conversation_id"],
+        "turnplan.repairs": list(call.repairs),
+        "turnplan.tool.status": result and result.status,
+        "error.type": result.status if result and result.status in ("error", "timeout") else None,
+    }
+
+    def texts() -> _Attributes:
+        return {
+            "gen_ai.tool.call.arguments": dump_json(call.arguments),
+            "gen_ai.tool.call.result": result and result.text,
+        }
+
+    return f"execute_tool {call.name}", attributes, texts
+
+
+_DESCRIBE: dict[Operation, Callable[[_Facts], _Description]] = {
+    "turn": _turn,
+    "run": _run,
+    "model": _model,
+    "tool": _tool,
+}
+
+
+def _exchange(heard: list[Message], said: list[Message]) -> _Attributes:
+    def shown(message: Message) -> JsonObject:
+        return {"role": message.role, "parts": [{"type": "text", "content": message.content}]}
+
+    return {
+        "gen_ai.input.messages": dump_json([shown(message) for message in heard]),
+        "gen_ai.output.messages": dump_json([shown(message) for message in said]),
+    }
+
+
+def _given(attributes: _Attributes) -> _Attributes:
+    return {key: value for key, value in attributes.items() if value is not None}
