@@ -38,12 +38,15 @@ class Toolbox:
                 self._unlisted += source._unlisted
             elif isinstance(source, FunctionTool):
                 self._add(source.spec, source)
+            elif known := getattr(source, "known", None):
+                for spec in known:
+                    self._add(spec, source)
             else:
                 self._unlisted.append(source)
 
     @property
     def known(self) -> Sequence[ToolSpec]:
-        """The specs at hand: those of functions at once, and those of registries after `specs()`."""
+        """The specs at hand: a registry that has no `known` of its own is listed only by `specs()`."""
         return tuple(self._specs.values())
 
     async def specs(self) -> Sequence[ToolSpec]:
@@ -109,10 +112,8 @@ async def _run(function: FunctionTool, call: ToolCall, context: Context) -> Tool
     if function.is_async:
         output = await function.function(*args, **keywords)
     else:
-        work = partial(
-            contextvars.copy_context().run, _off_loop, partial(function.function, *args, **keywords)
-        )
-        output = await asyncio.get_running_loop().run_in_executor(_THREADS, work)
+        work, variables = partial(function.function, *args, **keywords), contextvars.copy_context()
+        output = await asyncio.get_running_loop().run_in_executor(_THREADS, variables.run, _off_loop, work)
         if inspect.isawaitable(output):  # A lambda or a plain decorator around an async function.
             output = await output
     return output if isinstance(output, ToolResult) else ToolResult(output)
@@ -129,8 +130,9 @@ def _sources(tools: Tools) -> list[FunctionTool | ToolRegistry]:
     if isinstance(tools, Mapping):
         named = cast(Mapping[str, Function], tools)
         return [FunctionTool(tool(function, name=name)) for name, function in named.items()]
-    several = isinstance(tools, Iterable) and not _is_registry(tools)
-    return [_source(item) for item in (cast(Iterable[object], tools) if several else [tools])]
+    if _is_registry(tools) or not hasattr(tools, "__iter__"):
+        return [_source(tools)]
+    return [_source(item) for item in cast(Iterable[object], tools)]
 
 
 def _source(item: object) -> FunctionTool | ToolRegistry:

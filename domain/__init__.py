@@ -11,8 +11,15 @@ if TYPE_CHECKING:
     from .agent.effects import RunEvent, Wait
     from .agent.node import ToolNode
     from .agent.run import Run
+    from .calls.dialect import Answer, Dialect, End, Form, Reasoning, Section, Skip
+    from .calls.dialects import DIALECTS
+    from .calls.grammars.braces import BRACES
+    from .calls.grammars.json import JSON
+    from .calls.grammars.python import PYTHON
+    from .calls.grammars.tags import Tags
     from .calls.policy import Accept, AskAgain, FixArguments, GiveUp, RepairPolicy
-    from .calls.reading import Problem, Reading, ValueReading
+    from .calls.reading import Problem, Reading, ReadingError, ValueReading
+    from .calls.stream import CallStream
     from .calls.value_parser import ValueParser
     from .dialogue.bot import Bot, Flow, KnowledgeIntent
     from .dialogue.messages import BotMessage, Button, UserMessage
@@ -32,8 +39,15 @@ else:
             ".agent.effects": ["RunEvent", "Wait"],
             ".agent.node": ["ToolNode"],
             ".agent.run": ["Run"],
+            ".calls.dialect": ["Answer", "Dialect", "End", "Form", "Reasoning", "Section", "Skip"],
+            ".calls.dialects": ["DIALECTS"],
+            ".calls.grammars.braces": ["BRACES"],
+            ".calls.grammars.json": ["JSON"],
+            ".calls.grammars.python": ["PYTHON"],
+            ".calls.grammars.tags": ["Tags"],
             ".calls.policy": ["Accept", "AskAgain", "FixArguments", "GiveUp", "RepairPolicy"],
-            ".calls.reading": ["Problem", "Reading", "ValueReading"],
+            ".calls.reading": ["Problem", "Reading", "ReadingError", "ValueReading"],
+            ".calls.stream": ["CallStream"],
             ".calls.value_parser": ["ValueParser"],
             ".dialogue.bot": ["Bot", "Flow", "KnowledgeIntent"],
             ".dialogue.messages": ["BotMessage", "Button", "UserMessage"],
@@ -50,19 +64,28 @@ else:
     )
 
 __all__ = [
+    "BRACES",
+    "DIALECTS",
+    "JSON",
+    "PYTHON",
     "Accept",
     "ActionRun",
+    "Answer",
     "AskAgain",
     "Bot",
     "BotMessage",
     "Button",
+    "CallStream",
     "ChitchatTurnPlan",
     "ClarifyReason",
     "Context",
     "Delta",
+    "Dialect",
     "DialogueState",
+    "End",
     "FixArguments",
     "Flow",
+    "Form",
     "GiveUp",
     "Handoff",
     "KnowledgeIntent",
@@ -73,11 +96,16 @@ __all__ = [
     "Outcome",
     "Problem",
     "Reading",
+    "ReadingError",
+    "Reasoning",
     "RepairPolicy",
     "Run",
     "RunEvent",
+    "Section",
+    "Skip",
     "SolverRun",
     "Subtask",
+    "Tags",
     "TaskTurnPlan",
     "ToolCall",
     "ToolNode",

@@ -135,7 +135,7 @@ def spec_of(candidate: ToolLike) -> ToolSpec:
     if callable(candidate):
         return FunctionTool(candidate).spec
     inner = candidate.get("function", candidate) if isinstance(cast(object, candidate), Mapping) else None
-    fields = cast(Mapping[str, Json], inner) if isinstance(inner, Mapping) else {}
+    fields = cast(Mapping[str, Json], inner if isinstance(inner, Mapping) else {})
     name = fields.get("name")
     if not name or not isinstance(name, str):
         raise SetupError(

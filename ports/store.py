@@ -34,10 +34,17 @@ class Store(Protocol):
 
 
 class ManagedStore(Store, Protocol):
-    """What the built-in stores add. Given a plain `Store`, the application makes up for `find`."""
+    """What the built-in stores add. Given a plain `Store`, the application makes up for what it needs."""
 
     async def find(self, key: str, event_id: str) -> Event | None:
         """The event with this id, in a time that does not grow with the log."""
+        ...
+
+    def hold_to_append(self, key: str, event_id: str | None = None) -> AbstractAsyncContextManager[None]:
+        """Like `hold`, in fewer round trips, for work that is to `load`, `find` this id, and append.
+
+        The first commit that has events may let go.
+        """
         ...
 
     async def expire(self, older_than: timedelta) -> int:

@@ -75,6 +75,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
                 try:
                     RUNNERS[language](code, f"{page.name}:{line}", vars(module), runner)
                 except ImportError as error:
+                    if (error.name or "").startswith("turnplan"):
+                        raise
                     pytest.skip(f"{page.name} needs an extra: {error}")
 
 

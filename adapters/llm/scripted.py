@@ -3,7 +3,7 @@
 import inspect
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from ...domain.errors import LLMError, SetupError
 from ...domain.messages import Delta, LLMReply, LLMRequest, RawCall
@@ -31,16 +31,14 @@ class ScriptedLLM(Closing):
         self.capabilities = capabilities or Capabilities(tools=True, response_schema=True, stop=True)
         self.requests: list[LLMRequest] = []
         self._always = script if callable(script) else None
-        several = isinstance(script, Iterable) and not isinstance(script, str)
-        self._lines: deque[Line] = deque(script if several else [script])  # type: ignore[arg-type]
+        several = hasattr(script, "__iter__") and not isinstance(script, str)
+        self._lines = deque(cast(Iterable[Line], script if several else [script]))
 
     async def complete(self, request: LLMRequest) -> LLMReply:
         self.requests.append(request)
         if not self._lines:
             raise LLMError(f"The script has no reply left for request {len(self.requests)}. Add one.")
         line = self._always or self._lines.popleft()
-        if isinstance(line, type) and issubclass(line, BaseException):
-            raise line
         said = line(request) if callable(line) else line
         return _reply(await said if inspect.isawaitable(said) else said)
 
