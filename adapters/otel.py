@@ -104,7 +104,7 @@ def _turn(facts: _Facts) -> _Description:
     turn = facts.get("turn")
     attributes = {
         "gen_ai.operation.name": "invoke_agent",
-        "gen_ai.agent.name": "DialogueEngine",
+        "gen_ai.agent.name": "dialogue",
         "gen_ai.conversation.id": facts["conversation_id"],
         "turnplan.turn.id": turn and turn.id,
         "turnplan.planned_by": turn and turn.planned_by,
@@ -117,7 +117,7 @@ def _turn(facts: _Facts) -> _Description:
             return {}
         return _exchange([Message("user", turn.text)], [Message("assistant", m.text) for m in turn.messages])
 
-    return "invoke_agent DialogueEngine", attributes, texts
+    return "invoke_agent dialogue", attributes, texts
 
 
 def _run(facts: _Facts) -> _Description:

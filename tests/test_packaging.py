@@ -47,7 +47,12 @@ def test_the_shop_runs_from_the_wheel(wheel, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "program", ["turnplan", "turnplan.ToolAgent(None, [])", "turnplan.ToolCallParser([])"]
+    "program",
+    [
+        "turnplan",
+        "turnplan.ToolAgent(type('Model', (), {'complete': print})(), [])",
+        "turnplan.ToolCallParser([])",
+    ],
 )
 def test_importing_loads_no_adapter_sdk_or_terminal_library(program):
     loaded = python("-c", f"import sys, turnplan; {program}; print(*sys.modules)", cwd=ROOT / "tests").split()

@@ -54,7 +54,7 @@ async def test_a_run_holds_its_model_calls_repairs_and_tools_but_no_text():
     telemetry = Telemetry()
     await run_an_agent()
     *children, run = telemetry.spans
-    assert run.name == "invoke_agent ToolAgent"
+    assert run.name == "invoke_agent agent"
     assert [span.name for span in children] == ["chat scripted"] * 2 + ["execute_tool echo", "chat scripted"]
     assert {span.parent.span_id for span in children} == {run.context.span_id}
     assert children[1].attributes["turnplan.purpose"] == "repair"

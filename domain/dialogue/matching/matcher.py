@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from .doubts import clauses, declines, is_negated
 from .prototypes import Prototypes
-from .terms import is_unspaced, words
+from .terms import is_unspaced, telling_stems, words
 from .threshold import Guess, Threshold
 from .vectors import Neighbourhoods
 
@@ -39,6 +39,7 @@ class Matcher:
         self._complaints = {
             label for text, label in zip(texts, self._labels, strict=True) if is_negated(text)
         }
+        self._stems = [telling_stems(" ".join(examples[name])) for name in self._names]
         self._prototypes = Prototypes(texts, self._labels)
         self._near = Neighbourhoods([vectors[text] for text in texts], self._labels) if vectors else None
         tried = _worth_trying(texts, self._labels)
@@ -62,6 +63,8 @@ class Matcher:
     def _is_clear(self, text: str, guess: Guess) -> bool:
         return (
             self._threshold.admits(guess)
+            # By n-grams alone, "I want to dance" is much like "I want to pay".
+            and (self._near is not None or not telling_stems(text).isdisjoint(self._stems[guess.label]))
             and not (declines(text) if guess.label in self._complaints else is_negated(text))
             and not self._asks_for_another(text, guess.label)
         )

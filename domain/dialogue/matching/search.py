@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from .terms import FUNCTION_WORDS, fold, is_unspaced, words
 
@@ -15,6 +16,12 @@ _ASKING = re.compile(
     r"\b(?:what'?s?|which|who|when|where|why|how(?: long| much| many)?)\b"
     r"|为什么|什么|怎么样?|怎样|如何|多少|多久|多长时间|哪[里些儿个]?|可不可以|可以|能不能|有没有|是否|[请想]问|[几谁啥能有会]"
 )
+# A few short documents lack most everyday verbs, which does not make a question's subject strange to them.
+_EVERYDAY = """
+    allow allowed ask bring buy come find give go going happen keep let look make mean paid pay possible put
+    see take tell think use work yet 出 带 做 用 来 去 拿 弄 办 说 看 问 行 算 需 知 道
+"""
+_EVERYDAY_WEIGHT = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +53,7 @@ class SearchIndex:
         for term in dict.fromkeys(_terms(query)):
             postings = self._postings.get(term, ())
             rarity = math.log(1 + (self._size + 1) / (len(postings) + 0.5))
+            rarity *= _EVERYDAY_WEIGHT if term in _everyday_terms() else 1
             # Two characters that no text has side by side may just be the ends of two words.
             whole += rarity if postings or not _is_pair(term) else 0
             for index, weight in postings:
@@ -69,6 +77,11 @@ def _terms(text: str) -> list[str]:
             terms.append(_DOUBLED.sub(r"\1", _ENDING.sub("", word)))
             previous = ""
     return terms
+
+
+@cache
+def _everyday_terms() -> frozenset[str]:
+    return frozenset(term for word in _EVERYDAY.split() for term in _terms(word))
 
 
 def _is_pair(term: str) -> bool:

@@ -38,6 +38,11 @@ def is_unspaced(text: str) -> bool:
     return _IS_UNSPACED.search(text) is not None
 
 
+def telling_stems(text: str) -> set[str]:
+    """The starts of the words that say what a text is about."""
+    return {word[:_STEM].removesuffix("s") for word in words(text) if word not in FUNCTION_WORDS}
+
+
 def ngrams(text: str) -> dict[str, float]:
     """Words, the letter n-grams inside them, and pairs of neighbours, each with a weight."""
     found = words(_DIGITS.sub("0", text))

@@ -45,6 +45,7 @@ def test_a_near_wording_is_taken(text, label):
         "别帮我订位子",
         "book a table, and what are your opening hours?",
         "我要订位，还有你们几点开门",
+        "I want to dance",
         "who won the match last night",
         "今天天气怎么样",
     ],

@@ -42,6 +42,7 @@ def test_a_comment_in_a_code_fence_is_no_heading():
     ("question", "heading"),
     [
         ("Who pays for returning it?", "Return postage"),
+        ("can I use a card", "Refund times"),
         ("how long does a refund take", "Refund times"),
         ("退货的运费谁出？", "退货运费"),
         ("那信用卡呢？", "退款时间"),
