@@ -37,10 +37,10 @@ def load_actions(folder: Path, wanted: Collection[str], extra: ExtraActions = No
 
 
 def _sorted_out(extra: ExtraActions) -> tuple[dict[str, Function], list[ToolRegistry]]:
-    if isinstance(extra, Mapping):
-        return dict(cast(Mapping[str, Function], extra)), []
+    if extra is None or isinstance(extra, Mapping):
+        return dict(cast(Mapping[str, Function], extra or {})), []
     several = isinstance(extra, Iterable) and not isinstance(extra, str)
-    items = list(cast(Iterable[object], extra)) if several else [] if extra is None else [extra]
+    items: list[object] = list(cast(Iterable[object], extra)) if several else [extra]
     functions = {name_of(item): item for item in items if callable(item)}
     return functions, [cast(ToolRegistry, item) for item in items if not callable(item)]
 

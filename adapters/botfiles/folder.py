@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass
-from itertools import filterfalse
+from itertools import chain, filterfalse, islice
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -20,6 +20,7 @@ from .actions import Actions, ExtraActions, load_actions
 from .documents import with_documents
 from .parts import main_file, read_parts
 
+_MOST_REPORTED = 100  # Each looks through every known name for the closest.
 _ALLOW = re.compile(r"#\s*allow:([\w ,]+)$")
 
 
@@ -58,7 +59,8 @@ class BotFiles:
 
     def runnable(self, assumed: Collection[str] = ()) -> Self:
         """Itself, unless it names a slot, a flow or an action that does not exist."""
-        if findings := [*unknown_slots_and_flows(self.bot), *self._unknown_actions(assumed)]:
+        unknown = chain(unknown_slots_and_flows(self.bot), self._unknown_actions(assumed))
+        if findings := list(islice(unknown, _MOST_REPORTED)):
             raise FileError(self.node_of(finding).fault(finding.message) for finding in findings)
         return self
 

@@ -76,7 +76,7 @@ def _is_ours(folder: Path) -> bool:
 
 def _is_bot_file(text: str) -> bool:
     """Data and other programs' settings may lie in the folder too. A misspelt key must not hide a file."""
-    keys = _KEY.findall(text)
+    keys: list[tuple[str, str]] = _KEY.findall(text)
     top = {key.lower() for indent, key in keys if indent == keys[0][0]}
     return bool(_STEP.search(text)) or any(get_close_matches(key, _TELLING_KEYS, cutoff=0.8) for key in top)
 

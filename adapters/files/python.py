@@ -1,8 +1,10 @@
 """The functions in a user's Python file, with the file and line of whatever goes wrong."""
 
 import inspect
+import sys
 import traceback
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from ...application.toolbox import Toolbox
@@ -28,7 +30,7 @@ def load_functions(path: Path, *, imported: bool = True) -> dict[str, Function]:
         raise _failure(error, path) from error
     functions: dict[str, Function] = {}
     for name, value in vars(module).items():
-        if name.startswith("_") or not callable(value) or inspect.isclass(value) or value is tool:
+        if name.startswith("_") or not _could_be_a_tool(value):
             continue
         if imported or declared_options(value) or getattr(value, "__module__", None) == module.__name__:
             function = tool(value)  # A copy, which the module does not hold.
@@ -50,6 +52,18 @@ def toolbox_of(function: Function, path: Path) -> Toolbox:
         code = getattr(inspect.unwrap(function), "__code__", None)
         places = [(code.co_filename, code.co_firstlineno)] if code else []
         raise _blame(places, path, str(error)) from error
+
+
+def _could_be_a_tool(value: object) -> bool:
+    """A file also holds what it imports for its own use, such as `Optional` and `dataclass`."""
+    if not callable(value) or inspect.isclass(value) or value is tool:
+        return False
+    origin = value.__module__ if inspect.isroutine(value) else type(value).__module__
+    return (
+        isinstance(value, partial)
+        or hasattr(value, "__wrapped__")
+        or str(origin).partition(".")[0] not in sys.stdlib_module_names
+    )
 
 
 def _failure(error: BaseException, path: Path) -> FileError:

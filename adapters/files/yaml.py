@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
@@ -38,7 +38,7 @@ def parse_yaml(text: str, path: Path) -> Node:
             return parse_yaml(spaced, path)
         raise _syntax_error(error, path, lines) from error
     except ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
+        line = text.count("\n", 0, cast(Any, error).position) + 1
         raise file_error(path, line, "This line holds a control character. Remove it.") from error
     except FileError:
         raise

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, TypeVar, assert_never, get_args
 
 from ....domain.dialogue.bot import slots_of
 from ....domain.dialogue.checks.references import actions_named
-from ....domain.dialogue.state import DialogueState, Question
+from ....domain.dialogue.state import DialogueState
 from ....domain.dialogue.templates import as_text
 from ....domain.dialogue.turn_plan import (
     CancelFlow,
@@ -70,8 +70,13 @@ class Customer:
     def exchange(self, kind: Kind, number: int) -> Exchange:
         return self._exchange(kind, number) or self._answer(number) or _noise(number)
 
-    def replies(self, question: Question) -> list[Exchange]:
-        """Each answer that a customer who wants to get on could give."""
+    def replies(self) -> list[Exchange]:
+        """Each answer that a customer who wants to get on could give. None once there is no getting on."""
+        run, question = self.state.active, self.state.question
+        if question is None:
+            return [_planned(ResumeFlow(flow=run.flow))] if run else []
+        if question.kind == "retry":
+            return []
         if question.kind == "change":
             return [_planned(CancelFlow())]
         if question.kind != "slot" or question.slot is None:
@@ -107,8 +112,7 @@ class Customer:
                 assert_never(kind)
 
     def _answer(self, number: int) -> Exchange | None:
-        question = self.state.question
-        return _pick(self.replies(question), number) if question else self._request("start", number)
+        return _pick(self.replies(), number) or self._request("start", number)
 
     def _request(self, kind: Literal["start", "ask"], number: int) -> Exchange | None:
         """An example in the customer's words, with the plan that a right reading of it gives."""

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from ....domain.dialogue.state import Question
+from ....domain.dialogue.state import DialogueState
 from ....domain.dialogue.turn import Turn
-from ....domain.dialogue.turn_plan import ResumeFlow, TurnPlan
 from ....domain.errors import InputError
 from ..conversations.script import Exchange, Setting
 from ..conversations.stage import Stage
@@ -14,6 +13,7 @@ from .customer import OUTAGE, Customer, Move
 from .watch import Trouble, Watch
 
 _MOST_CLOSING_TURNS = 200
+_SHOWN_OF_A_LOOP = 10
 
 
 @dataclass(slots=True)
@@ -63,54 +63,20 @@ class Player:
 
     async def _finish(self, style: int) -> None:
         """Answer until no task is left. A question that takes none of the answers is stuck."""
-        asked, misses = Counter[tuple[str, str, str]](), 0
+        asked, misses = Counter[str](), 0
         for _ in range(_MOST_CLOSING_TURNS):
-            run, question = self._customer.state.active, self._customer.state.question
-            if run is None or (question and question.kind == "retry"):
+            before = self._customer.state
+            replies, where = self._customer.replies(), _question_of(before)
+            if not replies or not await self._send(replies[(style + asked[where]) % len(replies)]):
                 return
-            if question is None:
-                replies, key = [Exchange(plan=TurnPlan.of(ResumeFlow(flow=run.flow)))], (run.flow, "", "")
-            else:
-                replies, key = self._customer.replies(question), (question.flow, question.step, question.kind)
-            if not await self._send(replies[(style + asked[key]) % len(replies)]):
-                return
-            asked[key] += 1
-            after = self._customer.state.active
-            stands_still = after is not None and (after.id, after.step, len(after.slots)) == (
-                run.id,
-                run.step,
-                len(run.slots),
-            )
-            misses = misses + 1 if stands_still and self._is_asked_again(question) else 0
+            asked[where] += 1
+            misses = misses + 1 if _position(self._customer.state) == _position(before) else 0
             if misses >= len(replies):
-                self._give_up(question, run.flow, misses)
+                remedy = "If a right one exists, write a test that gives it, and it will be tried too."
+                self._stuck(where, f"{where} takes none of {misses} answers. {remedy}", misses - 1)
                 return
-        flow = asked.most_common(1)[0][0][0]
-        self._stuck(
-            flow,
-            f"The flow {flow!r} is still asking after {_MOST_CLOSING_TURNS} answers.",
-            _MOST_CLOSING_TURNS - 10,
-        )
-
-    def _is_asked_again(self, question: Question | None) -> bool:
-        now = self._customer.state.question
-        if question is None or now is None:
-            return question is now
-        return (now.flow, now.step, now.kind, now.token) == (
-            question.flow,
-            question.step,
-            question.kind,
-            question.token,
-        )
-
-    def _give_up(self, question: Question | None, flow: str, misses: int) -> None:
-        if question is None:
-            return self._stuck(flow, f"The flow {flow!r} is running, and asks nothing.", 0)
-        message = (
-            f"{question.flow} takes none of {misses} answers for {question.slot or question.kind!r}. "
-            "If a right one exists, write a test that gives it, and it will be tried too."
-        )
-        return self._stuck(f"{question.flow}:{question.step}", message, misses - 1)
+        message = f"The task is still asking after {_MOST_CLOSING_TURNS} answers."
+        self._stuck(max(asked, key=asked.__getitem__), message, _MOST_CLOSING_TURNS - _SHOWN_OF_A_LOOP)
 
     def _stuck(self, where: str, message: str, repetitions: int) -> None:
         """After a write, or in an outage, there may rightly be no answer left: every order is refunded."""
@@ -122,3 +88,15 @@ class Player:
         end = len(played.sent) - repetitions
         played.sent, played.turns = played.sent[:end], played.turns[:end]
         played.trouble = Trouble("stuck", where, message)
+
+
+def _question_of(state: DialogueState) -> str:
+    if question := state.question:
+        return f"The question for {question.slot or question.kind!r} ({question.flow}:{question.step})"
+    return f"The flow {state.active.flow!r}, which asks nothing," if state.active else ""
+
+
+def _position(state: DialogueState) -> object:
+    """It changes whenever a task gets any further, also by asking the same question for another item."""
+    run, question = state.active, state.question
+    return run and (run.id, len(run.slots)), question and question.token, _question_of(state)

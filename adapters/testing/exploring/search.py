@@ -30,7 +30,6 @@ from .customer import KINDS, Customer, Move
 from .play import Played, Player
 from .watch import Trouble
 
-CONVERSATIONS = 300
 _MOST_PROBLEMS = 5
 _MOST_MOVES = 14
 
@@ -58,7 +57,7 @@ class Exploration:
 
 def explore(
     bot: str | PathLike[str] | BotFiles,
-    conversations: int = CONVERSATIONS,
+    conversations: int = 300,
     seed: int = 0,
     **options: Unpack[Options],
 ) -> Exploration:
@@ -121,9 +120,8 @@ class _Search:
         how = settings(
             QUIET, max_examples=conversations, derandomize=False, phases=[Phase.generate, Phase.shrink]
         )
-        with suppress(
-            NoSuchExample, Flaky
-        ):  # An action that acts by chance can keep a trouble from coming again.
+        # An action that acts by chance can keep a trouble from coming again.
+        with suppress(NoSuchExample, Flaky):
             find(strategies.tuples(moves, number), goes_wrong, settings=how, random=Random(seed))
         return next(iter(found), None)
 
@@ -141,7 +139,7 @@ class _Search:
             for index in range(length):
                 self._play([*played.sent[:index], *played.sent[index + 1 :]])
         setting = {key: getattr(self._setting, key) for key in Setting.model_fields}
-        script = Script(name=f"{trouble.kind}: {trouble.where}", turns=played.sent, **setting)
+        script = Script(name=trouble.kind.replace("_", " "), turns=played.sent, **setting)
         return Problem(
             trouble.kind, (played.trouble or trouble).message, played.turns, script_as_test(script)
         )

@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
 from ...tools import ToolSpec
-from ..bot import KnowledgeIntent
-from ..slots import Slot
+from ..bot import Flow, KnowledgeIntent
 from ..steps import Action, Step
 from ..texts import DEFAULT_TEXTS
 from .findings import Finding, Keys, did_you_mean, keys_of
@@ -40,10 +39,7 @@ def _in_flow(
     flow = walked.flow
     variables = {name for step in walked.steps.values() for way in ("", "each") for name in set_by(step, way)}
     declared = {*everywhere, *given, *flow.slots, *variables}
-    ready = everywhere - flow.slots.keys() | {
-        name for name, slot in flow.slots.items() if _needs_no_answer(slot, name in flow.collects)
-    }
-    ready |= given if not flow.startable else given - flow.slots.keys()
+    ready = ((everywhere | given) - flow.slots.keys()) | _filled_at_the_start(flow, given)
     for at, step, known in walked.reached():
         keys = keys_of(flow.id, at)
         yield from _unknown_arguments(keys, step, declared, actions)
@@ -54,8 +50,15 @@ def _in_flow(
                 yield from _unset(keys, use, known, is_slot=use.name in flow.slots)
 
 
-def _needs_no_answer(slot: Slot, is_collected: bool) -> bool:
-    return slot.default is not None or (not is_collected and (slot.optional or slot.persist))
+def _filled_at_the_start(flow: Flow, given: set[str]) -> set[str]:
+    """The slots that need no answer. A caller's values count only if the flow never runs without one."""
+    return {
+        name
+        for name, slot in flow.slots.items()
+        if slot.default is not None
+        or (name not in flow.collects and (slot.optional or slot.persist))
+        or (name in given and not flow.startable)
+    }
 
 
 def _uses(step: Step, walked: Walked, actions: Mapping[str, ToolSpec], declared: set[str]) -> Iterator[Use]:

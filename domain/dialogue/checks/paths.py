@@ -67,9 +67,8 @@ class Paths:
             for _, step, known in walked.reached():
                 if isinstance(step, Call) and step.call in bot.flows:
                     shared = bot.flows[step.call].slots.keys() & (known.maybe | walked.flow.slots.keys())
-                    self.given[step.call] |= step.with_.keys() | (
-                        shared if step.call != walked.flow.id else ()
-                    )
+                    afresh = step.call == walked.flow.id
+                    self.given[step.call].update(step.with_, () if afresh else shared)
 
     def _of(self, name: str) -> Walked:
         if name not in self._walked:
@@ -100,9 +99,7 @@ class Paths:
             return _after_branch(step, way, known, flow)
         gained = set_by(step, way)
         asked = isinstance(step, Collect) and step.collect not in known.surely
-        derived = bool(gained and known.late) and any(
-            use.name in known.late for use in uses_in_step(step, flow)
-        )
+        derived = any(use.name in known.late for use in uses_in_step(step, flow))
         late = known.late | gained if asked or derived else known.late
         idle = known.idle and (isinstance(step, Say) or (isinstance(step, Call) and not step.with_))
         after = Known(known.surely | gained, known.maybe | gained, known.confirmed, late, idle)
@@ -134,7 +131,7 @@ def _after_branch(step: Branch, way: Way, known: Known, flow: Flow) -> Known | N
     blocks = (twin.then if way == "yes" else twin.else_ for twin in twins if twin is not step)
     settled = {name for block in blocks for inner in block for name in set_by(inner, "")}
     tested: Collection[str] = {use.name for use in uses_in_step(step, flow) if use.tested}
-    has_value = {*settled, *tested} & known.maybe | flow.slots.keys() & tested
+    has_value = ({*settled, *tested} & known.maybe) | (flow.slots.keys() & tested)
     return replace(known, surely=known.surely | has_value, maybe=known.maybe | has_value)
 
 

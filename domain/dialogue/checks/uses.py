@@ -80,7 +80,13 @@ def uses_in_step(step: Step, flow: Flow) -> Iterator[Use]:
         case Confirmation(confirm=text) | Say(say=text):
             yield from uses_in_text("say" if isinstance(step, Say) else "confirm", text)
             yield from uses_in_card(step.data)
-        case Action(with_=values) | Call(with_=values) | Set(set=values) | Remember(remember=values):
+        case Set():
+            names = list(step.set)
+            for place, expression in enumerate(step.set.values()):  # Each sees those before it.
+                yield from (
+                    use for use in uses_in_expression("set", expression) if use.name not in names[:place]
+                )
+        case Action(with_=values) | Call(with_=values) | Remember(remember=values):
             for expression in values.values():
                 yield from uses_in_expression("with", expression)
         case Branch():

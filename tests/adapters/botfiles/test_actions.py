@@ -95,6 +95,23 @@ def test_a_helper_that_no_step_names_is_not_an_action(tmp_path):
     assert set(specs(read_bot(write_bot(tmp_path, actions=ACTIONS + helper)))) == {"look_up", "pay"}
 
 
+async def test_an_action_may_be_a_partial_or_decorated_and_imports_are_not_offered_as_actions(tmp_path):
+    actions = """
+        from dataclasses import dataclass
+        from functools import cache, partial
+        from typing import Annotated, Literal, Optional
+
+        def _pay(till: str, item: Optional[str]): return till
+        pay = partial(_pay, "front")
+
+        @cache
+        def look_up(item: Literal["tea"]): ...
+    """
+    files = read_bot(write_bot(tmp_path, actions=actions))
+    assert sorted(files.loaded.names) == ["look_up", "pay"]
+    assert await pay(files.actions) == "front"
+
+
 async def test_a_replacement_for_a_write_is_still_a_write_unless_it_says_otherwise(tmp_path):
     write_bot(tmp_path)
     replaced = read_bot(tmp_path, {"pay": lambda item: "stand-in"})

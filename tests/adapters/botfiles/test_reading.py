@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -7,9 +8,10 @@ import pytest
 import turnplan
 from support.bot_folders import BUYING, marked_lines, write_bot
 from turnplan.adapters.botfiles import read_bot
-from turnplan.adapters.botfiles.schema import bot_schema
+from turnplan.adapters.botfiles.schema import bot_schema, schema_for_editors
 from turnplan.adapters.files.faults import FileError
 from turnplan.adapters.files.yaml import parse_yaml, read_yaml
+from turnplan.adapters.testing.conversations.script import TestFile
 from turnplan.adapters.wiring import SHOP
 
 TOPIC = "knowledge:\n  hours: {examples: [几点开门], answer: 我们每天九点开门}\n"
@@ -157,3 +159,18 @@ def test_the_schema_takes_every_bot_that_ships():
 )
 def test_the_schema_marks_what_loading_refuses(lines):
     assert not jsonschema.Draft7Validator(bot_schema()).is_valid(parse_yaml(flow_with(lines), Path()).value)
+
+
+@pytest.mark.parametrize(
+    ("page", "schema"), [("bot-file.md", bot_schema()), ("testing.md", schema_for_editors(TestFile))]
+)
+def test_the_reference_names_every_key(page, schema):
+    text = (Path(__file__).parents[3] / "docs" / page).read_text(encoding="utf-8")
+    parts = [schema, *(part for name, part in schema["$defs"].items() if "TurnPlan" not in name)]
+    keys = {
+        key
+        for part in parts
+        if "command" not in part.get("properties", {})
+        for key in part.get("properties", {})
+    }
+    assert [key for key in sorted(keys) if not re.search(f"`{key}[`:]", text)] == []

@@ -108,6 +108,7 @@ def test_endless_loops(steps, rest):
         ("- if: user\n  then: [collect: a]\n  else: [end]\n- say: '{{ a }}'", ""),
         ("- if: user\n  then: [collect: a]\n- say: '{% if a %}{{ a }}{% endif %}'", ""),
         ("- if: user == 'x'\n  then: [collect: a]\n- if: user == 'x'\n  then: [say: '{{ a }}']", ""),
+        ("- set: {x: 1, y: x + 1}\n- say: '{{ y }}'", ""),
         ("- if: a\n  then: [say: '{{ a }}']\n- say: '{{ size }} {{ extra }}'", ""),
         ("- collect: a\n- call: part", "part: {if: false, slots: {a: text}, steps: [say: '{{ a }}']}"),
     ],
