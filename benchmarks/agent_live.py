@@ -1,6 +1,6 @@
 """A small real model, read strictly and through the gate
 
-SmolLM2-360M-Instruct, served by `llama-server` at temperature 0, answers every fifth of the `simple`
+SmolLM2-360M-Instruct, served by `llama-server` at temperature 0, answers every fourth of the `simple`
 questions of the Berkeley Function Calling Leaderboard (Yan et al., 2024; Apache-2.0). The prompt is
 `ToolAgent`'s for the `hermes` dialect, and a reply is at most 96 tokens. Each question is asked once, with
 no retry, and the same reply is read in three ways. Strict parsing takes JSON between `<tool_call>` tags
@@ -82,7 +82,7 @@ def through_gate(dialect):
 def measure():
     from support.llama import llama_server
 
-    questions = rows("bfcl/simple.jsonl")[::5]
+    questions = rows("bfcl/simple.jsonl")[::4]
     with llama_server() as base_url:
         replies = asyncio.run(ask_all(base_url, questions))
     yield Figure("Questions", len(questions))

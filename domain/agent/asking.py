@@ -69,7 +69,7 @@ class Asker:
         to_fix = names[0] if only_arguments and len(names) == 1 else None
         said = broken.reading.raw
         if only_arguments and style.plain is not style:
-            style, forced, said = style.plain, to_fix, _unwrapped(decision.problems)
+            style, forced, said = style.plain, must_call or to_fix, _unwrapped(decision.problems)
             messages = self.transcript.in_style(style).messages(note)
         schemas = {spec.name: spec.parameters for spec in (*style.specs.values(), *style.offered)}
         asking = repair_messages(said, decision, schemas, settings.render)
@@ -77,9 +77,8 @@ class Asker:
             style, [*messages, *asking], forced, settings.repair_role or settings.role
         )
         reading, thoughts = self._read(reply, must_call, to_fix)
-        if only_arguments:
-            reading = _with_kept_calls(reading, broken.reading)
-            thoughts = thoughts if any(thoughts) and not broken.reading.calls else broken.thoughts
+        if only_arguments and _holds_only_fixes(reading, broken.reading):
+            reading, thoughts = _with_kept_calls(reading, broken.reading), broken.thoughts
         reading, answer = self._expectations.judge(reading, must_call, reply.finish_reason)
         usage = broken.usage + reply.usage
         return Proposal(reading, thoughts, answer, reply.finish_reason, usage, broken.retries + 1)
@@ -132,7 +131,8 @@ class Asker:
         call = style.parser.check(name, found.value)
         if isinstance(call, ToolCall):
             return replace(reading, calls=(call,), text=""), thoughts
-        may_be_answer = self._expectations.text_ends and not must_call
+        expects = self._expectations
+        may_be_answer = expects.text_ends and not must_call and (name != to_fix or expects.output)
         return reading if may_be_answer else replace(reading, problems=(call,)), thoughts
 
 
@@ -140,11 +140,13 @@ def _unwrapped(problems: Sequence[Problem]) -> str:
     return "\n".join(f"{problem.name}({problem.raw})" for problem in problems)
 
 
-def _with_kept_calls(repaired: Reading, broken: Reading) -> Reading:
-    """A model may send the whole batch again, or only the calls that it fixed. Then the others are kept."""
+def _holds_only_fixes(repaired: Reading, broken: Reading) -> bool:
+    """A model may send the whole batch again, or only the calls that were refused."""
     sent = sorted([call.name for call in repaired.calls] + [p.name or "" for p in repaired.problems])
-    if sent != sorted(problem.name or "" for problem in broken.problems):
-        return repaired
+    return sent == sorted(problem.name or "" for problem in broken.problems)
+
+
+def _with_kept_calls(repaired: Reading, broken: Reading) -> Reading:
     again = [(call.name, call.arguments) for call in repaired.calls]
     kept = [call for call in broken.calls if (call.name, call.arguments) not in again]
     return replace(repaired, calls=(*kept, *repaired.calls))

@@ -152,6 +152,13 @@ class TestEnvelope:
         assert (run.steps[1].output, run.steps[1].thoughts["thought"]) == (3, "Mine.")
         assert "many" not in repr(llm.requests[3].messages)
 
+    @pytest.mark.parametrize("whole", [True, False])
+    async def test_each_call_of_a_repaired_batch_keeps_its_own_thoughts(self, whole):
+        good, fixed = handle("add", {"a": 2, "b": 2}, "Four."), handle("add", {"a": 1, "b": 2}, "Three.")
+        script = [batch(handle("add", {"a": 1}, "Three."), good), batch(fixed, *[good] * whole), submit("7")]
+        run = await ToolAgent(ScriptedLLM(script), [add], "subtask").run("?")
+        assert {step.output: step.thoughts["thought"] for step in run.steps[:2]} == {3: "Three.", 4: "Four."}
+
     async def test_a_reply_with_no_call_is_a_step_with_no_command(self, caplog):
         run = await ToolAgent(ScriptedLLM(["Let me think.", submit("3")]), [add], "subtask").run("?")
         assert (run.output, run.steps[0].content, run.steps[0].command) == ("3", "Let me think.", None)

@@ -80,7 +80,9 @@ async def test_a_repair_goes_to_its_own_model_and_stays_out_of_the_history():
 
 
 async def test_a_repair_may_be_just_the_arguments():
-    run = await ToolAgent(ScriptedLLM([call("add", a=1), '{"a": 1, "b": 2}', "3"]), [add]).run("?")
+    run = await ToolAgent(ScriptedLLM([call("add", a=1), '{"b": 2}', '{"a": 1, "b": 2}', "3"]), [add]).run(
+        "?"
+    )
     assert run.steps[0].output == 3
 
 
