@@ -3,18 +3,24 @@
 import asyncio
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from json import loads
 
 from ..domain.calls.policy import RepairPolicy
+from ..domain.calls.reading import ReadingError
 from ..domain.calls.value_parser import ValueParser
 from ..domain.dialogue.bot import Flows, KnowledgeIntents, by_id
 from ..domain.dialogue.state import DialogueState
 from ..domain.dialogue.turn_plan import TurnPlan
 from ..domain.dialogue.understanding.briefing.inputs import prompt_inputs
-from ..domain.dialogue.understanding.briefing.labels import label_schema, labels_for, plan_for_label
+from ..domain.dialogue.understanding.briefing.labels import (
+    fills_tracks_blindly,
+    label_schema,
+    labels_for,
+    plan_for_label,
+)
 from ..domain.dialogue.understanding.briefing.schema import plan_schema
 from ..domain.dialogue.understanding.briefing.shortlist import Menu, shortlist
 from ..domain.dialogue.understanding.situation import Guess, Situation
@@ -44,8 +50,8 @@ class TurnPlanner:
     """Plans a turn with a language model.
 
     With `compact`, the model only picks one label, which small models do far better than writing a plan.
-    By default that is chosen for a model whose name shows it to be small. `timeout` covers a whole plan,
-    repairs included; by default it is 30 seconds, or the model's own timeout if that is longer.
+    By default that is chosen for a model whose name or first plan shows it to be small. `timeout` covers
+    a whole plan, repairs included; by default it is 30 seconds, or the model's own if that is longer.
     """
 
     def __init__(
@@ -60,6 +66,7 @@ class TurnPlanner:
         self.llm = llm
         self.compact = _is_small(str(getattr(llm, "model", ""))) if compact is None else compact
         self.timeout = timeout or max(_SECONDS, getattr(llm, "timeout", None) or 0)
+        self._is_untried = compact is None
         self._prompts = prompts or Prompts()
         self._policy = policy
 
@@ -88,9 +95,29 @@ class TurnPlanner:
         whole = Menu(by_id(flows), by_id(knowledge_intents))
         try:
             async with asyncio.timeout(self.timeout):
-                return await (self._one_label if self.compact else self._whole_plan)(state, whole, likely)
+                if self.compact:
+                    return await self._one_label(state, whole, likely)
+                return await (self._on_trial if self._is_untried else self._whole_plan)(state, whole, likely)
         except TimeoutError:
             raise LLMError(f"The model gave no plan within {self.timeout:g} s.", kind="timeout") from None
+
+    async def _on_trial(self, state: DialogueState, whole: Menu, likely: Sequence[Guess]) -> Proposal:
+        """A name need not show a model's size. If its first plan is beyond it, it gets the compact prompt."""
+        try:
+            first = await self._whole_plan(state, whole, likely)
+        except LLMError as error:
+            if error.kind != "context_overflow":
+                raise
+            return await self._one_label(state, whole, likely)
+        if not fills_tracks_blindly(first.plan, _message(state)):
+            self._is_untried = False
+            return first
+        try:
+            second = await self._one_label(state, whole, likely)
+        except (LLMError, ReadingError):
+            return first
+        self.compact = True
+        return replace(second, usage=first.usage + second.usage)
 
     async def _whole_plan(self, state: DialogueState, whole: Menu, likely: Sequence[Guess]) -> Proposal:
         menu = shortlist(state, whole, likely)
@@ -101,7 +128,7 @@ class TurnPlanner:
         return Proposal(TurnPlan.from_dict(answer.value), answer.repairs, answer.usage)
 
     async def _one_label(self, state: DialogueState, whole: Menu, likely: Sequence[Guess]) -> Proposal:
-        text = state.pending.text if state.pending else ""
+        text = _message(state)
         situation = Situation(text, state, whole.flows, state.updated_at or datetime.now(UTC))
         labels = labels_for(situation, whole, likely)
         messages = [Message("system", self._prompts.render("planning/one_label_v1", labels=labels))]
@@ -126,6 +153,10 @@ class TurnPlanner:
 def _parser(schema: str, policy: RepairPolicy | None) -> ValueParser:
     """Checking a schema costs far more than using it."""
     return ValueParser(loads(schema), policy)
+
+
+def _message(state: DialogueState) -> str:
+    return state.pending.text if state.pending else ""
 
 
 def _is_small(model: str) -> bool:

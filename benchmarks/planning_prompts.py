@@ -2,8 +2,9 @@
 
 SmolLM2-360M (Q8_0, on llama-server with one thread) plans twelve opening messages to the shop, once with each
 prompt. The messages and their labels are model-written, and none is one of the shop's examples. A plan is
-right if it starts that one flow or asks about that one intent. The sample is small and the model is weak,
-so the figures compare the two prompts and say nothing about larger models.
+right if it starts that one flow or asks about that one intent. The compact prompt offers the matcher's
+four likeliest labels, and was developed on these messages. The sample is small and the model is weak, so the
+figures compare the two prompts and say nothing about larger models.
 """
 
 import asyncio

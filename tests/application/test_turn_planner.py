@@ -156,6 +156,15 @@ def test_a_small_model_is_known_by_its_name(name, compact):
     assert TurnPlanner(llm).compact is compact
 
 
+async def test_a_model_whose_first_plan_fills_every_track_gets_the_compact_prompt_from_then_on():
+    everything = json.dumps({"task": TASK, "knowledge": {"intents": ["parking"]}, "chitchat": {}})
+    label = '{"intent": "book_room"}'
+    planner = TurnPlanner(ScriptedLLM([everything, label, label]))
+    for requests in (2, 1):
+        proposal = await planner.propose(pending("book a bed"), HOTEL.flows, HOTEL.knowledge)
+        assert (in_brief(proposal.plan), proposal.usage.requests) == ("start_flow book_room", requests)
+
+
 async def test_a_replaced_template_is_used():
     llm = ScriptedLLM([BOOK])
     prompts = Prompts({"planning/turn_plan_v1": "Plan: {{ user_message }}"})

@@ -12,6 +12,9 @@ from ...jsonvalue import Json, JsonObject
 from .names import usual_names
 from .text import Text, in_language, wordings
 
+MOST_MENTIONS = 50
+"""More values than this in one message are not looked for, which keeps the time for any message short."""
+
 
 class Option(BaseModel):
     """One thing that can be chosen."""

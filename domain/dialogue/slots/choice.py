@@ -7,7 +7,8 @@ from pydantic import Field, field_validator
 from pydantic_core import to_jsonable_python
 
 from ...jsonvalue import Json, JsonObject
-from .base import InvalidValue, Mention, Option, Scene, Slot
+from .base import InvalidValue, Mention, Option, Scene, Slot, longest_first
+from .patterns import Pattern, matches_of
 from .pointing import differs_from, named_options, options_meant
 from .text import Text, fold, in_language, joined
 
@@ -25,6 +26,10 @@ class ChoiceSlot(Slot):
     )
     value: str | None = Field(default=None, description="With an expression: the field to store.")
     label: str | None = Field(default=None, description="With an expression: the field to show.")
+    pattern: Pattern | None = Field(
+        default=None,
+        description="The form of a value, by which it is recognised before the choices are loaded.",
+    )
 
     @field_validator("choices", mode="before", json_schema_input_type=list[Any] | dict[str, Any] | str)
     @classmethod
@@ -40,6 +45,13 @@ class ChoiceSlot(Slot):
     @property
     def choices_expression(self) -> str | None:
         return self.choices if isinstance(self.choices, str) else None
+
+    @property
+    def is_identifier(self) -> bool:
+        return self.pattern is not None
+
+    def identifiers(self, value: Json) -> list[str]:
+        return [mention.value for mention in matches_of(self.pattern, str(value))]
 
     def offered(self, scene: Scene) -> tuple[Option, ...]:
         return scene.options if isinstance(self.choices, str) else self.choices
@@ -65,11 +77,13 @@ class ChoiceSlot(Slot):
         return Option(value=_scalar(value), label=_label(label), aliases=tuple(_strings(fields)))
 
     def check(self, value: Json, scene: Scene) -> Json:
-        options = self.offered(scene)
+        options, ids = self.offered(scene), self.identifiers(value)
+        written = ids[0] if len(ids) == 1 else str(value)
         for option in options:
-            if fold(str(option.value)) == fold(str(value)).strip():
+            if fold(str(option.value)) == fold(written).strip():
                 return option.value
-        meant = options_meant(str(value), options) if isinstance(value, str | int) else []
+        # An id is right or wrong: one that is nearly an option is not that option.
+        meant = options_meant(written, options) if isinstance(value, str | int) and not ids else []
         if len(meant) == 1 and not differs_from(str(value), meant[0]):
             return meant[0].value
         if len(meant) > 1:
@@ -83,7 +97,7 @@ class ChoiceSlot(Slot):
         return self.refusal(zh=f"没有这个选项，可选：{zh}。", en=f"That is not one of the options: {en}.")
 
     def find(self, text: str, scene: Scene) -> list[Mention]:
-        return named_options(text, self.offered(scene))
+        return longest_first(named_options(text, self.offered(scene)) + matches_of(self.pattern, text))
 
     def json_schema(self) -> JsonObject:
         if isinstance(self.choices, str):

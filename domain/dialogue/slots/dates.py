@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from functools import cache
+from itertools import islice
 from typing import TypeAlias
 
-from .base import Mention, longest_first
+from .base import MOST_MENTIONS, Mention, longest_first
 from .numerals import BELOW_100, ORDINAL, whole_number
 from .text import END, START
 
@@ -47,7 +48,7 @@ def find_days(folded: str, today: date, *, past: bool = False) -> list[Mention]:
     """
     found: list[Mention] = []
     for pattern, read in _forms():
-        for match in pattern.finditer(folded):
+        for match in islice(pattern.finditer(folded), MOST_MENTIONS):
             parts = {name: part for name, part in match.groupdict().items() if part}
             try:
                 day = read(parts, today, past)

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
-from itertools import pairwise
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -61,19 +60,28 @@ def _out_of_bounds(slot: Slot, *, early: bool, zh: str, en: str) -> InvalidValue
     return slot.refusal(zh=f"不能晚于{zh}。", en=f"It cannot be after {en}.")
 
 
+def _as_one_day(first: Mention, second: Mention, folded: str) -> Mention | None:
+    """In "Friday, 3 March" the weekday only describes the date beside it."""
+    if not re.fullmatch(r"[ ,(]{0,2}", folded[first.end : second.start]):
+        return None
+    dated = [each for each in (first, second) if re.search(r"[\d月]", folded[each.start : each.end])]
+    if len(dated) == 1 or first.value == second.value:
+        return Mention(first.start, second.end, [*dated, first][0].value)
+    return None
+
+
 class _CalendarSlot(Slot):
     min: _Bound | None = Field(default=None, description="A date, today, now, or days from today (+1).")
     max: _Bound | None = Field(default=None, description="A date, today, now, or days from today (+30).")
 
     def _days(self, folded: str, now: datetime) -> list[Mention]:
         past = self.max is not None and _limit(self.max, now, upper=True).date() <= now.date()
-        days = find_days(folded, now.date(), past=past)
-        # In "Friday, 3 March" the weekday only describes the date that follows it.
-        for first, second in pairwise(days[:]):
-            if re.fullmatch(r"[ ,(]{0,2}", folded[first.end : second.start]) and first in days:
-                dated = second if re.search(r"[\d月]", folded[second.start : second.end]) else first
-                at = days.index(first)
-                days[at : at + 2] = [Mention(first.start, second.end, dated.value)]
+        days: list[Mention] = []
+        for day in find_days(folded, now.date(), past=past):
+            if days and (both := _as_one_day(days[-1], day, folded)):
+                days[-1] = both
+            else:
+                days.append(day)
         return days
 
     def _check_bounds(self, first: datetime, last: datetime, now: datetime) -> None:

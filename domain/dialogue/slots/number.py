@@ -12,6 +12,7 @@ from .numerals import find_numbers, whole_number
 from .text import fold
 
 _LARGEST = Decimal(10) ** 18
+_SCORE = re.compile(r"^\s*(?P<given>\d{1,3}) ?(?:/|out of) ?(?P<top>\d{1,3})\s*$")
 
 
 class _NumberSlot(Slot):
@@ -58,6 +59,8 @@ class IntegerSlot(_NumberSlot):
         return int(number)
 
     def find(self, text: str, scene: Scene) -> list[Mention]:
+        if (score := _SCORE.search(fold(text))) and Decimal(score["top"]) == self.max:
+            return [Mention(score.start(), score.end(), int(score["given"]))]
         return [
             Mention(each.start, each.end, int(each.value) if each.value % 1 == 0 else f"{each.value:f}")
             for each in find_numbers(fold(text))

@@ -1,50 +1,25 @@
 """Text: free, or of a set form such as an order number."""
 
-import re
-from collections.abc import Iterator
-from functools import cache
-from typing import Literal, Protocol, cast
+from typing import Literal
 
-import regex
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from ...jsonvalue import Json, JsonObject
 from .base import Mention, Scene, Slot
+from .patterns import Pattern, in_form, matches_of
 from .text import narrow
-
-_SECONDS = 0.25  # A pattern that backtracks without end must not stop the bot.
-_ANCHORS = re.compile(r"^(?:\^|\\A|\\b)|(?<!\\)(?:\$|\\[Zzb])$")
-_FLAGS = re.compile(r"^\(\?[aimsux]+\)")
-_SPACED = re.compile(r"(?<![A-Za-z0-9])(?:[A-Za-z]{1,3}[ -])?\d+(?:[ -]\d+){0,5}(?![A-Za-z0-9])")
-_EDGE = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
-
-
-class _TimedPattern(Protocol):
-    """The part of `regex` that `re` lacks: matching with a time limit."""
-
-    def finditer(self, string: str, *, timeout: float) -> Iterator[re.Match[str]]: ...
-    def fullmatch(self, string: str, *, timeout: float) -> re.Match[str] | None: ...
 
 
 class TextSlot(Slot):
     """Any text, or with `pattern` a text of that form."""
 
     type: Literal["text"] = "text"
-    pattern: str | None = Field(default=None, description="A regular expression for the whole value.")
+    pattern: Pattern | None = Field(default=None, description="A regular expression for the whole value.")
     min_length: int = Field(default=1, ge=1)
     max_length: int | None = Field(default=None, ge=1)
     identifier: bool | None = Field(
         default=None, description="A model may only repeat it, never make it up. Default: it has a pattern."
     )
-
-    @field_validator("pattern")
-    @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
-        try:
-            regex.compile(pattern or "")
-        except regex.error as error:
-            raise ValueError(f"This is not a regular expression: {error}.") from None
-        return pattern
 
     @property
     def is_identifier(self) -> bool:
@@ -59,7 +34,7 @@ class TextSlot(Slot):
             raise self.refusal(zh="请用文字告诉我。", en="I need that in words.")
         text: str | None = str(value).strip()
         if self.pattern is not None:
-            text = _in_form(self.pattern, narrow(text)) or self.only_mention(text, scene)
+            text = in_form(self.pattern, narrow(text)) or self.only_mention(text, scene)
         if text is None:
             raise self.refusal(zh="格式好像不对。", en="That is not in the right format.")
         if len(text) < self.min_length:
@@ -71,41 +46,8 @@ class TextSlot(Slot):
         return text
 
     def find(self, text: str, scene: Scene) -> list[Mention]:
-        if self.pattern is None:
-            return []
-        plain = narrow(text)
-        try:
-            spans = [each.span() for each in _searcher(self.pattern).finditer(plain, timeout=_SECONDS)]
-        except TimeoutError:
-            return []
-        spans = spans or [each.span() for each in _SPACED.finditer(plain)]
-        forms = ((start, end, _in_form(self.pattern, plain[start:end])) for start, end in spans)
-        return [Mention(start, end, form) for start, end, form in forms if form]
+        return matches_of(self.pattern, text)
 
     def json_schema(self) -> JsonObject:
         # With the pattern here, a server that enforces schemas would bend a wrong id into a plausible one.
         return {"type": "string"}
-
-
-@cache
-def _compiled(pattern: str, flags: int = 0) -> _TimedPattern:
-    return cast("_TimedPattern", regex.compile(pattern, flags))
-
-
-@cache
-def _searcher(pattern: str) -> _TimedPattern:
-    """The pattern as found inside a sentence. `\\w` is ASCII, or it would run on into the Chinese."""
-    body = _ANCHORS.sub("", _FLAGS.sub("", pattern))
-    return _compiled(f"{_EDGE}(?:{body}){_EDGE}", regex.IGNORECASE | regex.ASCII)
-
-
-def _in_form(pattern: str, text: str) -> str | None:
-    """The text in the letter case and spacing that the pattern wants, if there is one."""
-    try:
-        for spaced in (text, re.sub(r"[\s-]", "", text)):
-            for form in (spaced, spaced.upper(), spaced.lower(), spaced.title()):
-                if _compiled(pattern).fullmatch(form, timeout=_SECONDS):
-                    return form
-        return text if _compiled(pattern, regex.IGNORECASE).fullmatch(text, timeout=_SECONDS) else None
-    except TimeoutError:
-        return None

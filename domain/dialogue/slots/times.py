@@ -4,7 +4,7 @@ import re
 from datetime import time, timedelta
 from functools import cache
 
-from .base import Mention, longest_first
+from .base import MOST_MENTIONS, Mention, longest_first
 from .numerals import BELOW_100, whole_number
 from .text import END, START
 
@@ -50,6 +50,7 @@ def _forms() -> list[re.Pattern[str]]:
 def find_times(folded: str) -> list[Mention]:
     """The times in a folded text. One that does not exist, such as 25:00, is found with the value None."""
     periods = [Mention(*match.span(), _hour_of(match)) for match in _PERIOD.finditer(folded)]
+    periods = periods[:MOST_MENTIONS]
     found = [Mention(each.start, each.end, time(each.value)) for each in periods]
     for form in _forms():
         for match in form.finditer(folded):

@@ -9,6 +9,9 @@ from .phrases import Phrases, plain_words
 from .text import in_language
 
 YES = Phrases(
+    "(?:that|this|it)(?:'?s| is) (?:true|(?:much )?better|what i (?:want|need|meant?|asked for))",
+    "(?:that|this|it)(?: would|'d| should) (?:work|do)|you(?:'re| are) (?:right|correct)|i accept",
+    "accept(?:ed)?",
     "y|ye[sap]+|yeah|yup|yah|aye|ok|okay|okey|k|kk|sure|sure thing|for sure|correct|right|alright|all right",
     "true",
     "confirm(?:ed)?|i confirm|agreed?|i agree|approved?|affirmative|absolutely|definitely|certainly|exactly",

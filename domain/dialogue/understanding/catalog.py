@@ -17,6 +17,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:l?ation|ment|l?ing|l?ed|es|(?<!s)s|e)$")
 _OFFERED = 3
 _CONSIDERED = 6
 _SMALL = 30
+_FEW_EXAMPLES = 6
 
 
 class Catalog:
@@ -83,9 +84,17 @@ def opens_with_name(plain: str, entry: Flow | KnowledgeIntent) -> bool:
 
 
 def opens_like(plain: str, entry: Flow | KnowledgeIntent) -> bool:
-    """Whether the first telling word opens a name, or more than one of the examples."""
+    """Whether the first telling word opens a name, or some of the examples."""
     first = _telling(plain)[:1]
-    return bool(first) and (_openings(entry.examples).count(first) > 1 or opens_with_name(plain, entry))
+    needed = 2 if len(entry.examples) > _FEW_EXAMPLES else 1
+    return bool(first) and (_openings(entry.examples).count(first) >= needed or opens_with_name(plain, entry))
+
+
+def restates(plain: str, flow: Flow) -> bool:
+    """Whether the words only name a flow, or are the one verb that its examples open with."""
+    telling = _telling(plain)
+    is_one_word = len(telling) == 1 and (telling[0].isascii() or len(telling[0]) <= 2)
+    return is_only_about(plain, flow) or (is_one_word and opens_like(plain, flow))
 
 
 def says_something(plain: str) -> bool:

@@ -19,7 +19,7 @@ from ..turn_plan import (
     TurnPlan,
     Wait,
 )
-from .catalog import is_only_about, says_something
+from .catalog import is_only_about, restates, says_something
 from .free_text import kind_of_text
 from .mentions import find_values, names_of
 from .sentences import clauses_of, is_question
@@ -63,7 +63,7 @@ def _restates_the_task(situation: Situation) -> bool:
     if flow is None or found.withdrawn or any(form.filled.get(k) != v for k, v in found.slots.items()):
         return False
     plain = plain_words(blanked(situation.text, found.spans))
-    return not commands.DOUBT.search(plain) and is_only_about(YES.removed_from(plain), flow)
+    return not commands.DOUBT.search(plain) and restates(YES.removed_from(plain), flow)
 
 
 def cancel(situation: Situation) -> Understood | None:
@@ -203,3 +203,14 @@ def stray_yes_or_no(situation: Situation) -> Understood | None:
     if answer is False and situation.asked:
         return None
     return None if answer is None else meaning(Confirm(answer=answer))
+
+
+def wordy_no(situation: Situation) -> Understood | None:
+    """At a summary, whatever opens with a no and brings no new value is a no."""
+    if (
+        situation.expects_yes_or_no
+        and commands.REFUSING.opening(situation.words)
+        and not is_question(situation.text)
+    ):
+        return meaning(Confirm(answer=False), sure=False)
+    return None

@@ -1,13 +1,15 @@
 """Rules for corrections that bring no usable value: "wrong address", "not A1001", "make it A12"."""
 
+import re
+
 from ..slots import ListSlot
 from ..slots.listing import picked
 from ..slots.phrases import blanked, plain_words
 from ..slots.pointing import only_points
-from ..slots.text import fold
+from ..slots.text import fold, phrase_pattern
 from ..turn_plan import SetSlots
 from .answers import is_correcting
-from .free_text import after_name, kind_of_text, slot_by_shape
+from .free_text import after_name, free_text_slots, kind_of_text, slot_by_shape
 from .mentions import find_values, left_over, names_of
 from .sentences import is_question, trimmed
 from .situation import Form, Situation, Understood, meaning
@@ -103,8 +105,29 @@ def restated_text(situation: Situation) -> Understood | None:
     text, question = situation.text, situation.state.question
     if question is None or question.kind not in ("confirm", "change") or is_question(text):
         return None
-    while (opening := words.CHANGING.opening(fold(text))) and opening.end() < len(text):
-        text = trimmed(text[opening.end() :])
+    text = _without_lead_in(text)
     name = slot_by_shape(plain_words(text), situation.form)
     is_clear = name and (kind_of_text(name) is not words.REASON or words.RESTATING.search(situation.words))
     return meaning(SetSlots(slots={name: text}), sure=False) if name and is_clear else None
+
+
+def replaced_text(situation: Situation) -> Understood | None:
+    """Free text is corrected by quoting it: "Bob, not Alice", "不是张伟，是张薇"."""
+    form, folded = situation.form, fold(situation.text)
+    for name in free_text_slots(form) if situation.running else ():
+        old = name in form.filled and re.search(phrase_pattern(fold(form.filled[name])), folded)
+        denials = words.NOT_BEFORE.spans(folded[: old.start()]) if old else []
+        if old and denials and not folded[denials[-1][1] : old.start()].strip():
+            new = _without_lead_in(blanked(situation.text, [(denials[-1][0], old.end())]))
+            return meaning(
+                SetSlots(slots={name: new if words.AROUND.removed_from(plain_words(new)) else None}),
+                sure=False,
+            )
+    return None
+
+
+def _without_lead_in(text: str) -> str:
+    text = trimmed(text)
+    while (opening := words.CHANGING.opening(fold(text))) and opening.end() < len(text):
+        text = trimmed(text[opening.end() :])
+    return text

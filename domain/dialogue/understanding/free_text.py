@@ -65,7 +65,10 @@ def after_name(text: str, names: Phrases) -> tuple[int, int] | None:
 
 def _stretch(text: str, name: str, start: int, value_start: int) -> Stretch | None:
     kind = kind_of_text(name)
-    end = _end_of_statement(text, value_start, one_clause=kind is not None and kind.shape is None)
+    is_a_name = kind is not None and kind.shape is None
+    end = _end_of_statement(text, value_start, one_clause=is_a_name)
+    if is_a_name and (following := words.AFTER_A_NAME.search(fold(text[value_start:end]))):
+        end = value_start + following.start()
     value = trimmed(text[value_start:end])
     is_complaint = words.NO_VALUE.make_up(plain_words(value), also=words.AROUND)
     return Stretch(name, value, start, value_start, end) if plain_words(value) and not is_complaint else None

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from ...jsonvalue import Json, JsonObject
 from ..slots import AmountSlot, IntegerSlot, ListSlot, Mention, Slot, YesNoSlot
-from ..slots.base import longest_first
+from ..slots.base import MOST_MENTIONS, longest_first
 from ..slots.phrases import Phrases, blanked, plain_words
 from ..slots.text import fold
 from .situation import Form
 from .words import values as words
 
 _NEAR = 40  # Characters on each side of a value that can say what it is for.
-_MOST = 50
 _CHANGED_TO = re.compile(r"\s*(?:to|into|->|→)\s")
 
 
@@ -82,9 +81,8 @@ def _spots(text: str, form: Form) -> list[_Spot]:
     readings: dict[tuple[int, int], JsonObject] = {}
     for name, slot in form.slots.items():
         is_switch = isinstance(slot, YesNoSlot)
-        for mention in (_switches(text, name, slot) if is_switch else slot.find(text, form.scenes[name]))[
-            :_MOST
-        ]:
+        found = _switches(text, name, slot) if is_switch else slot.find(text, form.scenes[name])
+        for mention in found[:MOST_MENTIONS]:
             readings.setdefault((mention.start, mention.end), {})[name] = mention.value
     kept = longest_first([Mention(start, end, each) for (start, end), each in readings.items()])
     folded = fold(text)
@@ -166,6 +164,9 @@ def _likeliest(
         return form.asked
     if len(able) == 1:
         return None if _counts_something_else(spot, able[0], form) else able[0]
+    filled = [name for name in free if name in form.filled]
+    if form.asked is None and len(filled) == 1:  # At a summary, it is the shown value that is changed.
+        return filled[0]
     unfilled = [name for name in free if name not in form.filled]
     # "Friday to Sunday" fills two dates in order, but a bare number is not guessed at.
     if unfilled and not isinstance(form.slots[unfilled[0]], IntegerSlot | AmountSlot):

@@ -12,7 +12,7 @@ from .sentences import is_question, is_request
 from .situation import Guess, Situation
 from .words import values
 
-_WITH_DIGIT = re.compile(r"[a-z]*\d[a-z\d]*")
+_WITH_DIGIT = re.compile(r"(?<![a-z])[a-z]*\d[a-z\d]*")
 
 
 def guess_by_words(text: str, match: Match, catalog: Catalog, situation: Situation) -> Guess | None:

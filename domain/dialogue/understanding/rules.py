@@ -29,6 +29,7 @@ _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
     controls.resume,
     corrections.removed_items,
     corrections.wrong_value,
+    corrections.replaced_text,
     answers.plain_values,
     answers.pointed_choice,
     answers.bare_answer,
@@ -46,6 +47,7 @@ _AFTER_THE_MATCHER: tuple[Rule, ...] = (
     answers.free_text,
     answers.values_among_words,
     corrections.restated_text,
+    controls.wordy_no,
     answers.attempted_answer,
 )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..matching.matcher import Match
 from .catalog import Catalog, is_named_in, is_only_about, opens_like, opens_with_name, says_something
-from .free_text import text_in
+from .free_text import kind_of_text, text_in
 from .mentions import is_only_values
 from .naming import guess_by_words, without_numbers, without_values
 from .sentences import Clause, clauses_of, is_question, is_request
@@ -129,6 +129,9 @@ class WishReader:
             return is_only_about(
                 without_values(situation.text, guess, situation), self.catalog.entries[guess]
             )
+        kind = kind_of_text(situation.form.asked or "")
+        if kind and kind.shape is None and self.matches[wish.clause.text].sure:
+            return True  # A name is nothing like a request.
         parts = clauses_of(wish.clause.text)
         return any(self._is_explicit(each, guess) and not grammar.PAST.search(each.words) for each in parts)
 

@@ -11,6 +11,7 @@ from ...turn_plan import ChitchatTurnPlan, TurnPlan
 from ..catalog import Catalog, examples_of
 from ..requests import plan_for_guess
 from ..rules import as_an_answer
+from ..sentences import clauses_of
 from ..situation import Guess, Situation
 from .shortlist import Menu, ranked_by_words
 
@@ -74,3 +75,8 @@ def plan_for_label(label: Label, situation: Situation) -> TurnPlan:
     if label.guess in (None, Guess("flow", situation.running or "")) and (answer := as_an_answer(situation)):
         return answer.plan
     return TurnPlan() if label.guess is None else plan_for_guess(situation, label.guess)
+
+
+def fills_tracks_blindly(plan: TurnPlan, message: str) -> bool:
+    """Whether a plan has all three tracks for a message too short to mean three things."""
+    return len(clauses_of(message)) < len(plan.tracks) == 3

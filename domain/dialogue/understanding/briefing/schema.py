@@ -7,6 +7,7 @@ from ...bot import Flow, slots_of
 from .shortlist import Menu
 
 _BARE_COMMANDS = ("skip_question", "explain", "wait", "repeat", "handoff")
+_MOST = 10  # Without an end to its lists, a weak model can go on until its context is full.
 _NULL = {"type": "null"}
 
 
@@ -24,11 +25,14 @@ def plan_schema(menu: Menu, flows: Mapping[str, Flow]) -> JsonObject:
             _command("choose_flow", flows={"type": "array", "items": flow}),
             *commands,
         ]
-    intents = {"items": {"enum": list(menu.intents)}} if menu.intents else {"maxItems": 0}
+    intents = {"items": {"enum": list(menu.intents)}, "maxItems": _MOST} if menu.intents else {"maxItems": 0}
     return _object(
         {
             "task": {
-                "anyOf": [_NULL, _object({"commands": {"type": "array", "items": {"anyOf": commands}}})]
+                "anyOf": [
+                    _NULL,
+                    _object({"commands": {"type": "array", "items": {"anyOf": commands}, "maxItems": _MOST}}),
+                ]
             },
             "knowledge": {"anyOf": [_NULL, _object({"intents": {"type": "array", **intents}})]},
             "chitchat": {"anyOf": [_NULL, _object({})]},

@@ -155,7 +155,7 @@ WHICH = Phrases("what|which|what'?s", "什么|啥|都")
 GIVING_UP = Phrases("never ?mind|forget|scrap|scratch|leave|no", "算了|不")
 # After a yes, any of these takes it back or attaches a condition.
 DOUBT = HEDGE | Phrases(
-    "but|if|unless|not|no|don'?t|wait|instead|another|other|first|only|too|also",
+    "wrong|mistake|different|错|but|if|unless|not|no|don'?t|wait|instead|another|other|first|only|too|also",
     "但|不|别|如果|要是|先|再|只|也|另",
 )
 NOT_A_HANDOFF = Phrases(
@@ -164,3 +164,6 @@ NOT_A_HANDOFF = Phrases(
 )
 FORGET = Phrases("^(?:just |please |oh )?(?:forget|never ?mind)", "算了")
 ANY_MORE = Phrases("any ?more|after all|request|thing", "的事")
+REFUSING = Phrases(
+    "no(?! (?:problem|worries))|nope|nah|not|(?:please )?(?:don'?t|do not)", "先?(?:不(?![错过])|别)"
+)

@@ -12,7 +12,7 @@ GREETING = Phrases(
 )
 THANKS = Phrases(
     "(?:many )?thanks?(?: you| u)?(?: (?:so|very) much| a (?:lot|million|bunch)| again| anyway)?"
-    "(?: for [a-z' ]{1,30})?",
+    "(?: for (?:your|the|all|that|this|everything|[a-z]+ing)[a-z' ]{0,25})?",
     "thx|thanx|ty|cheers|(?:i |much )?(?:really )?appreciated?(?: it| that| your help)?",
     "you(?:'ve| have)? been (?:very |so |really )?(?:helpful|great|a great help)",
     "that(?:'s| was| is) (?:very |really )?helpful",

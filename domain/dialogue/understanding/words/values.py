@@ -120,6 +120,10 @@ REASON = TextKind(
 TEXT_KINDS = (
     REASON,
     TextKind(
+        Phrases("(?:recipient|payee|beneficiary)(?: name)?$"),
+        Phrases("(?<=(?:\\d|dollars|bucks|euros|pounds|money) )to", "(?:[转汇付打寄]|[块元钱])给"),
+    ),
+    TextKind(
         Phrases("address"),
         Phrases(
             "(?:send|ship|deliver)(?: it| them| this)? to|i live at|i(?:'ve)? moved to",
@@ -177,3 +181,4 @@ INSTEAD = Phrases("instead|make it|switch to|change (?:it |that )?to", "[改换]
 A_THING = Phrases("(?:the|my|both|these|those|all) [a-z]+", "[\u4e00-\u9fff]")
 COMPLAINT = Phrases("^not (?:happy|satisfied|good|working|as|what)|any ?more$", "不(?:想|需)?要了|不好用")
 RESTATING = Phrases("actually|i meant?", "其实|我是说")
+AFTER_A_NAME = Phrases("from|for|on|at|please|tomorrow|today", "[$¥€£]|\\d+")

@@ -124,6 +124,15 @@ def test_an_unclear_choice_names_the_options_that_fit():
     assert [option.value for option in refusal.value.candidates] == ["A3", "A4"]
 
 
+def test_an_id_is_found_before_the_choices_are_loaded_and_must_then_be_one_of_them():
+    orders = slot({"choices": "orders", **ORDER})
+    assert [mention.value for mention in orders.find("cancel a1001", SCENE)] == ["A1001"]
+    loaded = Scene(NOW, options=orders.options_from({"A1001": "order of a lamp", "A1002": "mug"}))
+    assert orders.check("order a1001", loaded) == orders.check("the lamp", loaded) == "A1001"
+    with pytest.raises(InvalidValue):
+        orders.check("order A1003", loaded)
+
+
 def test_options_from_an_action_can_be_picked_by_anything_in_them():
     orders = slot({"choices": "orders"})
     found = [{"id": "A1", "items": [{"name": "台灯"}]}, {"id": "A2", "items": [{"name": "无线耳机"}]}]
