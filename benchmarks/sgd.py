@@ -2,8 +2,8 @@
 
 These figures measure the engine, given right plans. They are no leaderboard scores: the dialogues are a
 subset with corrections over-sampled, and the labels are an input. The data is by Rastogi, Zang, Sunkara,
-Gupta and Khaitan (Google, CC BY-SA 4.0). A bot is generated from `schema.json` alone, with each description
-as the only example.
+Gupta and Khaitan (Google, CC BY-SA 4.0). A bot is generated from `schema.json` alone, so it has names and
+descriptions but no examples.
 
 **With plans.** Each turn of the user is sent once, with a plan built from its labelled acts. A task starts
 with the labelled state, which holds what the user said or accepted earlier. From then on a plan has only that

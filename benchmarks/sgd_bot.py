@@ -1,5 +1,6 @@
 """A bot made from the Schema-Guided Dialogue schema, and from nothing else."""
 
+import re
 from decimal import Decimal
 
 from turnplan import Context, Refused, tool
@@ -8,7 +9,7 @@ ANY = "dontcare"
 
 
 def bot_file(schema, asked_first=()):
-    """A flow for each intent and a knowledge intent for each result. Descriptions are the only examples."""
+    """A flow for each intent and a knowledge intent for each result. There are no examples."""
     return {
         "multiple_tracks": "in_order",
         "flows": {
@@ -19,7 +20,6 @@ def bot_file(schema, asked_first=()):
         "knowledge": {
             topic(service["service_name"], slot["name"]): {
                 "description": slot["description"],
-                "examples": [slot["description"]],
                 "answer": "Here it is.",
             }
             for service in schema
@@ -55,8 +55,8 @@ def _flow(service, intent, asked_first):
         ]
     else:
         steps += [{"action": name}, {"say": "Here is what I found."}]
-    description = intent["description"]
-    return {"description": description, "examples": [description], "slots": slots, "steps": steps}
+    title = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return {"name": title, "description": intent["description"], "slots": slots, "steps": steps}
 
 
 def _slot(slot):
