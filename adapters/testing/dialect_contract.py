@@ -25,7 +25,7 @@ def check_dialect(dialect: str | Dialect, *, examples: int = 100) -> None:
         database=None,
         deadline=None,
         report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
+        suppress_health_check=[HealthCheck.too_slow, HealthCheck.data_too_large],
     )
     @given(rendered_calls(dialect), st.data())
     def check(rendered: RenderedCalls, data: st.DataObject) -> None:

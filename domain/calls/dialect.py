@@ -85,7 +85,7 @@ class End:
 
 Rule: TypeAlias = Form | Section | Reasoning | Answer | Skip | End
 
-_EXAMPLE = ToolCall("a1b2c3d4e", "TOOL_NAME", {"PARAMETER": "VALUE"})
+_EXAMPLE = ToolCall("a1b2c3d4e", "<function-name>", {"argument_name": "<value>"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +106,8 @@ class Dialect:
     """Between calls; None if a turn holds only one."""
     tools: str = "You can call these tools:\n<tools>\n$lines\n</tools>"
     """`$lines` has a JSON definition on each line, `$list` is a JSON list, and `$names` are the names."""
+    example: str | None = None
+    """A call with placeholders, as the model saw it in training. By default one is made from `call`."""
     result: str = "<tool_response>\n$result\n</tool_response>"
     """`$result`, with the call's `$name`, `$id` and `$number`."""
     result_role: Literal["user", "tool"] = "user"
@@ -144,7 +146,8 @@ class Dialect:
             list="[\n" + ",\n".join(lines) + "\n]",
             names=", ".join(spec.name for spec in specs),
         )
-        return f"{tools}\n\nTo call a tool, write:\n{self.show_calls([_EXAMPLE])}"
+        example = self.example or self.show_calls([_EXAMPLE])
+        return f"{tools}\n\nTo call a tool, reply with only this, filled in:\n{example}"
 
     def show_calls(self, calls: Sequence[ToolCall], text: str = "") -> str:
         """An assistant turn as the model would have written it."""

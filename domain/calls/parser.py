@@ -18,6 +18,8 @@ from .policy import RepairPolicy
 from .reading import Problem, Reading
 from .scanning.lexicon import Lexicon, check_patterns, lexicon_for
 from .scanning.scanner import IN_REASONING, Scanner, holds_call
+from .scanning.shortcut import clean_call
+from .scanning.transcript import id_at
 from .stream import CallStream
 from .syntax.source import Source, Unreadable, ending_of
 from .toolset import Draft, Toolset
@@ -46,6 +48,7 @@ class ToolCallParser:
         self.policy = policy or RepairPolicy()
         self.starts_in_reasoning = starts_in_reasoning
         self._toolset = Toolset(self.tools, self.policy)
+        self._takes_hermes = dialect in ("hermes", "auto", "loose")
         if isinstance(dialect, Dialect):
             check_patterns(dialect)
 
@@ -92,6 +95,10 @@ class ToolCallParser:
     def _parse(self, text: str, finish_reason: str | None, in_reasoning: bool) -> Reading:
         if len(text) > MAX_CHARACTERS:
             return Reading(problems=(Problem("too_large", TOO_LONG, text),), raw=text)
+        if self._takes_hermes and not in_reasoning and (draft := clean_call(text)):
+            call = self._toolset.check(draft, id_at(0, draft.raw))
+            if isinstance(call, ToolCall):
+                return Reading((call,), (), "", "", text)
         scanner = Scanner(self._lexicon, self._toolset, in_reasoning)
         scanner.scan(Source(text, ending_of(finish_reason)))
         return scanner.out.reading(text)

@@ -52,13 +52,13 @@ class CallStream:
         self._scanner.at -= dropped
         self._undecided = [source.text[dropped:]]
         self._undecided_size = len(source.text) - dropped
-        return self._take_events()
+        return self._scanner.out.take_events()
 
     def flush(self, finish_reason: str | None = None) -> list[StreamEvent]:
         """The last events: what was held back in case more would follow. Call it after the last chunk."""
         if self._size <= MAX_CHARACTERS:
             self._scanner.scan(Source("".join(self._undecided), ending_of(finish_reason)))
-        return self._take_events()
+        return self._scanner.out.take_events()
 
     def finish(self, finish_reason: str | None = None) -> Reading:
         """The reading of the whole text, however it was cut into chunks."""
@@ -76,7 +76,3 @@ class CallStream:
             return False
         self._credit -= size
         return True
-
-    def _take_events(self) -> list[StreamEvent]:
-        events, self._scanner.out.events = self._scanner.out.events, []
-        return events

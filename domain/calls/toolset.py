@@ -11,8 +11,9 @@ from .names import fold, nearest
 from .policy import RepairPolicy, in_order
 from .reading import Problem
 from .schema.check import Schema
-from .syntax.literals import read_whole
-from .syntax.source import Unreadable
+from .syntax.keywords import read_keywords
+from .syntax.literals import LiteralReader, read_whole
+from .syntax.source import Source, Unreadable
 from .values import RawText, excerpt, is_array, is_object, show
 
 ARGUMENT_KEYS = ("arguments", "parameters", "action_input", "params", "args", "input", "tool_input", "kwargs")
@@ -21,6 +22,7 @@ ARGUMENT_KEYS = ("arguments", "parameters", "action_input", "params", "args", "i
 # A namespace that the prompt format put before the name, and a method or header that stuck to its end.
 _AROUND_NAME = re.compile(r"\A(?:functions?|tools?|default_api)[.:]|(?:\.call|<\|.*)\Z", re.S)
 _FENCED = re.compile(r"```\w*+\s*+(\{.*)```", re.S)
+_KEYWORD = re.compile(r"""(\w++) ?= ?["']""")
 _LONGEST_NAME = 512
 _NAMES_SHOWN = 30
 _ENCODINGS = 3
@@ -132,11 +134,22 @@ def _read_text(text: str, schema: Schema, repairs: set[str]) -> Json:
         if isinstance(value, str):
             repairs.add("double_encoded")
         return value
+    if (keyword := _KEYWORD.match(body)) and keyword[1] in schema.properties:
+        return _read_keywords(body, repairs)
     key = schema.only_string
     if key is None or re.match(rf"""[("']?{re.escape(key)}["']?\s*[:=]|\[\s*["'{{]""", body):
         raise Unreadable("invalid_argument", _object_wanted(text, schema))
     repairs.add("bare_string")
     return {key: text}
+
+
+def _read_keywords(text: str, repairs: set[str]) -> JsonObject:
+    reader = LiteralReader(Source(f"({text}\n)"), 0, "python")
+    arguments = read_keywords(reader)
+    if reader.peek():
+        raise reader.fail("syntax", "nothing after the arguments")
+    repairs.update(reader.repairs, ["python_literals"])
+    return arguments
 
 
 def _unwrapped(arguments: JsonObject, schema: Schema, repairs: set[str]) -> JsonObject:

@@ -29,7 +29,7 @@ CHATGLM3 = Dialect(
     stop=_STOP,
 )
 
-_JSON_LINE = r"[ \t]*\r?\n\s*(?=(?:```(?:json)?\s*)?[{｛])"
+_JSON_LINE = r"[ \t]*\r?\n\s*(?=(?:```(?:json)?\s*)?[{｛]|\x22\{)"
 
 GLM4 = Dialect(
     "glm4",
@@ -38,7 +38,7 @@ GLM4 = Dialect(
         # Nothing marks a call, so a word that is no declared tool must at least look like one.
         Form(r"(?P<name>[A-Za-z0-9.-]{1,64}_[A-Za-z0-9_.-]{1,64})" + _JSON_LINE, JSON, place="start"),
         Form("{name}" + _JSON_LINE, JSON, place="start", marked=False),
-        Form(r"{tool}(?=\s*(?:\Z|<\|))", JSON, place="start"),
+        Form(r"{tool}\n(?=\s*(?:\Z|<\|))", JSON, place="start"),
     ],
     call="$name\n$arguments",
     calls="$text<|assistant|>$calls",

@@ -5,6 +5,14 @@ from ..grammars.json import JSON
 from ..grammars.python import PYTHON
 from ..grammars.site import NAME
 
+
+def _after_sentence(bracket: str) -> str:
+    """A bracket that starts a line after a full stop. After a colon, it is as likely to be an example."""
+    return rf"{bracket}(?:(?<=[.!。！]\n{bracket})|(?<=[.!。！]\n\n{bracket}))"
+
+
+_OBJECT, _LIST = _after_sentence(r"\{"), _after_sentence(r"\[")
+
 LLAMA3 = Dialect(
     "llama3",
     [
@@ -14,6 +22,7 @@ LLAMA3 = Dialect(
         Form("<function={name}>", JSON, "</function>"),
         Section(r"<\|python_tag\|>"),
     ],
+    lookalikes=[Form(f"(?={_OBJECT})", JSON, marked=False)],
     call='{"name": "$name", "parameters": $arguments}',
     calls="$calls\n$text",
     separator="; ",
@@ -29,7 +38,10 @@ PYTHONIC = Dialect(
         Form(r"<\|python_start\|>", PYTHON, r"<\|python_end\|>"),
         Form(r"<\|tool_call_start\|>", PYTHON, r"<\|tool_call_end\|>"),
     ],
-    lookalikes=[Form(r"{tool}(?=\()", PYTHON, place="start", marked=False)],
+    lookalikes=[
+        Form(r"{tool}(?=\()", PYTHON, place="start", marked=False),
+        Form(rf"(?={_LIST}\s*{NAME}\()", PYTHON, marked=False),
+    ],
     call="$name($arguments)",
     calls="[$calls]\n$text",
     separator=", ",

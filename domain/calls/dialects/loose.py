@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..dialect import End, Form, Section
 from ..grammars.json import JSON
-from ..grammars.python import PYTHON
+from ..grammars.python import PYTHON, PythonGrammar
 from ..grammars.site import NAME
 from ..grammars.tags import Tags
 from ..toolset import ARGUMENT_KEYS
@@ -39,9 +39,10 @@ LOOSE = replace(
     id="loose",
     markers=(),
     lookalikes=[
-        Form(rf"(?=\[\s*(?:#[^\n]{{0,200}}\s*)?{NAME} ?\()", PYTHON, marked=False),
+        Form(rf"(?=\[\s*(?:#[^\n]{{0,200}}\s*)?(?:{NAME}|'{NAME}'|\"{NAME}\") ?\()", PYTHON, marked=False),
         Form(rf"{_FENCE}(?=[\[{{])", JSON, "```", marked=False),
         Form(rf"{_FENCE}(?=(?:\[\s*)?{_PYTHON_CALL})", PYTHON, "```", marked=False),
+        Form(r"""\[["']?{tool}["']?[,:]? (?=\w{1,64}=[^{])""", PythonGrammar("]"), marked=False),
         Form(r"(?=\{)", JSON, marked=False),
         Form(r"""(?=\[\s*["'{\[])""", JSON, marked=False),
         Form(rf"(?=\[\s*{_PYTHON_CALL})", PYTHON, marked=False),
@@ -52,7 +53,7 @@ LOOSE = replace(
         Form(
             r"<invoke>\s*<tool_name>{name}</tool_name>\s*<parameters>",
             _ELEMENTS,
-            r"</parameters>(?:\s*</invoke>)?",
+            r"</parameters>\s*</invoke>",
         ),
         Section("<function_calls>", "</function_calls>"),
         *(End(f"{speaker}:(?<=\\n{speaker}:)", after_call=True) for speaker in _SPEAKERS),

@@ -16,6 +16,7 @@ HERMES = Dialect(
         _BLOCK,
     ],
     call='<tool_call>\n{"name": "$name", "arguments": $arguments}\n</tool_call>',
+    example='<tool_call>\n{"name": <function-name>, "arguments": <args-json-object>}\n</tool_call>',
     stop=_STOP,
 )
 

@@ -21,6 +21,7 @@ _IN_WORDS = _ACTION + r"\s*(?!None\b|N/A|Final Answer)(?P<name>[^\s{`][^\n{`]{0,
 _BLOB = r"\s*(?:```\w{0,20}\s*)?(?:\[\s*)?\{\s*"
 _ACTION_KEY = r"""["'“]?action(?:_input)?["'”]?\s*[:：]"""
 _FENCED_ACTION = rf"(?=```\w{{0,20}}\s*(?:\[\s*)?\{{\s*{_ACTION_KEY})"
+_THEN_INPUT = r'\s*"[^"\n]{1,128}",\s*"action_input"'
 
 _LABELS = (
     Reasoning(
@@ -66,6 +67,7 @@ STRUCTURED_CHAT = Dialect(
         *_LABELS,
     ],
     lookalikes=[
+        Form(_FENCED_ACTION.removesuffix(")") + _THEN_INPUT + ")", JSON, last=True),
         Form(_FENCED_ACTION, JSON, marked=False, last=True),
         Form(rf"(?=\{{\s*{_ACTION_KEY})", JSON, place="line", marked=False, last=True),
         Form(rf"(?=\[\s*\{{\s*{_ACTION_KEY})", JSON, place="line", marked=False, last=True),

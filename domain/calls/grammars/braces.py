@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from ...jsonvalue import Json, JsonObject, dump_json
+from ..syntax.keywords import read_keywords
 from ..syntax.literals import LiteralReader
 from ..toolset import Draft
 from ..values import is_array, is_object
-from .python import read_keywords
 from .site import Site
 
 

@@ -130,7 +130,18 @@ def _named(members: JsonObject, name_key: str, site: Site) -> Draft | None:
     for key in others:
         if key in parameters and key not in _BOOKKEEPING and key != "description":
             raise _refusal(name, f"{show(key)} stands outside the arguments. Move it inside them.")
-    return Draft(name, given[0], id=_call_id(members))
+    return Draft(name, _joined(given[0]) if site.loose else given[0], id=_call_id(members))
+
+
+def _joined(arguments: Json) -> Json:
+    """Chat models also list the arguments, as `{"name": ..., "value": ...}` or as an object each."""
+    if not is_array(arguments) or not all(map(is_object, arguments)):
+        return arguments
+    if all(isinstance(item.get("name"), str) and "value" in item for item in arguments):
+        pairs = [(item["name"], item["value"]) for item in arguments]
+    else:
+        pairs = [pair for item in arguments for pair in item.items()]
+    return dict(pairs) if len(dict(pairs)) == len(pairs) else arguments
 
 
 def _without_arguments(name: str, others: JsonObject, site: Site) -> Draft | None:

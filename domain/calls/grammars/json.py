@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 from ...jsonvalue import Json, JsonObject, dump_json
+from ..schema.walk import listed
 from ..syntax.literals import LiteralReader, skip_space
 from ..syntax.markers import marker
 from ..syntax.source import Source, Unreadable
 from ..syntax.strings import whole_characters
 from ..toolset import Draft
-from ..values import is_array
+from ..values import is_array, is_object
 from .envelopes import EnvelopeReader, drafts_in, name_in
 from .python import PYTHON
 from .site import Site
@@ -128,7 +129,9 @@ def _as_text(draft: Draft) -> str:
 
 
 def _quoted_calls(value: Json, site: Site) -> list[Draft] | None:
-    """A list of strings that each hold a Python call."""
+    """Strings that each hold a Python call: in a list, or as the only value of an object."""
+    if is_object(value) and len(value) == 1:
+        value = listed(*value.values())
     if not is_array(value) or not all(
         isinstance(item, str) and re.match(r"[\w.\\-]+\(", item) for item in value
     ):

@@ -6,17 +6,17 @@ Python's own parser is not used. It rejects `from=` and `kb-find(...)`, and lets
 from dataclasses import dataclass
 
 from ...jsonvalue import JsonObject
+from ..syntax.keywords import read_keywords
 from ..syntax.literals import LiteralReader
 from ..syntax.markers import marker
 from ..syntax.source import Unreadable
 from ..toolset import Draft
-from ..values import is_object
 from .site import NAME, Site
 
 _CALLEE = marker(
     rf"""(?P<print>print\(\s*(?={NAME}\())?(?P<quote>["'`]?)(?P<name>{NAME})(?P<unquote>["'`]?) ?(?=[(（])"""
 )
-_ANOTHER = marker(rf"[ \t]*[,;\r\n]\s*(?={NAME}\()")
+_ANOTHER = marker(rf"[ \t]*[,;\r\n]\s*(?=(?P<name>{NAME})\()")
 _AFTER_LIST = marker(r"[ \t]*(?:\r?\n[ \t]*\r?\n|\s*[<`])")
 _STAND_IN = "tool_call"
 """ChatGLM3 calls every tool by this name, and gives the real one before the fence."""
@@ -24,6 +24,9 @@ _STAND_IN = "tool_call"
 
 @dataclass(frozen=True, slots=True)
 class PythonGrammar:
+    closer: str = ")"
+    """With another bracket, the keywords follow the opening marker directly."""
+
     def write(self, arguments: JsonObject) -> str:
         return ", ".join(
             f"{key if key.isidentifier() else repr(key)}={value!r}" for key, value in arguments.items()
@@ -33,15 +36,17 @@ class PythonGrammar:
         reader = LiteralReader(site.source, site.at, "python")
         if not reader.peek():
             raise site.source.cut_off("before the call")
-        if site.name is not None and reader.peek() == "(":
-            site.drafts.append(Draft(site.name, read_keywords(reader), reader.repairs))
+        if site.name is not None and (reader.peek() == "(" or self.closer != ")"):
+            site.drafts.append(Draft(site.name, read_keywords(reader, self.closer), reader.repairs))
         elif reader.take("["):
             if reader.peek() != "]" and not _CALLEE.match(site.source, reader.at):
                 return False
             site.drafts += _read_list(reader, site)
         elif _CALLEE.match(site.source, reader.at):
             site.drafts.append(_read_call(reader, site))
-            while (site.marked or site.closes) and (another := _ANOTHER.match(site.source, reader.at)):
+            while another := _ANOTHER.match(site.source, reader.at):
+                if not site.marked and not site.tools.find(another["name"]):
+                    break
                 site.at = reader.at = another.end()
                 site.drafts.append(_read_call(reader, site))
         else:
@@ -53,35 +58,6 @@ class PythonGrammar:
 
 
 PYTHON = PythonGrammar()
-
-
-def read_keywords(reader: LiteralReader) -> JsonObject:
-    """The arguments between the parentheses at the cursor: keywords, or one dict."""
-    reader.take("(")
-    arguments: JsonObject = {}
-    for _ in reader.entries(")", 1):
-        if reader.peek() == "*" and reader.text.startswith("**", reader.at):
-            reader.at += 2
-        elif reader.peek() != "{" or arguments:
-            _read_keyword(reader, arguments)
-            continue
-        members = reader.value(0)
-        if not is_object(members):
-            raise reader.fail("not_literal", "a dict")
-        for key, value in members.items():
-            reader.put(arguments, key, value)
-    return arguments
-
-
-def _read_keyword(reader: LiteralReader, arguments: JsonObject) -> None:
-    start = reader.at
-    key = reader.key()
-    if key is None or not (reader.take("=") or reader.take(":")):
-        if not reader.peek() or (key is None and reader.at + 1 == len(reader.text)):
-            raise reader.source.cut_off("before the call was complete")
-        reader.at = start
-        raise reader.fail("positional_arguments", "name=value. Name every argument")
-    reader.put(arguments, key, reader.value(1))
 
 
 def _read_call(reader: LiteralReader, site: Site) -> Draft:

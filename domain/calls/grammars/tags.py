@@ -5,7 +5,6 @@ parameter or the end of the call follows it.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from string import Template
 
@@ -100,12 +99,12 @@ class _Parameters:
         """Read one value, and any that follow it without a closing tag in between."""
         keys = [opened]
         examples = 0  # Calls that the value quotes, and has not closed yet.
-        for tag in self._tags_after(opened.end()):
+        for tag in self._tag.finditer(self._text, opened.end()):
             if tag.lastgroup == "open":
                 examples += 1
             elif tag.lastgroup == "key":
                 inner = self._key.match(self._text, tag.start())
-                keys += [inner] if inner and (examples or self._may_be_parameter(inner, opened)) else []
+                keys += [inner] if inner and self._may_be_parameter(inner, opened, examples) else []
             elif tag.lastgroup == "end":
                 if not (examples and len(keys) > 1) and self._after_value.match(self._text, tag.end()):
                     return self._take(keys, tag.start(), tag.end())
@@ -116,13 +115,11 @@ class _Parameters:
                 return self._take(keys, tag.start(), tag.start())
         raise self._site.source.cut_off(f"inside the value of {show(keys[-1]['key'])}")
 
-    def _tags_after(self, at: int) -> Iterator[re.Match[str]]:
-        return self._tag.finditer(self._text, at)
-
-    def _may_be_parameter(self, inner: re.Match[str], opened: re.Match[str]) -> bool:
+    def _may_be_parameter(self, inner: re.Match[str], opened: re.Match[str], examples: int) -> bool:
         key = inner["key"].strip()
         is_awaited = key in self._declared and key not in self._draft.arguments and key != opened["key"]
-        return is_awaited or self._text[inner.start() - 1] == "\n"
+        before = self._text[inner.start() - 1]
+        return before not in " `" if examples else is_awaited or before == "\n"
 
     def _ends_call(self, tag: re.Match[str]) -> bool:
         after = self._after_call.match(self._text, tag.end())

@@ -5,7 +5,6 @@ import re
 from ...jsonvalue import dump_json
 from ..dialect import Form
 from ..grammars.site import Site
-from ..names import fold
 from ..reading import FINAL_ANSWER
 from ..syntax.markers import marker
 from ..syntax.source import Source
@@ -16,7 +15,8 @@ from .intent import is_in_sentence, is_meant
 from .lexicon import Entry
 from .transcript import Transcript
 
-_REPLY = fold(FINAL_ANSWER.replace(" ", "_"))
+_SHORT = 60
+_REPLY = re.compile(FINAL_ANSWER.replace(" ", "[ _]?"), re.I)
 
 
 class CallFinder:
@@ -41,34 +41,46 @@ class CallFinder:
         result = attempt(form, opened, site)
         if not result.applies:
             return result
-        is_call = form.marked or self._is_call(result, source, at_start and not entry.is_foreign)
+        may_be_unknown = name is None and not entry.is_foreign and self._stands_alone(opened, at_start)
+        is_call = form.marked or self._is_call(result, source, may_be_unknown)
         if result.error and (is_call or self._tools.find(result.error.name)):
             result.end = end_of_damage(form, opened, site, result.error)
+        elif result.error and self._loose and result.end - opened.start() < _SHORT:
+            result.end = opened.start()  # A stray bracket may stand before a real call.
         if not is_call or (self._loose and not self._is_meant(form, result, source)):
             return Attempt([], None, result.end, applies=False, is_shown=is_call)
         self._record(result, entry, form, source.text[opened.start() : result.end])
         return result
 
-    def _is_call(self, result: Attempt, source: Source, opens_reply: bool) -> bool:
+    def _stands_alone(self, opened: re.Match[str], at_start: bool) -> bool:
+        """Whether a list or object opens the reply or, for a chat model, a line of it."""
+        is_placed = at_start or (self._loose and not is_in_sentence(self._out.prose))
+        return is_placed and opened.string.startswith(("[", "{", "`"), opened.end())
+
+    def _is_call(self, result: Attempt, source: Source, may_be_unknown: bool) -> bool:
         """For a form that ordinary text can take too."""
         names = [draft.name for draft in result.drafts] + ([result.error.name] if result.error else [])
         if any(self._tools.find(name) or self._is_reply(name) for name in names):
             return True
         if result.error:
-            return opens_reply and result.error.code == "truncated" and (source.ending == "cut" or any(names))
-        stands_alone = opens_reply or (self._loose and not is_in_sentence(self._out.prose))
-        return stands_alone and any(is_object(draft.arguments) and draft.arguments for draft in result.drafts)
+            return (
+                may_be_unknown and result.error.code == "truncated" and (source.ending == "cut" or any(names))
+            )
+        return may_be_unknown and any(is_object(draft.arguments) for draft in result.drafts)
 
     def _is_meant(self, form: Form, result: Attempt, source: Source) -> bool:
         prose = self._out.prose
         if form.marked and "`" not in prose[-40:]:
             return True
-        if is_in_sentence(prose) and (self._has_block or (result.error and result.error.code != "truncated")):
+        is_damaged = result.error is not None and result.error.code != "truncated"
+        if is_in_sentence(prose) and (self._has_block or is_damaged):
+            return False
+        if is_damaged and prose.endswith("`"):  # A signature, in a list that explains the tools.
             return False
         return is_meant(prose, source, result.end, follows_call=bool(self._out.outcomes))
 
     def _is_reply(self, name: str | None) -> bool:
-        return name is not None and fold(name.replace(" ", "_")) == _REPLY and not self._tools.find(name)
+        return name is not None and _REPLY.fullmatch(name) is not None and not self._tools.find(name)
 
     def _record(self, result: Attempt, entry: Entry, form: Form, raw: str) -> None:
         drafts = result.drafts

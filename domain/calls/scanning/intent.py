@@ -17,11 +17,13 @@ _DECLINES = re.compile(
     r"|\bno (?:\w+ )?(?:function|tool)s? (?:can|is|are|that|to)\b"
     r"|\b(?:cannot|can't|can not) be (?:used|answered|called)"
     r"|\bnot (?:applicable|relevant|related|suitable)\b"
-    r"|(?:\bnot|n't|\bnever) (?:going to )?(?:send|run|call|execut|invok)|不要调用|不需要调用|无法调用",
+    r"|(?:\bnot|n't|\bnever) (?:going to )?(?:send|runn?|call|execute?|invoke?)(?:ing)?\b"
+    r"|不要调用|不需要调用|无法调用",
     re.I,
 )
 _SUPPOSES = re.compile(
-    r"\b(?:if|unless|could|might|example|instance|e\.g|such as|instead|not|never|earlier|already)\b|n't\b"
+    r"\b(?:if|unless|could|might|such as|instead|not|never|earlier|already)\b|n't\b"
+    r"|\b(?:example|instance|e\.g)\b(?!.*[:=]\W*\Z)"
     r"|\bdef\s*\Z|\A\s*(?:#|//)|如果|例如|比如",
     re.I,
 )
@@ -31,6 +33,8 @@ _OFFERS_ANOTHER = re.compile(
     re.I | re.M,
 )
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s|[。！？]")
+_LEADS_IN = re.compile(r"(?:[:：=]|print\(|await|```\w*)\W*(?:\w+\.)*\Z|\A\W*(?:\w+\.)+\Z")
+_UNRELATED = re.compile(r"[.!?]\s|[。！？({#]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -49,7 +53,9 @@ def is_mention(source: Source, found: re.Match[str], *, surely: bool) -> bool:
 
 
 def is_in_sentence(prose: str) -> bool:
-    return _LETTER.search(prose.rpartition("\n")[2]) is not None
+    """Whether words come before this place on its line, other than a label or an assignment."""
+    line = prose.rpartition("\n")[2]
+    return _LETTER.search(line) is not None and not _LEADS_IN.search(line[-40:])
 
 
 def is_meant(prose: str, source: Source, end: int, *, follows_call: bool) -> bool:
@@ -60,6 +66,4 @@ def is_meant(prose: str, source: Source, end: int, *, follows_call: bool) -> boo
     if _SUPPOSES.search(_SENTENCE_END.split(line)[-1]):
         return False
     rest = _REST_OF_LINE.match(source, end)
-    return rest is None or not _TAKES_BACK.search(
-        _SENTENCE_END.split(rest[0].partition("(")[0].partition("{")[0])[0]
-    )
+    return rest is None or not _TAKES_BACK.search(_UNRELATED.split(rest[0])[0])

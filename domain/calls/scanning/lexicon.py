@@ -13,6 +13,7 @@ from ..grammars.site import NAME
 from ..syntax.markers import Marker, marker, unnamed
 
 _TOOL = "{tool}"
+_HEAD = 3
 _CODE = ("`", "~~~")
 _CUT_TOKENS = (r"<[^<\[\s]{3,40}\Z", r"\[[^<\[\s]{3,40}\Z")
 
@@ -44,21 +45,21 @@ class Lexicon:
         ]
         # Calls come first: the marker of one often starts with the marker of a section.
         self._entries_in_order = sorted(entries, key=lambda entry: not isinstance(entry.rule, Form))
-        self._by_character: dict[str, list[Entry]] = {}
+        self._entries_for = lru_cache(maxsize=512)(self._entries_starting)
         self.cue = _cue(entries, in_code=not dialect.loose)
         """Finds the next place where any rule may apply."""
         self.prefilled = _prefilled(own)
         """The reasoning block that a prompt may have opened."""
 
     def entries_at(self, text: str, at: int) -> Sequence[Entry]:
-        first = text[at]
-        if first not in self._by_character:
-            self._by_character[first] = [
-                entry
-                for entry in self._entries_in_order
-                if any(start[:1] in ("", first) for start in entry.starts)
-            ]
-        return self._by_character[first]
+        return self._entries_for(text[at : at + _HEAD])
+
+    def _entries_starting(self, head: str) -> Sequence[Entry]:
+        return [
+            entry
+            for entry in self._entries_in_order
+            if any(start.startswith(head) or head.startswith(start) for start in entry.starts)
+        ]
 
     def _entries(self, rule: Rule, is_foreign: bool) -> list[Entry]:
         opens = marker(self._filled(rule.opens))
@@ -111,6 +112,4 @@ def _cue(entries: Sequence[Entry], in_code: bool) -> Marker:
 
 def _prefilled(own: Sequence[Rule]) -> Reasoning:
     blocks = [rule for rule in own if isinstance(rule, Reasoning)]
-    if blocks and all(block.is_label for block in blocks):
-        return Reasoning("", f"{THINK.closes}|{blocks[0].closes}", is_label=True)
     return Reasoning("", "|".join([THINK.closes, *(block.closes for block in blocks if not block.is_label)]))

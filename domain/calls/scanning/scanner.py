@@ -6,6 +6,7 @@ stream raises `NeedMore` before it changes anything, so a stream and a whole tex
 """
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import assert_never
 
@@ -32,7 +33,7 @@ _NO_CALL = "A call's opening marker is not followed by a call. Write the call as
 class Scanner:
     def __init__(self, lexicon: Lexicon, tools: Toolset, in_reasoning: bool = False) -> None:
         self.out = Transcript(tools)
-        self.at = 0
+        self.at: int = 0
         self.is_done = False
         self._lexicon = lexicon
         self._calls = CallFinder(self.out, lexicon.loose)
@@ -72,8 +73,7 @@ class Scanner:
         source, at = self._source, self.at
         text_until = at + 1
         declined: tuple[Form, re.Match[str]] | None = None
-        entries = [entry for entry in self._lexicon.entries_at(source.text, at) if self._is_in_force(entry)]
-        for entry in entries:
+        for entry in self._entries():
             found = entry.marker.match(source, at)
             if found is None:
                 continue
@@ -91,8 +91,11 @@ class Scanner:
                 break
             if entry.rule.marked and not self._lexicon.loose:
                 declined = declined or (entry.rule, found)
-        if not self._refuse_opening(entries, declined):
+        if not self._refuse_opening(declined):
             self._say_text(text_until)
+
+    def _entries(self) -> Iterator[Entry]:
+        return filter(self._is_in_force, self._lexicon.entries_at(self._source.text, self.at))
 
     def _is_in_force(self, entry: Entry) -> bool:
         rule = entry.rule
@@ -174,10 +177,10 @@ class Scanner:
         closer = -1 if self._has_reasoned else self._source.text.find("\n</think>", start, end)
         return end if closer < 0 else closer + 1
 
-    def _refuse_opening(self, entries: list[Entry], declined: tuple[Form, re.Match[str]] | None) -> bool:
+    def _refuse_opening(self, declined: tuple[Form, re.Match[str]] | None) -> bool:
         """Report a marker that promised a call where there is none, or that was cut off itself."""
         source, text = self._source, self._source.text
-        if self._is_cut_marker(entries):
+        if self._is_cut_marker():
             error, closes = source.cut_off("inside the call's opening marker"), None
         elif self._section:
             error, closes = Unreadable("syntax", _NO_CALL), self._section[0].closes
@@ -195,7 +198,7 @@ class Scanner:
         self.at, self._at_start, self._section = max(end, self.at + 1), True, None
         return True
 
-    def _is_cut_marker(self, entries: list[Entry]) -> bool:
+    def _is_cut_marker(self) -> bool:
         source = self._source
         left = len(source.text) - self.at
         is_token = source.text[self.at] in "<["
@@ -203,7 +206,7 @@ class Scanner:
             return False
         return (left >= _SHORTEST_CUT_MARKER or self._section is not None) and any(
             entry.marker.prefix and entry.marker.runs_out(source.text, self.at) and not entry.is_closer
-            for entry in entries
+            for entry in self._entries()
             if isinstance(entry.rule, Section) or (isinstance(entry.rule, Form) and entry.rule.marked)
         )
 

@@ -1,6 +1,6 @@
 """What the scanner has found so far, as events for a stream and as a reading at the end."""
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from ...messages import Delta
 from ...tools import ToolCall
@@ -12,6 +12,17 @@ from ..toolset import Draft, Toolset
 StreamEvent: TypeAlias = Delta | ToolCall | Problem
 
 _PROSE_KEPT = 600
+
+
+def id_at(index: int, raw: str) -> str:
+    return make_call_id(index, raw[:4096])
+
+
+class _Run(NamedTuple):
+    """Pieces in a row that make one `Delta`."""
+
+    field: str
+    pieces: list[str]
 
 
 class _Channel:
@@ -44,7 +55,7 @@ class _Channel:
 class Transcript:
     def __init__(self, tools: Toolset) -> None:
         self.tools = tools
-        self.events: list[StreamEvent] = []
+        self._events: list[ToolCall | Problem | _Run] = []
         self.outcomes: list[ToolCall | Problem] = []
         self.prose = ""
         """The end of the text since the last call."""
@@ -62,11 +73,11 @@ class Transcript:
     def say(self, text: str) -> None:
         self.prose = (self.prose + text[-_PROSE_KEPT:])[-_PROSE_KEPT:]
         if released := self._text.add(text):
-            self.events.append(Delta(text=released))
+            self._release("text", released)
 
     def think(self, text: str) -> None:
         if released := self._reasoning.add(text):
-            self.events.append(Delta(reasoning=released))
+            self._release("reasoning", released)
 
     def start_part(self) -> None:
         """Keep the words on either side of a dropped marker apart."""
@@ -91,17 +102,30 @@ class Transcript:
     def was_answer(self) -> None:
         self.say(self._reasoning.take())
 
+    def take_events(self) -> list[StreamEvent]:
+        events, self._events = self._events, []
+        return [
+            Delta(**{each.field: "".join(each.pieces)}) if isinstance(each, _Run) else each for each in events
+        ]
+
     def reading(self, raw: str) -> Reading:
         calls = tuple(outcome for outcome in self.outcomes if isinstance(outcome, ToolCall))
         problems = tuple(outcome for outcome in self.outcomes if isinstance(outcome, Problem))
         return Reading(calls, problems, "".join(self._text.pieces), self.reasoning, raw)
 
+    def _release(self, field: str, piece: str) -> None:
+        last = self._events[-1] if self._events else None
+        if isinstance(last, _Run) and last.field == field:
+            last.pieces.append(piece)
+        else:
+            self._events.append(_Run(field, [piece]))
+
     def _id(self, given: str | None, raw: str) -> str:
-        call_id = given if given and given not in self._ids else make_call_id(len(self._ids), raw[:4096])
+        call_id = given if given and given not in self._ids else id_at(len(self._ids), raw)
         self._ids.add(call_id)
         return call_id
 
     def _add(self, outcome: ToolCall | Problem) -> None:
         self.outcomes.append(outcome)
-        self.events.append(outcome)
+        self._events.append(outcome)
         self.prose = ""

@@ -67,9 +67,6 @@ class Schema:
         except TimeoutError:
             message = "A string took too long to match against the pattern in its schema. Write it to fit."
             raise Unreadable("invalid_argument", message) from None
-        except LookupError as error:
-            message = f"The value cannot be checked: its schema refers to {error}, which is never fetched."
-            raise Unreadable("invalid_argument", message) from None
         repairs |= made
         return value
 

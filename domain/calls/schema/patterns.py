@@ -2,10 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import regex
+from typing import Any
 
 _SECONDS = 0.1
 _SECONDS_PER_CHARACTER = 1e-6
@@ -20,7 +17,7 @@ def matches(pattern: str, text: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def compile_pattern(pattern: str) -> "regex.Pattern[str]":
+def compile_pattern(pattern: str) -> Any:
     """Raises `ValueError` for a pattern that is not a regular expression."""
     import regex
 

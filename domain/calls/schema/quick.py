@@ -39,7 +39,17 @@ _SIZES = {
 }
 _OBJECT_KEYWORDS = frozenset({"properties", "required", "additionalProperties"})
 _NOTES = frozenset(
-    {"title", "description", "default", "examples", "deprecated", "$defs", "definitions", "$comment"}
+    {
+        "title",
+        "description",
+        "default",
+        "examples",
+        "deprecated",
+        "$defs",
+        "definitions",
+        "$comment",
+        "$schema",
+    }
 )
 
 
@@ -89,7 +99,7 @@ class _Compiler:
         if keyword in _SIZES:
             _require(type(setting) is int and setting >= 0)
             cls, compare = _SIZES[keyword]
-            return lambda value: type(value) is not cls or compare(len(value), setting)
+            return lambda value: not _is_a(value, cls) or compare(len(value), setting)
         if keyword in ("enum", "const"):
             _require(keyword == "const" or is_array(setting))
             choices: list[Json] = [setting] if keyword == "const" else setting
@@ -137,6 +147,10 @@ def _classes(schema: JsonObject) -> frozenset[type]:
     names = listed(schema["type"])
     _require(names and all(isinstance(name, str) and name in _CLASSES for name in names))
     return frozenset(cls for name in names for cls in _CLASSES[name])
+
+
+def _is_a(value: object, cls: type) -> bool:
+    return type(value) is cls
 
 
 def _scalar_class(value: object) -> type | None:

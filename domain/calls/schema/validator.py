@@ -17,6 +17,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from ...jsonvalue import Json, JsonObject
+from ..syntax.source import Unreadable
 from ..values import canonical, is_array, is_object
 from .formats import FORMATS
 from .patterns import compile_pattern, matches
@@ -58,7 +59,10 @@ class Validator:
         try:
             yield
         except Unresolvable as error:
-            raise LookupError(str(error.ref)) from error
+            message = (
+                f"The value cannot be checked: its schema refers to {error.ref}, which is never fetched."
+            )
+            raise Unreadable("invalid_argument", message) from error
         finally:
             _verdicts.reset(verdicts)
             _root.reset(root)

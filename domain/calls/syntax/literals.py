@@ -29,7 +29,7 @@ _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]+
 _WORD = re.compile(r"[+-]?[^\W\d]\w*+")
 _KEY = re.compile(r"(?:[\w$]|\\u[0-9a-fA-F]{4})(?:[\w$.\u0300-\u036f\u200c\u200d-]|\\_|\\u[0-9a-fA-F]{4})*+")
 _KEY_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
-_UNFINISHED_TOKEN = re.compile(r"(?:<\|\"?|[^\s,\])}\"'`>]{0,64})\Z")
+_UNFINISHED_TOKEN = re.compile(r"(?:<\|\"\|?|[^\s,\])}\"'`>]{0,64})\Z")
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
 _TOO_MANY_DIGITS = f"A number may have {MAX_DIGITS} digits at most."
 _DELIMITERS = ("<escape>", '<|"|>')
@@ -69,16 +69,22 @@ class LiteralReader:
 
     def read(self) -> Json:
         """The next value. Valid JSON is left to the standard decoder, which is many times faster."""
-        if self.notation == "json" and self.peek() and self.source.strict_misses < _STRICT_TRIES:
-            try:
-                value, end = _STRICT.raw_decode(self.text, self.at)
-            except (ValueError, RecursionError):
-                self.source.strict_misses += 1
-            else:
-                if _is_beyond_doubt(value, self.text[self.at : end]):
-                    self.at = end
-                    return value
-        return self.value(0)
+        value = self.strict() if self.notation == "json" and self.peek() else None
+        return self.value(0) if value is None else value
+
+    def strict(self, depth: int = 0) -> Json:
+        """The object, array or string at the cursor if it needs no repair, and otherwise None."""
+        if self.source.strict_misses >= _STRICT_TRIES:
+            return None
+        try:
+            value, end = _STRICT.raw_decode(self.text, self.at)
+        except (ValueError, RecursionError):
+            self.source.strict_misses += 1
+            return None
+        if not _is_beyond_doubt(value, self.text[self.at : end], depth):
+            return None
+        self.at = end
+        return value
 
     def peek(self) -> str:
         """Move to the next character that counts, and give it in ASCII; empty at the end of the text."""
@@ -286,7 +292,7 @@ def read_whole(text: str, repairs: set[str], notation: Notation = "json") -> Jso
     return value
 
 
-def _is_beyond_doubt(value: Json, text: str) -> bool:
+def _is_beyond_doubt(value: Json, text: str, depth: int) -> bool:
     if text[0] not in '{["' or has_surrogate(text) or ("\\" in text and _NEEDS_CARE.search(text)):
         return False
-    return len(text) < 2 * MAX_DEPTH or text.count("{") + text.count("[") < MAX_DEPTH or is_plain(value)
+    return len(text) < MAX_DEPTH or text.count("{") + text.count("[") < MAX_DEPTH or is_plain(value, depth)

@@ -2,12 +2,9 @@
 
 import re
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import Any
 
 from .source import Source
-
-if TYPE_CHECKING:
-    import regex
 
 _LITERAL_START = re.compile(r"(?:(?:[^\\.^$*+?{}\[\]|()]|\\\W)(?![?*{]))*")
 _STRUCTURE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|[()|]", re.S)
@@ -56,7 +53,7 @@ class Marker:
         return start
 
     @cached_property
-    def _unfinished(self) -> "regex.Pattern[str]":
+    def _unfinished(self) -> Any:
         import regex  # Only streams need partial matches, which `re` cannot make.
 
         # The last class matches nothing, so the only way to match is to run out of text.
