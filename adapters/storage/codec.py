@@ -3,6 +3,7 @@
 import hashlib
 import json
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
@@ -38,6 +39,7 @@ def read_json(text: str) -> Json:
         raise StoreError(f"A stored record is damaged: {error}. It was left untouched.") from error
 
 
+@lru_cache(maxsize=1024, typed=True)
 def write_name(name: str) -> str:
     """A key, namespace or event id as short, safe text. Different names stay different."""
     text = dump_json(str(name))[1:-1].encode(errors="backslashreplace").decode()

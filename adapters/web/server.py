@@ -1,6 +1,7 @@
 """Run an ASGI app in one process or several, until SIGTERM or Ctrl-C."""
 
 import asyncio
+import gc
 import logging
 import multiprocessing
 import signal
@@ -66,6 +67,7 @@ def _work(open_app: OpenApp, listener: socket.socket) -> None:
             )
             server = uvicorn.Server(config)
             threading.Thread(target=_end_with_parent, args=[server], daemon=True).start()
+            _collect_garbage_less_often()
             if not stop.is_set():
                 await server.serve([listener])
 
@@ -107,6 +109,12 @@ def _stop_on_signals() -> threading.Event:
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda _number, _frame: stop.set())
     return stop
+
+
+def _collect_garbage_less_often() -> None:
+    """It would spend a tenth of the time on the bot, which lasts, and on turns that are about to end."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _allow_many_connections() -> None:
