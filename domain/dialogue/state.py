@@ -1,5 +1,6 @@
 """All that is known about one conversation. It stays small: the past is in the log, not here."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from enum import StrEnum
@@ -12,6 +13,9 @@ from .messages import BotMessage, Line, UserMessage
 from .slots import Option
 from .turn_plan import TurnPlan
 from .values import STORED, Value
+
+_PASS = re.compile(r"\[[^\]]*\]")
+"""The part of a key that names one pass of a loop."""
 
 
 class ClarifyReason(StrEnum):
@@ -81,6 +85,8 @@ class FlowRun(_Part):
     """The latest key of each slot that was reached in a loop or a called flow."""
     disputed: str | None = None
     """A slot whose replacement was turned down. Nothing goes on until that is settled."""
+    final: list[str] = Field(default_factory=list[str])
+    """Slots that a `remember` step has closed to corrections."""
     memory: dict[str, Value] = Field(default_factory=dict[str, Any])
     """The conversation's memory as this run found it."""
     memos: dict[str, Memo] = Field(default_factory=dict[str, Memo])
@@ -91,6 +97,13 @@ class FlowRun(_Part):
     def key_of(self, slot: str) -> str:
         """The key that a plan means by a slot's name."""
         return self.nested.get(slot, slot)
+
+    def keys_in_loop(self, slot: str) -> list[str]:
+        """That key and, once it is answered, those of the same question in the loop's other passes."""
+        key = self.key_of(slot)
+        if key not in self.slots:
+            return [key]
+        return [other for other in self.slots if _PASS.sub("", other) == _PASS.sub("", key)]
 
     @property
     def in_doubt(self) -> bool:

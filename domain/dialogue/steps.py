@@ -84,6 +84,8 @@ class Remember(Definition):
     """Like `set`, but the values last for the conversation and every flow can read them."""
 
     remember: dict[str, Expression]
+    final: bool = False
+    """From here on, the slots of this flow cannot be corrected: who signed in stays signed in."""
 
 
 class Call(Definition):

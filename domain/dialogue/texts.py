@@ -91,6 +91,7 @@ _ENGLISH_AND_CHINESE = {
         "Your request ({{ flow }}) has already been submitted, so I can't change it here. {{ outcome }}",
         "这次{{ flow }}已经提交，无法在这里修改了。{{ outcome }}",
     ),
+    "final": ("The {{ slot }} can't be changed any more.", "{{ slot }}已经不能更改了。"),
     "too_late": (
         "A person can still help to change it, or we can start a new request.",
         "如需更改，可以转人工客服，或者重新发起一次申请。",

@@ -167,6 +167,50 @@ async def test_a_loop_asks_for_each_item_and_answers_follow_their_items():
     assert bot.reply == "mug-blue, bag-red"
 
 
+async def test_clearing_an_answer_of_a_loop_asks_for_each_item_again():
+    bot = chat("""
+        flows:
+          f:
+            slots: {size: text}
+            steps:
+              - {for_each: "['cap', 'coat']", do: [{collect: size, ask: "{{ item }}?"}], into: picks}
+              - confirm: "{{ picks | map(attribute='size') | list }}"
+    """)
+    await bot.do(start("f"), fill(size="S"))
+    await bot.do(fill(size="M"))
+    await bot.do(fill(size=None))
+    assert bot.reply == "cap?"
+    await bot.do(fill(size="L"))
+    await bot.do(fill(size="XL"))
+    assert bot.reply == "L, XL"
+
+
+@pytest.mark.parametrize("correction", [fill(email="lee"), fill(email=None), fill(phone="555")])
+async def test_what_is_remembered_as_final_cannot_be_corrected(correction):
+    bot = chat("""
+        flows:
+          sign_in:
+            slots: {email: text, phone: text}
+            steps: [{collect: email}, {remember: {customer: phone or email}, final: true}]
+          close: {steps: [{call: sign_in}, {confirm: "Close {{ customer }}?"}, {action: save}]}
+    """)
+    await bot.do(start("close"), fill(email="kim"))
+    await bot.do(correction, YES)
+    assert bot.said("final")
+    assert (bot.reply.endswith("Close kim?"), bot.state.memory, bot.writes) == (True, {"customer": "kim"}, [])
+
+
+async def test_another_identifier_for_a_called_flow_is_another_task():
+    bot = chat("""
+        flows:
+          pick: {if: false, slots: {order_id: {identifier: true}}, steps: [{collect: order_id}]}
+          f: {steps: [{call: pick}, {confirm: Sure}]}
+    """)
+    await bot.do(start("f"), fill(order_id="A1"))
+    await bot.do(start("f"), fill(order_id="A2"))
+    assert bot.stack == ["f", "f"]
+
+
 SIGN_IN = """
 flows:
   sign_in:
@@ -252,6 +296,21 @@ async def test_after_a_failure_or_a_no_nothing_goes_on_even_in_the_caller(step, 
     if answer:
         await bot.do(*answer)
     assert (bot.reply, bot.stack, bot.writes) == ("Handled.", [], [])
+
+
+@pytest.mark.parametrize("plan", [(NO, fill(n=2)), (fill(n=2), NO)])
+async def test_a_no_with_a_value_is_a_correction_even_if_nothing_changes(plan):
+    bot = chat("""
+        flows:
+          f:
+            slots: {n: {type: integer, default: 2}}
+            steps: [{confirm: "{{ n }}?", on_decline: [{say: Dropped.}]}, {action: save}]
+    """)
+    await bot.do(start("f"))
+    await bot.do(*plan)
+    assert (bot.reply, bot.writes) == ("2?", [])
+    await bot.do(YES)
+    assert bot.writes == [("save", {"n": 2})]
 
 
 TWO_PARTS = """

@@ -91,6 +91,11 @@ class Answers:
             if (key := run.key_of(name)) in run.slots and not slot.closed and not self._is_locked(key)
         }
 
+    def make_final(self, frame: Frame) -> None:
+        """Empty slots too: a value for one could send the flow another way."""
+        keys = (frame.prefix + name for name in frame.flow.slots)
+        self._run.final = list(dict.fromkeys([*self._run.final, *keys]))
+
     def freeze(self, frame: Frame) -> list[str]:
         """Before a write: the keys to lock. Slots still to be asked are hidden from the steps so far."""
         run = self._run
@@ -131,7 +136,9 @@ class Answers:
             self._complain(key, invalid.reason)
             return
         if self._is_locked(key):
-            if value != old:
+            if value != old and key in run.final:
+                self._complain(key, draft.text("final", slot=slot.called(name, draft.language)))
+            elif value != old:
                 say_too_late(draft, run.flow, in_doubt=run.in_doubt)
             return
         if run.disputed == key:
@@ -170,4 +177,4 @@ class Answers:
         return Scene(self._draft.arrival.now, self._draft.language, tuple(self._run.options.get(name, ())))
 
     def _is_locked(self, key: str) -> bool:
-        return any(key in write.locked for write in self._run.writes.values())
+        return key in self._run.final or any(key in write.locked for write in self._run.writes.values())

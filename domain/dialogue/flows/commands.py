@@ -39,12 +39,16 @@ class CommandProcessor:
         """The runs that this plan has called for, in the order in which they go."""
         self._target = draft.state.active
         """The run that `set_slots` applies to."""
+        self._filled: set[int] = set()
+        """The ids of the runs that this plan has given values."""
 
     def apply(self, commands: Sequence[Command]) -> None:
         for place, command in enumerate(commands):
             if not self._apply(command, commands[place + 1 :]):
                 break
-        state = self._state
+        state, question = self._state, self._state.question
+        if question and question.run in self._filled and self._draft.answer == (question.token, False):
+            self._draft.answer = None  # "No, make it two" is a correction, even if it was two already.
         state.stack = [run for run in state.stack if not self._is_next(run)] + self._next[::-1]
 
     def _apply(self, command: Command, later: Sequence[Command]) -> bool:
@@ -92,8 +96,8 @@ class CommandProcessor:
         slots, known = slots_of(self._draft.bot.flows[flow], self._draft.bot.flows), run.slots | run.offered
         return not any(
             (slots[name].is_identifier or slots[name].from_focus)
-            and None not in (value, known.get(name))
-            and fold(str(value)) != fold(str(known[name]))
+            and None not in (value, earlier := known.get(run.key_of(name)))
+            and fold(str(value)) != fold(str(earlier))
             for name, value in values.items()
         )
 
@@ -140,7 +144,9 @@ class CommandProcessor:
         slots = slots_of(self._draft.bot.flows[run.flow], self._draft.bot.flows)
         for name, value in values.items():
             if name in slots and not slots[name].closed:
-                run.offered[run.key_of(name)] = value
+                keys = run.keys_in_loop(name) if value is None else [run.key_of(name)]
+                run.offered |= dict.fromkeys(keys, value)
+                self._filled.add(run.id)
 
     def _reopen(self) -> FlowRun | None:
         """A correction came after the task ended. If nothing was written, the task is done over."""

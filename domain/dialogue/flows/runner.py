@@ -230,6 +230,8 @@ class FlowRunner:
     def _remember(self, frame: Frame, at: str, step: Remember) -> None:
         values = {name: frame.value(expression) for name, expression in step.remember.items()}
         frame.memory.update(values)
+        if step.final:
+            self._answers.make_final(frame)
         if not frame.recall(at, inputs := digest(values)):
             frame.note(at, inputs)
             self._draft.state.memory |= values
