@@ -135,6 +135,8 @@ class Setting(_Part):
     """The time, which stands still. With no offset it is in the bot's zone."""
     customer: str | None = None
     """The host's id for the customer."""
+    deps: Json = None
+    """What actions get as `context.deps`."""
     stubs: dict[str, Stub] = Field(default={})
     """Stand-ins for actions, by name."""
 
@@ -156,7 +158,7 @@ class TestFile(Setting):
 
     def scripts(self) -> list[Script]:
         """Each conversation, with the file's settings where it has none of its own."""
-        shared = {"now": self.now, "customer": self.customer}
+        shared = {"now": self.now, "customer": self.customer, "deps": self.deps}
         return [
             script.model_copy(
                 update={key: value for key, value in shared.items() if key not in script.model_fields_set}

@@ -40,7 +40,7 @@ class Stage:
         self.stubs: dict[str, Stub] = {}
         self._stubbed, self._options = stubbed, options
         self._now: datetime = DEFAULT_NOW
-        self._customer: str | None = None
+        self._setting = Setting()
         self._engine = DialogueEngine(
             files.bot,
             actions=self,
@@ -60,7 +60,7 @@ class Stage:
             self.files = self.files.afresh(self._options.get("actions"))
         await self._engine.delete(_CONVERSATION)
         self.turns, self.stubs = [], dict(setting.stubs)
-        self._now, self._customer = setting.now, setting.customer
+        self._now, self._setting = setting.now, setting.model_copy(deep=True)  # Actions may change `deps`.
 
     async def send(self, exchange: Exchange) -> Turn:
         self._now += exchange.after
@@ -68,8 +68,8 @@ class Stage:
         turn = await self._engine.send(
             _CONVERSATION,
             exchange.user if exchange.tap is None else self._payload(exchange.tap),
-            user=self._customer,
-            deps=self._options.get("deps"),
+            user=self._setting.customer,
+            deps=self._options.get("deps", self._setting.deps),
             focus=exchange.card,
             plan=exchange.plan,
         )

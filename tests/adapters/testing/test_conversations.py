@@ -101,6 +101,16 @@ async def test_the_clock_stands_still_until_a_test_moves_it(tmp_path):
     assert [f"{turn.at:%F %R}" for turn in outcome.turns] == ["2031-05-06 07:08"] * 2 + ["2031-05-06 09:08"]
 
 
+async def test_deps_come_from_the_file_unless_the_caller_gives_them(tmp_path):
+    actions = "import turnplan\ndef look_up(context: turnplan.Context): return context.deps\ndef pay(): ..."
+    write_bot(
+        tmp_path, actions=actions, files={"tests/a.yaml": file_with(TO_THE_SUMMARY, "deps: {price: 7}\n")}
+    )
+    for options, summary in (({}, "Pay 7"), ({"deps": {"price": 8}}, "Pay 8")):
+        [test] = conversation_tests(tmp_path, **options)
+        assert summary in str(await test.play())
+
+
 async def test_each_test_starts_from_the_same_data(tmp_path):
     text = file_with(f"{TO_THE_SUMMARY}- {{user: yes, bot: Receipt 1.}}")
     tests = conversation_tests(write_bot(tmp_path, files={"tests/a.yaml": text, "tests/b.yml": text}))
