@@ -5,12 +5,12 @@ import re
 from ...jsonvalue import Json, JsonObject
 from ..slots import InvalidValue, ListSlot, Option, YesNoSlot
 from ..slots.listing import picked
-from ..slots.phrases import blanked, plain_words
+from ..slots.phrases import plain_words
 from ..slots.pointing import BARE_NUMBER, NEGATION, only_points, options_meant
 from ..slots.text import fold
 from ..slots.yes_no import yes_or_no
 from ..turn_plan import SetSlots
-from .free_text import free_text_slots, introduced_text, kind_of_text, text_in
+from .free_text import free_text_slots, introduced_text, kind_of_text, short_answer, text_in
 from .mentions import find_values, left_over, spans_of_values
 from .sentences import asks_for_something, clauses_of, is_question, trimmed
 from .situation import Form, Situation, Understood, meaning
@@ -45,7 +45,7 @@ def plain_values(situation: Situation) -> Understood | None:
     form, text = situation.form, situation.text
     stretch = introduced_text(text, form)
     if stretch and not (stretch.slot == form.asked and kind_of_text(stretch.slot) is words.REASON):
-        text = blanked(text, [(stretch.start, stretch.end)])
+        text = stretch.cut_from(text)
     else:
         stretch = None
     found = find_values(text, form)
@@ -144,16 +144,18 @@ def free_text(situation: Situation) -> Understood | None:
         return None
     kind = kind_of_text(form.asked)
     has_its_shape = bool(kind and kind.shape and kind.shape.search(situation.words))
-    if all(is_question(clause.text) for clause in clauses_of(text)) and (
-        fold(text).endswith("?") or not has_its_shape
-    ):
+    only_asks = all(is_question(clause.text) for clause in clauses_of(text))
+    if only_asks and (fold(text).endswith("?") or not has_its_shape):
         return None
-    if kind is not words.REASON and (opening := words.ANSWER_OPENING.opening(fold(text))):
-        text = trimmed(text[opening.end() :]) if kind else text
     is_plain = not (asks_for_something(text) or commands.CANCEL.search(situation.words))
-    return _set(
-        {form.asked: text or situation.text}, sure=is_plain and (has_its_shape or not is_correcting(text))
-    )
+    is_sure = is_plain and (has_its_shape or not is_correcting(text))
+    if kind is None or kind is words.REASON:
+        return _set({form.asked: text}, sure=is_sure)
+    if (stretch := introduced_text(text, form)) and stretch.slot == form.asked:
+        return values_among_words(situation)
+    answer = short_answer(text)
+    is_bare = has_its_shape or not (len(answer.split()) > _SHORT or spans_of_values(answer, form))
+    return _set({form.asked: answer}, sure=is_sure and is_bare)
 
 
 def values_among_words(situation: Situation) -> Understood | None:
@@ -162,7 +164,7 @@ def values_among_words(situation: Situation) -> Understood | None:
     if situation.running is None or (is_question(text) and not is_correcting(text)):
         return None
     stretch = text_in(text, form)
-    rest = blanked(text, [(stretch.start, stretch.end)]) if stretch else text
+    rest = stretch.cut_from(text) if stretch else text
     slots = find_values(rest, form).slots
     if stretch and form.asked and form.asked not in slots and form.slots[form.asked].is_identifier:
         slots = {**find_values(text, form).slots, **slots}
@@ -190,7 +192,7 @@ def attempted_answer(situation: Situation) -> Understood | None:
     ):
         return None
     rest = words.AROUND.removed_from(situation.words)
-    is_token = re.fullmatch(r"[a-z-]{0,4} ?\d[a-z\d -]*", rest) is not None
+    is_token = re.fullmatch(r"[a-z-]{0,4} ?\d[a-z\d-]*(?: \d+)*", rest) is not None
     has_options = bool(slot.offered(form.scenes[form.asked]))
     if is_token or has_options or len(re.findall(r"[a-z']+|\w{1,2}", rest)) <= _SHORT:
         return _set({form.asked: trimmed(situation.text)}, sure=is_token)

@@ -1,7 +1,9 @@
-"""Rules for corrections that bring no usable value: "wrong address", "not A1001", "make it A12"."""
+"""Rules for corrections that are more than a new value: "wrong address", "not the lamp", "make it A12"."""
 
 import re
+from dataclasses import replace
 
+from ...jsonvalue import JsonObject
 from ..slots import ListSlot
 from ..slots.listing import picked
 from ..slots.phrases import blanked, plain_words
@@ -16,38 +18,28 @@ from .situation import Form, Situation, Understood, meaning
 from .words import values as words
 
 
+def _changed(slots: JsonObject, *, sure: bool = True) -> Understood:
+    return meaning(SetSlots(slots=slots), sure=sure)
+
+
 def wrong_value(situation: Situation) -> Understood | None:
     """A slot is named as wrong, with no new value. Only it is cleared."""
     form, question = situation.form, situation.state.question
-    if not form.filled or not (is_correcting(situation.text) or (question and question.kind == "change")):
+    was_asked_which = question is not None and question.kind == "change"
+    if not form.filled or not (was_asked_which or is_correcting(situation.text)):
         return None
-    named = named_slots(situation.words, form)
     found = find_values(situation.text, form)
-    rest = left_over(situation.text, found, form)
-    for name in named:
-        rest = names_of(name, form.slots[name]).removed_from(
-            plain_words(blanked(situation.text, found.spans))
-        )
-        rest = words.AROUND.removed_from(rest)
-    wrong = [name for name in (*named, *found.withdrawn) if name in form.filled]
-    if not wrong or rest or found.slots:
+    wrong = tuple(
+        name for name in (*named_slots(situation.words, form), *found.withdrawn) if name in form.filled
+    )
+    if not wrong or found.slots or left_over(situation.text, replace(found, withdrawn=wrong), form):
         return None
     is_blamed = bool(found.withdrawn or words.MISTAKE.search(situation.words))
-    if situation.running is None:
-        return meaning(SetSlots(slots=dict.fromkeys(wrong))) if is_blamed else None
-    if not (
-        is_blamed or words.OWN_MISTAKE.search(situation.words) or (question and question.kind == "change")
-    ):
-        return None
+    is_owned_up = situation.running is not None and words.OWN_MISTAKE.search(situation.words) is not None
     # Asked why something is sent back, "wrong size" is the reason.
     is_a_reason = kind_of_text(form.asked or "") is words.REASON and not form.slots[wrong[0]].is_identifier
-    return (
-        None if is_a_reason and not _is_owned_up(situation) else meaning(SetSlots(slots=dict.fromkeys(wrong)))
-    )
-
-
-def _is_owned_up(situation: Situation) -> bool:
-    return words.OWN_MISTAKE.search(situation.words) is not None
+    is_meant = was_asked_which or is_owned_up or (is_blamed and not is_a_reason)
+    return _changed(dict.fromkeys(wrong)) if is_meant else None
 
 
 def named_slots(plain: str, form: Form) -> list[str]:
@@ -71,32 +63,36 @@ def removed_items(situation: Situation) -> Understood | None:
             dropped = picked(rest, chosen) if chosen and only_points(rest, chosen) else []
             if dropped and all(item in form.filled[name] for item in dropped):
                 kept = [item for item in form.filled[name] if item not in dropped]
-                return meaning(SetSlots(slots={name: kept or None}))
+                return _changed({name: kept or None})
     return None
 
 
-def unusable_replacement(situation: Situation) -> Understood | None:
-    """A new value that does not fit is passed on as typed, so that the engine holds back the write."""
+def malformed_identifier(situation: Situation) -> Understood | None:
+    """A new id that does not fit is passed on as typed, so that the engine holds back the write."""
     form, text = situation.form, situation.text
     if situation.running is None or not (is_correcting(text) or situation.expects_yes_or_no):
         return None
     found = find_values(text, form)
-    if found.slots or is_question(text):
+    targets = found.withdrawn or tuple(name for name in form.filled if form.slots[name].is_identifier)
+    token = words.ID_LIKE.search(fold(blanked(text, found.spans)))
+    if token is None or found.slots or len(targets) != 1 or is_question(text):
         return None
-    rest = blanked(text, found.spans)
-    identifiers = [name for name in form.filled if form.slots[name].is_identifier]
-    target = found.withdrawn or identifiers
-    if (token := words.ID_LIKE.search(fold(rest))) and len(target) == 1:
-        beside = names_of(target[0], form.slots[target[0]]).removed_from(
-            plain_words(blanked(rest, [token.span()]))
-        )
-        if not words.AROUND.removed_from(beside):
-            return meaning(SetSlots(slots={target[0]: text[token.start() : token.end()]}))
-    if is_correcting(text) and not situation.expects_free_text:
-        for name in named_slots(situation.words, form):
-            span = after_name(text, names_of(name, form.slots[name]))
-            if span and not form.slots[name].is_free_text and plain_words(text[span[1] :]):
-                return meaning(SetSlots(slots={name: trimmed(text[span[1] :])}), sure=False)
+    if left_over(text, replace(found, withdrawn=targets, spans=(*found.spans, token.span())), form):
+        return None
+    return _changed({targets[0]: text[token.start() : token.end()]})
+
+
+def unusable_replacement(situation: Situation) -> Understood | None:
+    """Likewise for "change the room to penthouse", where there is no such room."""
+    form, text = situation.form, situation.text
+    if situation.running is None or situation.expects_free_text or not is_correcting(text):
+        return None
+    if is_question(text) or find_values(text, form).slots:
+        return None
+    for name in named_slots(situation.words, form):
+        span = after_name(text, names_of(name, form.slots[name]))
+        if span and not form.slots[name].is_free_text and plain_words(text[span[1] :]):
+            return _changed({name: trimmed(text[span[1] :])}, sure=False)
     return None
 
 
@@ -108,7 +104,7 @@ def restated_text(situation: Situation) -> Understood | None:
     text = _without_lead_in(text)
     name = slot_by_shape(plain_words(text), situation.form)
     is_clear = name and (kind_of_text(name) is not words.REASON or words.RESTATING.search(situation.words))
-    return meaning(SetSlots(slots={name: text}), sure=False) if name and is_clear else None
+    return _changed({name: text}, sure=False) if name and is_clear else None
 
 
 def replaced_text(situation: Situation) -> Understood | None:
@@ -119,10 +115,7 @@ def replaced_text(situation: Situation) -> Understood | None:
         denials = words.NOT_BEFORE.spans(folded[: old.start()]) if old else []
         if old and denials and not folded[denials[-1][1] : old.start()].strip():
             new = _without_lead_in(blanked(situation.text, [(denials[-1][0], old.end())]))
-            return meaning(
-                SetSlots(slots={name: new if words.AROUND.removed_from(plain_words(new)) else None}),
-                sure=False,
-            )
+            return _changed({name: new if words.AROUND.removed_from(plain_words(new)) else None}, sure=False)
     return None
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ..slots import TextSlot
-from ..slots.phrases import Phrases, plain_words
+from ..slots.phrases import Phrases, blanked, plain_words
 from ..slots.text import fold
-from .mentions import names_of
+from .mentions import names_of, spans_of_values
 from .sentences import Clause, clauses_of, is_question, is_request, trimmed
 from .situation import Form
 from .small_talk import is_small_talk
@@ -25,9 +25,30 @@ class Stretch:
     value_start: int
     end: int
 
+    def cut_from(self, text: str) -> str:
+        return blanked(text, [(self.start, self.end)])
+
 
 def kind_of_text(name: str) -> words.TextKind | None:
     return next((kind for kind in words.TEXT_KINDS if kind.slots.search(plain_words(name))), None)
+
+
+def is_name_like(name: str) -> bool:
+    """Whether a slot holds a few words, such as a person or a city, and never a sentence."""
+    kind = kind_of_text(name)
+    return kind is not None and kind.shape is None
+
+
+def short_answer(text: str) -> str:
+    """The name, place or address in an answer: the "Leeds" of "Somewhere in Leeds, please."."""
+    folded = fold(text)
+    first_clause = next((each for each in clauses_of(text) if not _is_aside(each.words)), None)
+    start, end = (first_clause.start, first_clause.end) if first_clause else (0, len(text))
+    for lead_start, lead_end in words.ANSWER_OPENING.spans(folded[:end]):
+        # Only small words may come before a lead-in, or "Stoke on Trent" would lose its head.
+        if lead_end < end and not words.BEFORE_AN_ANSWER.removed_from(plain_words(text[start:lead_start])):
+            start = max(start, lead_end)
+    return trimmed(text[start : _end_of_statement(text, start, one_clause=False)]) or text
 
 
 def free_text_slots(form: Form) -> list[str]:
@@ -43,9 +64,13 @@ def introduced_text(text: str, form: Form) -> Stretch | None:
     found: list[Stretch] = []
     for name in sorted(free_text_slots(form), key=lambda name: name != form.asked):
         kind = kind_of_text(name)
-        lead_in = kind.lead_in.search(fold(text)) if kind else None
+        lead_in = kind.lead_in.search(fold(text)) if kind and kind.lead_in else None
         span = after_name(text, names_of(name, form.slots[name])) or (lead_in.span() if lead_in else None)
-        if span and (stretch := _stretch(text, name, *span)):
+        stretch = _stretch(text, name, *span) if span else None
+        # "To their savings account" names no one, if savings is a choice of another slot.
+        if stretch and not (
+            is_name_like(name) and " " in stretch.value and spans_of_values(stretch.value, form)
+        ):
             found.append(stretch)
     return min(found, key=lambda stretch: stretch.start, default=None)
 
@@ -64,8 +89,7 @@ def after_name(text: str, names: Phrases) -> tuple[int, int] | None:
 
 
 def _stretch(text: str, name: str, start: int, value_start: int) -> Stretch | None:
-    kind = kind_of_text(name)
-    is_a_name = kind is not None and kind.shape is None
+    is_a_name = is_name_like(name)
     end = _end_of_statement(text, value_start, one_clause=is_a_name)
     if is_a_name and (following := words.AFTER_A_NAME.search(fold(text[value_start:end]))):
         end = value_start + following.start()

@@ -84,14 +84,20 @@ def _spots(text: str, form: Form) -> list[_Spot]:
         found = _switches(text, name, slot) if is_switch else slot.find(text, form.scenes[name])
         for mention in found[:MOST_MENTIONS]:
             readings.setdefault((mention.start, mention.end), {})[name] = mention.value
-    kept = longest_first([Mention(start, end, each) for (start, end), each in readings.items()])
     folded = fold(text)
+    mentions = [Mention(start, end, each) for (start, end), each in readings.items()]
+    kept = longest_first([each for each in mentions if not _is_house_number(each, folded)])
     edges = [0, *(edge for each in kept for edge in (each.start, each.end)), len(text)]
     gaps = [folded[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     return [
         _Spot(each.start, each.end, each.value, gaps[at][-_NEAR:], gaps[at + 1][:_NEAR])
         for at, each in enumerate(kept)
     ]
+
+
+def _is_house_number(mention: Mention, folded: str) -> bool:
+    is_number = folded[mention.start : mention.end].isdigit()
+    return is_number and words.ADDRESS.opening(folded[mention.start : mention.end + _NEAR]) is not None
 
 
 def _switches(text: str, name: str, slot: Slot) -> list[Mention]:

@@ -1,72 +1,66 @@
-"""Turn what a message asks for into a plan, with the values that came along."""
+"""Turn all that a message asks for into one plan."""
 
 from dataclasses import replace
 
 from ...jsonvalue import JsonObject
-from ..slots import ListSlot
-from ..slots.phrases import blanked, plain_words
-from ..turn_plan import (
-    CancelFlow,
-    Command,
-    KnowledgeTurnPlan,
-    ResumeFlow,
-    SetSlots,
-    StartFlow,
-    TaskTurnPlan,
-    TurnPlan,
-)
-from . import answers
-from .catalog import is_only_about, says_something
-from .free_text import free_text_slots, is_remark, kind_of_text, recognised_text, text_in
+from ..slots.phrases import blanked
+from ..turn_plan import CancelFlow, Command, KnowledgeTurnPlan, SetSlots, StartFlow, TaskTurnPlan, TurnPlan
+from . import answers, opening
+from .catalog import says_something
+from .free_text import free_text_slots, is_remark, kind_of_text, recognised_text
 from .mentions import find_values, left_over, spans_of_values
 from .sentences import Clause, clauses_of, is_question, trimmed
-from .situation import Form, Guess, Situation, Understood, meaning
+from .situation import Form, Situation, Understood, meaning
 from .small_talk import is_small_talk
 from .wishes import Wish, Wishes
 from .words import grammar
 from .words import values as words
 
-_NO_THING = words.SOMETHING | words.AROUND
-
 
 def plan_for_wishes(situation: Situation, wishes: Wishes) -> Understood | None:
     tasks = _one_each([wish for wish in wishes.wanted if wish.guess.kind == "flow"])
     questions = [wish for wish in wishes.wanted if wish.guess.kind == "knowledge"]
-    intents = tuple(dict.fromkeys(wish.guess.name for wish in questions))
-    if len(intents) > 1:  # Resemblance is too weak a ground for two answers at once.
-        return Understood(
-            TurnPlan(), False, "examples", tuple(dict.fromkeys(each.guess for each in questions))
-        )
+    topics = tuple(dict.fromkeys(wish.guess for wish in questions))
+    if len(topics) > 1:  # Resemblance is too weak a ground for two answers at once.
+        return Understood(TurnPlan(), sure=False, by="examples", options=topics)
+    rest = _without(situation.text, [*wishes.set_aside, *(wish.clause for wish in questions)])
+    if not wishes.wanted and (not wishes.dropped or find_values(rest, situation.form).slots):
+        return None  # "Never mind, just one ticket" changes a value, and ends nothing.
+    commands = _task_commands(situation, wishes, tasks, rest) or _answer_beside_a_question(situation, rest)
+    plan = TurnPlan(
+        task=TaskTurnPlan(commands=commands) if commands else None,
+        knowledge=KnowledgeTurnPlan(intents=(topics[0].name,)) if topics else None,
+    )
+    is_sure = wishes.sure and not _may_say_more(situation, tasks, rest)
+    return Understood(plan, is_sure, "examples" if wishes.wanted else "rules")
+
+
+def _may_say_more(situation: Situation, tasks: list[Wish], rest: str) -> bool:
+    """Whether a model might find more in the message than the one thing that it asks for."""
+    if situation.expects_free_text:
+        return True
+    if tasks:
+        return opening.may_hold_more(situation, tasks[0].guess.name)
+    return situation.running is not None and bool(
+        clauses_of(rest) or spans_of_values(situation.text, situation.form)
+    )
+
+
+def _task_commands(situation: Situation, wishes: Wishes, tasks: list[Wish], text: str) -> tuple[Command, ...]:
+    """Each task takes its values from the part of the text between its request and the next."""
     replaced = _replaced_task(situation, tasks)
     commands: list[Command] = [CancelFlow(flow=flow) for flow in dict.fromkeys([*wishes.dropped, *replaced])]
-    about_tasks = _without(situation.text, [*wishes.set_aside, *(wish.clause for wish in questions)])
-    starts = [0, *(wish.clause.start for wish in tasks[1:]), len(about_tasks)]
+    cuts = [0, *(wish.clause.start for wish in tasks[1:]), len(text)]
     for at, wish in enumerate(tasks):
-        part = about_tasks[starts[at] : starts[at + 1]]
-        form = situation.new_form(wish.guess.name)
+        flow, part = wish.guess.name, text[cuts[at] : cuts[at + 1]]
+        form = situation.new_form(flow)
         known = {
             **(_shared_identifiers(situation.form, form) if replaced else {}),
             **(_remark_as_reason(part, form, wishes) if len(tasks) == 1 else {}),
         }
-        commands += commands_for(situation, wish.guess.name, part, known, afresh=bool(commands))
-    if intents and not commands:
-        commands += _answer_beside_a_question(situation, about_tasks)
-    if not commands and not intents:
-        return None
-    plan = TurnPlan(
-        task=TaskTurnPlan(commands=tuple(commands)) if commands else None,
-        knowledge=KnowledgeTurnPlan(intents=intents) if intents else None,
-    )
-    is_sure = wishes.sure and len(plan.tracks) == 1 and not situation.expects_free_text
-    is_sure = is_sure and not any(_may_hold_more(situation, wish) for wish in tasks)
-    return Understood(plan, is_sure, "examples" if wishes.wanted else "rules")
-
-
-def plan_for_guess(situation: Situation, guess: Guess) -> TurnPlan:
-    """The plan for a message that asks for one thing as a whole."""
-    if guess.kind == "knowledge":
-        return guess.plan
-    return TurnPlan.of(*commands_for(situation, guess.name, situation.text))
+        going_on = [] if commands else opening.go_on_with(situation, flow, part)
+        commands += going_on or opening.start(situation, flow, part, known)
+    return tuple(commands)
 
 
 def _one_each(tasks: list[Wish]) -> list[Wish]:
@@ -77,19 +71,16 @@ def _one_each(tasks: list[Wish]) -> list[Wish]:
 def _replaced_task(situation: Situation, tasks: list[Wish]) -> list[str]:
     """With "make it an exchange instead", the new task takes the place of the running one."""
     run = situation.state.active
-    if run is None or len(tasks) != 1 or tasks[0].guess.name == run.flow:
+    if run is None or len(tasks) != 1 or not words.INSTEAD.search(situation.words):
         return []
-    if not words.INSTEAD.search(situation.words):
-        return []
-    return [] if opening_values(situation.text, situation.new_form(tasks[0].guess.name)) else [run.flow]
+    flow = tasks[0].guess.name
+    has_own_values = opening.opening_values(situation.text, situation.new_form(flow))
+    return [] if flow == run.flow or has_own_values else [run.flow]
 
 
 def _shared_identifiers(old: Form, new: Form) -> JsonObject:
-    return {
-        name: old.filled[name]
-        for name, slot in new.slots.items()
-        if slot.is_identifier and name in old.filled
-    }
+    names = [name for name, slot in new.slots.items() if slot.is_identifier]
+    return {name: old.filled[name] for name in names if name in old.filled}
 
 
 def _remark_as_reason(text: str, form: Form, wishes: Wishes) -> JsonObject:
@@ -108,89 +99,6 @@ def _remark_as_reason(text: str, form: Form, wishes: Wishes) -> JsonObject:
 
 def _without(text: str, clauses: list[Clause]) -> str:
     return blanked(text, [(clause.start, clause.end) for clause in clauses])
-
-
-def _may_hold_more(situation: Situation, wish: Wish) -> bool:
-    """Whether a model might find a value, or a correction, that the rules did not."""
-    flow, form = situation.flows[wish.guess.name], situation.new_form(wish.guess.name)
-    if flow.id != situation.running and len(clauses_of(situation.text)) == 1:
-        return False
-    values = opening_values(situation.text, form)
-    has_room = any(
-        slot.is_free_text or slot.choices_expression for k, slot in form.slots.items() if k not in values
-    )
-    stretch = text_in(situation.text, form)
-    text = blanked(situation.text, [(stretch.start, stretch.end)]) if stretch else situation.text
-    said = [left_over(each.text, find_values(each.text, form), form) for each in clauses_of(text)]
-    unknown = [
-        each for each in said if not is_only_about(each, flow, by_examples=True) and not is_small_talk(each)
-    ]
-    return bool(unknown) and (flow.id == situation.running or has_room)
-
-
-def commands_for(
-    situation: Situation, flow: str, text: str, known: JsonObject | None = None, *, afresh: bool = False
-) -> list[Command]:
-    """Start a flow with the values in a text, or go on with it if it is already open."""
-    run = next((run for run in reversed(situation.state.stack) if run.flow == flow), None)
-    if (
-        run
-        and not afresh
-        and run is situation.state.active
-        and not words.IN_ADDITION.search(plain_words(text))
-    ):
-        slots = opening_values(text, situation.form)
-        return [SetSlots(slots=slots)] if slots else [ResumeFlow(flow=flow)]
-    form = situation.new_form(flow)
-    slots = opening_values(text, form)
-    if run and not afresh and all(run.slots.get(name) in (None, value) for name, value in slots.items()):
-        return [ResumeFlow(flow=flow), *([SetSlots(slots=slots)] if slots else [])]
-    slots = {**(known or {}), **_items_to_come(situation, flow, text), **slots}
-    runs = [{**each, **slots} for each in _one_run_per_identifier(text, form, slots)]
-    return [
-        each for slots in runs for each in (StartFlow(flow=flow), *([SetSlots(slots=slots)] if slots else []))
-    ]
-
-
-def opening_values(text: str, form: Form) -> JsonObject:
-    """The values that come with a request: "Refund A1001, it arrived cracked"."""
-    anywhere = find_values(text, form).slots
-    stretch = text_in(text, form)
-    if stretch is None:
-        return anywhere
-    outside = find_values(blanked(text, [(stretch.start, stretch.end)]), form).slots
-    # "A1001 arrived cracked" is the reason, and also says which order.
-    identifiers = {name: value for name, value in anywhere.items() if form.slots[name].is_identifier}
-    return {**identifiers, **outside, stretch.slot: stretch.value}
-
-
-def _one_run_per_identifier(text: str, form: Form, slots: JsonObject) -> list[JsonObject]:
-    """In "track A1001 and A1002" there are two runs of one flow."""
-    names = [name for name, slot in form.slots.items() if slot.is_identifier]
-    if len(names) != 1 or names[0] in slots or words.EITHER.search(plain_words(text)):
-        return [{}]
-    values = dict.fromkeys(each.value for each in form.slots[names[0]].find(text, form.scenes[names[0]]))
-    return [{names[0]: value} for value in values] if len(values) > 1 else [{}]
-
-
-def _items_to_come(situation: Situation, flow: str, text: str) -> JsonObject:
-    """In "return the lamp and both mugs" the items are not loaded yet, so the words are kept until then."""
-    form = situation.new_form(flow)
-    lists = [
-        name for name, slot in form.slots.items() if isinstance(slot, ListSlot) and slot.choices_expression
-    ]
-    if len(lists) != 1:
-        return {}
-    stretch = text_in(text, form)
-    spans = [*find_values(text, form).spans, *([(stretch.start, stretch.end)] if stretch else [])]
-    things = [
-        each.text
-        for each in clauses_of(blanked(text, spans))
-        if words.A_THING.search(each.words)
-        and not words.PROBLEM.search(each.words)
-        and not is_only_about(_NO_THING.removed_from(each.words), situation.flows[flow], by_examples=True)
-    ]
-    return {lists[0]: ", ".join(things)} if things else {}
 
 
 def _answer_beside_a_question(situation: Situation, rest: str) -> tuple[Command, ...]:

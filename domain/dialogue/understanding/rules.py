@@ -8,7 +8,7 @@ from typing import TypeAlias
 from ..matching.matcher import Match
 from ..state import DialogueState
 from ..turn_plan import Confirm, SetSlots, TaskTurnPlan, TurnPlan
-from . import answers, controls, corrections, offers, requests
+from . import answers, controls, corrections, offers, opening, requests
 from .catalog import Catalog
 from .situation import Situation, Understood
 from .wishes import WishReader
@@ -37,12 +37,12 @@ _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
     controls.skip,
     controls.small_talk,
     controls.stray_yes_or_no,
+    corrections.malformed_identifier,
     corrections.unusable_replacement,
     requests.lone_identifier,
 )
 
-_AFTER_THE_MATCHER: tuple[Rule, ...] = (
-    requests.follow_up,
+_AS_AN_ANSWER: tuple[Rule, ...] = (
     controls.has_no_answer,
     answers.free_text,
     answers.values_among_words,
@@ -61,7 +61,7 @@ def as_an_example(situation: Situation, catalog: Catalog) -> Understood | None:
     """With nothing open, a message that is one of the bot's examples means what the author says."""
     is_open = situation.running or situation.state.clarification or situation.state.finished
     guess = None if is_open else catalog.with_example(situation.words)
-    return None if guess is None else Understood(requests.plan_for_guess(situation, guess), by="examples")
+    return None if guess is None else Understood(opening.plan_for_guess(situation, guess), by="examples")
 
 
 def understand_with_examples(
@@ -69,12 +69,16 @@ def understand_with_examples(
 ) -> Understood | None:
     """What it means, given the matcher's verdict on each of `texts_to_match`."""
     wishes = WishReader(situation, catalog, matches).read()
-    return requests.plan_for_wishes(situation, wishes) or _first(_AFTER_THE_MATCHER, situation)
+    return (
+        requests.plan_for_wishes(situation, wishes)
+        or requests.follow_up(situation)
+        or as_an_answer(situation)
+    )
 
 
 def as_an_answer(situation: Situation) -> Understood | None:
     """What it means, given that it is no request or question."""
-    return _first(_AFTER_THE_MATCHER[1:], situation)
+    return _first(_AS_AN_ANSWER, situation)
 
 
 def taken_over(situation: Situation, by_rule: Understood, catalog: Catalog, match: Match) -> Understood:

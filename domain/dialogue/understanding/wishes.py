@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..matching.matcher import Match
 from .catalog import Catalog, is_named_in, is_only_about, opens_like, opens_with_name, says_something
-from .free_text import kind_of_text, text_in
-from .mentions import is_only_values
+from .free_text import is_name_like, text_in
+from .mentions import find_values, is_only_values
 from .naming import guess_by_words, without_numbers, without_values
 from .sentences import Clause, clauses_of, is_question, is_request
 from .situation import Guess, Situation
@@ -121,6 +121,12 @@ class WishReader:
         return is_named and not self.situation.expects_free_text
 
     def _interrupts(self, wish: Wish) -> bool:
+        """A statement with a value for the running flow is an answer, whatever topic it resembles."""
+        situation, text = self.situation, wish.clause.text
+        is_statement = wish.guess.kind == "knowledge" and situation.running and not is_question(text)
+        return not (is_statement and find_values(text, situation.form).slots) and self._is_plain_request(wish)
+
+    def _is_plain_request(self, wish: Wish) -> bool:
         """Where any text would be an answer, only a plain request for something else is not one."""
         situation, guess = self.situation, wish.guess
         if not situation.expects_free_text:
@@ -129,8 +135,7 @@ class WishReader:
             return is_only_about(
                 without_values(situation.text, guess, situation), self.catalog.entries[guess]
             )
-        kind = kind_of_text(situation.form.asked or "")
-        if kind and kind.shape is None and self.matches[wish.clause.text].sure:
+        if is_name_like(situation.form.asked or "") and self.matches[wish.clause.text].sure:
             return True  # A name is nothing like a request.
         parts = clauses_of(wish.clause.text)
         return any(self._is_explicit(each, guess) and not grammar.PAST.search(each.words) for each in parts)

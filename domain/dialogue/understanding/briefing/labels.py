@@ -9,7 +9,7 @@ from ...matching.terms import ngrams
 from ...slots.text import has_han, in_language
 from ...turn_plan import ChitchatTurnPlan, TurnPlan
 from ..catalog import Catalog, examples_of
-from ..requests import plan_for_guess
+from ..opening import plan_for_guess
 from ..rules import as_an_answer
 from ..sentences import clauses_of
 from ..situation import Guess, Situation

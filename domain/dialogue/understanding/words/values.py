@@ -75,7 +75,8 @@ UNITS = (
 MONEY = Phrases("dollars?|bucks|euros?|pounds?|yuan|rmb|usd|eur|gbp|cny", "元|块钱?")
 
 ADDRESS = Phrases(
-    "\\d+[a-z]? (?:[a-z0-9']+ ){1,4}(?:street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|boulevard|blvd"
+    "\\d+[a-z]? (?:(?!(?:at|to|in|on|for|from|the|an?) )[a-z0-9']+ ){1,4}(?:street|st|road|rd|avenue|ave"
+    "|lane|ln|drive|dr|way|boulevard|blvd"
     "|court|place|square|close|terrace)",
     "[省市区县镇].{0,12}[区路街道巷村]|[路街道巷弄] ?[\\d一二三四五六七八九十]+ ?号",
 )
@@ -106,7 +107,7 @@ class TextKind:
 
     slots: Phrases
     """Words in the key of a slot that holds it."""
-    lead_in: Phrases
+    lead_in: Phrases | None = None
     """What introduces it."""
     shape: Phrases | None = None
     """What gives it away with no introduction."""
@@ -135,10 +136,17 @@ TEXT_KINDS = (
         Phrases("^(?:(?:full|first|last|customer|guest|patient|contact|your) )?name$"),
         Phrases("my name(?:'s| is)|call me|under(?: the name(?: of)?)?", "我叫|我的?名字[是叫]"),
     ),
+    TextKind(
+        Phrases("(?:city|town|country|location|place|destination|origin|station|airport|branch|venue|name)$")
+    ),
 )
-# What may open an answer in free text without being part of it.
+# What may open an answer in free text without being part of it, and what may come before that.
 ANSWER_OPENING = Phrases(
-    "it'?s|it is|that'?s|i'?m|i am|this is|make it|change it to|use|to", "我是|就?是|[改换][成为到]"
+    "it'?s|it is|that'?s|i'?m|i am|this is|make it|use|to|in|at|from|near|called|try",
+    "^(?:我是|就?是)|[改换][成为到]|^我?[想要]?[在去到从]",
+)
+BEFORE_AN_ANSWER = AROUND | Phrases(
+    "am|going|heading|leaving|look|looking|search|find|live|staying|somewhere|something|anything|get"
 )
 OTHER_UNITS = Phrases(
     "(?:second|minute|hour|day|night|week|month|year|time)s?|[ap]m|percent|%",
