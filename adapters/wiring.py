@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from ..domain.errors import SetupError
@@ -16,19 +16,21 @@ if TYPE_CHECKING:
     from ..domain.functions import Function
     from ..ports import LLM, Embedder, ManagedStore, Store
     from ..prompts import Prompts
+    from .llm import Retrying
 
 _STORES = {
-    "memory": "memory.MemoryStore",
-    "sqlite": "sqlite.SqliteStore",
-    "postgresql": "postgres.PostgresStore",
-    "postgres": "postgres.PostgresStore",
-    "redis": "redis.RedisStore",
-    "rediss": "redis.RedisStore",
+    "memory": "memory:MemoryStore",
+    "sqlite": "sqlite:SqliteStore",
+    "postgresql": "postgres:PostgresStore",
+    "postgres": "postgres:PostgresStore",
+    "redis": "redis:RedisStore",
+    "rediss": "redis:RedisStore",
+    "unix": "redis:RedisStore",
 }
 SHOP = Path(__file__).parents[1] / "examples" / "shop"
 
 
-def connect(name: str, **options: Any):
+def connect(name: str, **options: Any) -> Retrying:
     """A model by `provider:model`, with retries. Nothing is sent until it is used.
 
     The options include `base_url`, `api_key`, `timeout`, `extra_body`, `headers` and `http_client`.
@@ -40,17 +42,14 @@ def connect(name: str, **options: Any):
 
 def open_store(url: str, namespace: str = "default", **options: Any) -> ManagedStore:
     """A store by URL: `memory:`, `sqlite:///bot.db`, `postgresql://…` or `redis://…`."""
-    scheme = url.partition(":")[0].lower()
+    scheme = url.partition(":")[0].partition("+")[0].lower()  # Also SQLAlchemy's "postgresql+psycopg".
     if scheme not in _STORES:
         # The URL is not repeated, since it may hold a password.
         raise SetupError(
             f"A store's URL starts with one of: {', '.join(f'{known}:' for known in _STORES)}. "
             "For a file, write sqlite:///bot.db."
         )
-    module, _, name = _STORES[scheme].partition(".")
-    return getattr(import_module(f".storage.{module}", __package__), name)(
-        url, namespace=namespace, **options
-    )
+    return resolve_name(f"{__package__}.storage.{_STORES[scheme]}")(url, namespace=namespace, **options)
 
 
 def open_embedder(embedder: Embedder | str | PathLike[str] | None) -> Embedder | None:

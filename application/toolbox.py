@@ -4,9 +4,10 @@ import asyncio
 import contextvars
 import inspect
 import logging
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeAlias, cast
 
 from pydantic import ValidationError
@@ -20,8 +21,6 @@ from .tracing import span
 Tools: TypeAlias = Iterable[Function | ToolRegistry] | Mapping[str, Function] | Function | ToolRegistry
 
 _log = logging.getLogger(__name__)
-# The loop's own pool has as few as five threads, and blocking tools mostly wait.
-_THREADS = ThreadPoolExecutor(max_workers=64, thread_name_prefix="turnplan-tool")
 
 
 class Toolbox:
@@ -68,7 +67,8 @@ class Toolbox:
             except Refused as refusal:
                 result = ToolResult(refusal.message, "refused", refusal.slot)
             except (Exception, SystemExit) as error:
-                _log.warning("The tool %s raised %s.", call.name, type(error).__name__, exc_info=True)
+                _log.warning("The tool %s raised %s.", call.name, type(error).__name__)
+                _log.debug("The traceback of %s.", call.name, exc_info=True)  # It may quote the arguments.
                 result = ToolResult(f"{type(error).__name__}: {error}", "error")
             facts["result"] = result
             return result
@@ -113,10 +113,17 @@ async def _run(function: FunctionTool, call: ToolCall, context: Context) -> Tool
         output = await function.function(*args, **keywords)
     else:
         work, variables = partial(function.function, *args, **keywords), contextvars.copy_context()
-        output = await asyncio.get_running_loop().run_in_executor(_THREADS, variables.run, _off_loop, work)
+        loop = asyncio.get_running_loop()
+        output = await loop.run_in_executor(_threads(os.getpid()), variables.run, _off_loop, work)
         if inspect.isawaitable(output):  # A lambda or a plain decorator around an async function.
             output = await output
     return output if isinstance(output, ToolResult) else ToolResult(output)
+
+
+@cache
+def _threads(_pid: int) -> ThreadPoolExecutor:
+    """One pool per process, as threads do not survive a fork. The loop's own can have as few as five."""
+    return ThreadPoolExecutor(max_workers=64, thread_name_prefix="turnplan-tool")
 
 
 def _off_loop(work: Function) -> Any:

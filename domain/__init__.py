@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from .exports import lazy_names
 
 if TYPE_CHECKING:
-    from .agent.effects import RunEvent, Wait
+    from .agent.effects import RunEvent
     from .agent.node import ToolNode
     from .agent.run import Run
     from .calls.dialect import Answer, Dialect, End, Form, Reasoning, Section, Skip
@@ -25,7 +25,23 @@ if TYPE_CHECKING:
     from .dialogue.messages import BotMessage, Button, UserMessage
     from .dialogue.state import ClarifyReason, DialogueState, Handoff
     from .dialogue.turn import ActionRun, Turn
-    from .dialogue.turn_plan import ChitchatTurnPlan, KnowledgeTurnPlan, TaskTurnPlan, TurnPlan
+    from .dialogue.turn_plan import (
+        CancelFlow,
+        ChitchatTurnPlan,
+        ChooseFlow,
+        Confirm,
+        Explain,
+        HandOff,
+        KnowledgeTurnPlan,
+        Repeat,
+        ResumeFlow,
+        SetSlots,
+        SkipQuestion,
+        StartFlow,
+        TaskTurnPlan,
+        TurnPlan,
+        Wait,
+    )
     from .dialogue.validator import TurnPlanValidationResult
     from .errors import MissingExtra, NotFound, WrongUser
     from .messages import Delta, Message, Usage
@@ -36,7 +52,7 @@ else:
     __getattr__ = lazy_names(
         __name__,
         {
-            ".agent.effects": ["RunEvent", "Wait"],
+            ".agent.effects": ["RunEvent"],
             ".agent.node": ["ToolNode"],
             ".agent.run": ["Run"],
             ".calls.dialect": ["Answer", "Dialect", "End", "Form", "Reasoning", "Section", "Skip"],
@@ -53,7 +69,23 @@ else:
             ".dialogue.messages": ["BotMessage", "Button", "UserMessage"],
             ".dialogue.state": ["ClarifyReason", "DialogueState", "Handoff"],
             ".dialogue.turn": ["ActionRun", "Turn"],
-            ".dialogue.turn_plan": ["ChitchatTurnPlan", "KnowledgeTurnPlan", "TaskTurnPlan", "TurnPlan"],
+            ".dialogue.turn_plan": [
+                "CancelFlow",
+                "ChitchatTurnPlan",
+                "ChooseFlow",
+                "Confirm",
+                "Explain",
+                "HandOff",
+                "KnowledgeTurnPlan",
+                "Repeat",
+                "ResumeFlow",
+                "SetSlots",
+                "SkipQuestion",
+                "StartFlow",
+                "TaskTurnPlan",
+                "TurnPlan",
+                "Wait",
+            ],
             ".dialogue.validator": ["TurnPlanValidationResult"],
             ".errors": ["MissingExtra", "NotFound", "WrongUser"],
             ".messages": ["Delta", "Message", "Usage"],
@@ -76,17 +108,22 @@ __all__ = [
     "BotMessage",
     "Button",
     "CallStream",
+    "CancelFlow",
     "ChitchatTurnPlan",
+    "ChooseFlow",
     "ClarifyReason",
+    "Confirm",
     "Context",
     "Delta",
     "Dialect",
     "DialogueState",
     "End",
+    "Explain",
     "FixArguments",
     "Flow",
     "Form",
     "GiveUp",
+    "HandOff",
     "Handoff",
     "KnowledgeIntent",
     "KnowledgeTurnPlan",
@@ -99,11 +136,16 @@ __all__ = [
     "ReadingError",
     "Reasoning",
     "RepairPolicy",
+    "Repeat",
+    "ResumeFlow",
     "Run",
     "RunEvent",
     "Section",
+    "SetSlots",
     "Skip",
+    "SkipQuestion",
     "SolverRun",
+    "StartFlow",
     "Subtask",
     "Tags",
     "TaskTurnPlan",

@@ -22,6 +22,11 @@ class ToolSpec:
     timeout: float | None = None
     """Seconds; None leaves it to the agent or engine."""
 
+    @property
+    def is_guarded(self) -> bool:
+        """Whether a call must be recorded before it runs, and never repeated blindly."""
+        return self.writes or self.needs_approval
+
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
@@ -38,7 +43,7 @@ class ToolCall:
 class ToolResult:
     """What a call gave: the tool's own value if the status is `ok`, and otherwise the reason.
 
-    `refused` means that nothing was done. After `error` or `timeout`, a write may have happened.
+    `refused` means that nothing was done.
     """
 
     output: Any = None
@@ -49,6 +54,11 @@ class ToolResult:
     @property
     def ok(self) -> bool:
         return self.status == "ok"
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether the tool may have done its work, although it did not say so."""
+        return self.status in ("error", "timeout")
 
     @property
     def text(self) -> str:

@@ -1,4 +1,5 @@
 import asyncio
+import subprocess
 import sys
 import threading
 
@@ -84,3 +85,22 @@ async def test_a_tools_own_timeout_comes_first_and_is_not_confused_with_one_it_r
 def test_a_spec_alone_cannot_be_run():
     with pytest.raises(SetupError, match="cannot be run"):
         Toolbox([ToolSpec("f")])
+
+
+def test_blocking_tools_still_run_after_a_fork():
+    program = """
+import os, signal, turnplan
+from turnplan.ports import RawCall
+
+def run():
+    llm = turnplan.ScriptedLLM([RawCall("pid"), "done"])
+    return turnplan.ToolAgent(llm, {"pid": lambda: os.getpid()}).run_sync("?").steps[0].output
+
+run()
+if os.fork() == 0:
+    signal.alarm(60)
+    print(run() == os.getpid(), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "True\n"

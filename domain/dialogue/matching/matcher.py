@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .doubts import clauses, declines, is_negated
 from .prototypes import Prototypes
 from .terms import is_unspaced, telling_stems, words
-from .threshold import Guess, Threshold
+from .threshold import Leader, Threshold
 from .vectors import Neighbourhoods
 
 _MOST_RANKED = 50
@@ -57,16 +57,16 @@ class Matcher:
         for label in verbatim:
             scores[label] += 1
         ranked = heapq.nlargest(_MOST_RANKED, range(len(scores)), key=scores.__getitem__)
-        sure = len(verbatim) == 1 if verbatim else self._is_clear(text, Guess.from_scores(scores))
+        sure = len(verbatim) == 1 if verbatim else self._is_clear(text, Leader.from_scores(scores))
         return Match(tuple(self._names[label] for label in ranked), sure)
 
-    def _is_clear(self, text: str, guess: Guess) -> bool:
+    def _is_clear(self, text: str, leader: Leader) -> bool:
         return (
-            self._threshold.admits(guess)
+            self._threshold.admits(leader)
             # By n-grams alone, "I want to dance" is much like "I want to pay".
-            and (self._near is not None or not telling_stems(text).isdisjoint(self._stems[guess.label]))
-            and not (declines(text) if guess.label in self._complaints else is_negated(text))
-            and not self._asks_for_another(text, guess.label)
+            and (self._near is not None or not telling_stems(text).isdisjoint(self._stems[leader.label]))
+            and not (declines(text) if leader.label in self._complaints else is_negated(text))
+            and not self._asks_for_another(text, leader.label)
         )
 
     def _asks_for_another(self, text: str, label: int) -> bool:
@@ -80,11 +80,11 @@ class Matcher:
         return False
 
     def _calibrate(self, examples: Sequence[int], near: Neighbourhoods | None) -> Threshold:
-        trials: list[tuple[Guess, bool]] = []
+        trials: list[tuple[Leader, bool]] = []
         for example in examples:
             scores = self._prototypes.scores_without(example)
-            guess = Guess.from_scores(near.scores_without(example, scores) if near else scores)
-            trials.append((guess, guess.label == self._labels[example]))
+            leader = Leader.from_scores(near.scores_without(example, scores) if near else scores)
+            trials.append((leader, leader.label == self._labels[example]))
         return Threshold.from_trials(trials, len(self._names), (near or self._prototypes).stray_score)
 
 

@@ -62,7 +62,7 @@ class PassageFinder:
         self, question: str, sources: Collection[str] | None = None, vector: Sequence[float] | None = None
     ) -> Passage | None:
         hits = self._index.rank(question)
-        merits = {hit.index: hit.coverage + hit.score / hits[0].score / 4 for hit in hits}
+        merits = {hit.index: hit.coverage + hit.score / hits[0].score / 2 for hit in hits}
         answering = {hit.index for hit in hits if hit.coverage > _LEAST_COVERAGE}
         if vector is not None:
             asked = unit(vector)

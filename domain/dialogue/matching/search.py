@@ -13,15 +13,20 @@ _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
 _DOUBLED = re.compile(r"(\w)\1$")
 _ASKING = re.compile(
-    r"\b(?:what'?s?|which|who|when|where|why|how(?: long| much| many)?)\b"
+    r"\b(?:what'?s?|which|who|when|where|why|how)\b"
     r"|为什么|什么|怎么样?|怎样|如何|多少|多久|多长时间|哪[里些儿个]?|可不可以|可以|能不能|有没有|是否|[请想]问|[几谁啥能有会]"
 )
-# A few short documents lack most everyday verbs, which does not make a question's subject strange to them.
+# A few short documents lack most everyday words, which does not make a question's subject strange to them.
 _EVERYDAY = """
-    allow allowed ask bring buy come find give go going happen keep let look make mean paid pay possible put
-    see take tell think use work yet 出 带 做 用 来 去 拿 弄 办 说 看 问 行 算 需 知 道
+    able actually again allow already also anything ask back before bring buy come curious else even ever
+    exactly expect find give go going good happen here hm hmm keep kind let long look lot make many may
+    maybe mean might more much must normally not now oh ok okay one out paid pay possible put question quick
+    really right roughly say see something soon sorry still sure take than thank them then they thing think
+    typically uh um until up use usually wait way well wonder work yeah yet
+    到 出 带 做 用 来 去 拿 弄 办 说 看 问 行 算 需 知 道 般 通 常 大 概 还 才 再 在 好 嗯 哈 啦 亲 麻
+    烦 对 如 果 话 些 样 得 过 着 被 没 不
 """
-_EVERYDAY_WEIGHT = 0.4
+_EVERYDAY_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +34,7 @@ class Hit:
     index: int
     score: float
     coverage: float
-    """How much of the query the text has, from 0 to 1, with rare words counting for more."""
+    """How much of the query the text has, from 0 to 1, with everyday words counting for less."""
 
 
 class SearchIndex:
@@ -53,12 +58,13 @@ class SearchIndex:
         for term in dict.fromkeys(_terms(query)):
             postings = self._postings.get(term, ())
             rarity = math.log(1 + (self._size + 1) / (len(postings) + 0.5))
-            rarity *= _EVERYDAY_WEIGHT if term in _everyday_terms() else 1
-            # Two characters that no text has side by side may just be the ends of two words.
-            whole += rarity if postings or not _is_pair(term) else 0
+            share = _EVERYDAY_WEIGHT if term in _everyday_terms() else 1
+            # A pair of characters helps to rank, but both have been counted on their own.
+            part = 0 if _is_pair(term) else share
+            whole += part
             for index, weight in postings:
-                scores[index] += rarity * weight
-                covered[index] += rarity
+                scores[index] += share * rarity * weight
+                covered[index] += part
         hits = [Hit(index, score, covered[index] / whole) for index, score in scores.items()]
         return sorted(hits, key=lambda hit: (-hit.score, hit.index))
 

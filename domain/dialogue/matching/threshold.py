@@ -19,7 +19,7 @@ _FEW_LABELS_MARGIN = 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class Guess:
+class Leader:
     label: int
     score: float
     lead: float
@@ -31,8 +31,8 @@ class Guess:
         return cls(max(range(len(scores)), key=scores.__getitem__), best, best - second)
 
 
-Trial: TypeAlias = tuple[Guess, bool]
-"""The guess for an example that was left out, and whether it was right."""
+Trial: TypeAlias = tuple[Leader, bool]
+"""The best label for an example that was left out, and whether it was right."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,14 +45,14 @@ class Threshold:
         """`stray_score` is what a message on another subject can reach by chance."""
         fewness = max(0.0, 1 - labels / _MANY_LABELS)
         least_score, least_lead = stray_score + _FEW_LABELS_MARGIN * fewness, _LEAST_LEAD * (1 + 2 * fewness)
-        right = [guess.score for guess, is_right in trials if is_right]
+        right = [leader.score for leader, is_right in trials if is_right]
         if len(right) < _ENOUGH_TRIALS:
             return cls(least_score, _MOST_LEAD / 2)
         lead = min(max(_safe_lead(trials), least_lead), _MOST_LEAD)
         return cls(max(least_score, _SHARE_OF_USUAL * median(right)), lead)
 
-    def admits(self, guess: Guess) -> bool:
-        return guess.score >= self.score and guess.lead >= self.lead
+    def admits(self, leader: Leader) -> bool:
+        return leader.score >= self.score and leader.lead >= self.lead
 
 
 def _safe_lead(trials: Sequence[Trial]) -> float:
@@ -62,7 +62,7 @@ def _safe_lead(trials: Sequence[Trial]) -> float:
     """
     slope = _fitted_slope(trials)
     expected = 0.0
-    for count, lead in enumerate(sorted((guess.lead for guess, _ in trials), reverse=True), start=1):
+    for count, lead in enumerate(sorted((leader.lead for leader, _ in trials), reverse=True), start=1):
         expected += _chance(slope, lead)
         if expected < _WANTED_PRECISION * count:
             return lead
@@ -74,7 +74,7 @@ def _fitted_slope(trials: Sequence[Trial]) -> float:
     low, high = 0.0, 100.0
     for _ in range(12):
         slope = (low + high) / 2
-        gradient = sum(guess.lead * (right - _chance(slope, guess.lead)) for guess, right in trials)
+        gradient = sum(leader.lead * (right - _chance(slope, leader.lead)) for leader, right in trials)
         low, high = (slope, high) if gradient > 0 else (low, slope)
     return low
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from turnplan.domain.dialogue.matching.doubts import declines, is_negated
 from turnplan.domain.dialogue.matching.matcher import Match, Matcher
-from turnplan.domain.dialogue.matching.threshold import Guess, Threshold
+from turnplan.domain.dialogue.matching.threshold import Leader, Threshold
 
 EXAMPLES = {
     "book": ["book a table", "I want to book a table for two", "reserve a table", "我要订位", "帮我订个位子"],
@@ -79,7 +79,7 @@ def test_embeddings_match_what_shares_no_word():
 def test_examples_that_are_confused_raise_the_threshold():
     def lead_needed(wrong_below):
         trials = [
-            (Guess(0, 0.5, step / 250), step / 250 > wrong_below or step % 2 == 0) for step in range(100)
+            (Leader(0, 0.5, step / 250), step / 250 > wrong_below or step % 2 == 0) for step in range(100)
         ]
         return Threshold.from_trials(trials, labels=30, stray_score=0.2).lead
 
