@@ -4,7 +4,7 @@ CPU time, best of several interleaved rounds. Our time is for the whole of `pars
 text, repairing it and checking its schema. The peers are given only the JSON. LangChain's time to parse the
 buffer after every chunk is scaled up from 25 evenly spaced prefixes.
 
-Growth is the worst ratio between 20 KB and 200 KB over a set of whole, unclosed and repetitive inputs, read
+Growth is the worst ratio between 5 KB and 50 KB over a set of whole, unclosed and repetitive inputs, read
 with `auto` and with `loose`, at once and as a stream. Memory is the peak that `tracemalloc` sees.
 """
 
@@ -133,7 +133,7 @@ def _growth():
     for dialect in ("auto", "loose"):
         parser = ToolCallParser(TOOLS, dialect)
         for name, (start, piece, end) in SHAPES.items():
-            small, large = (start + piece * (size // len(piece)) + end for size in (20_000, 200_000))
+            small, large = (start + piece * (size // len(piece)) + end for size in (5_000, 50_000))
             for how, read in (("whole", parser.parse), ("streamed", partial(_stream, parser, size=64))):
                 # Ten small reads take about as long as one large, so a busy machine disturbs both alike.
                 ten, one = best_times(

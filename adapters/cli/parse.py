@@ -70,7 +70,7 @@ def _json_values(path: Path) -> list[Json]:
     reader, values = LiteralReader(Source(text)), list[Json]()
     try:
         while reader.peek():
-            values.append(reader.read())
+            values.append(reader.value())
     except Unreadable as error:
         cause = "The file ends inside a value." if error.code == "truncated" else error.message
         raise file_error(path, text.count("\n", 0, error.at) + 1, f"This is not JSON. {cause}") from error

@@ -146,7 +146,7 @@ def _search(source: Source) -> _Findings:
 def _read_candidate(source: Source, start: int, findings: _Findings) -> int:
     text, reader = source.text, LiteralReader(source, start)
     try:
-        findings.values.append((reader.read(), reader.repairs))
+        findings.values.append((reader.value(), reader.repairs))
     except Unreadable as error:
         if not _MEANT_AS_JSON.match(text, start):
             return max(start + 1, error.at)

@@ -46,6 +46,7 @@ DEEPSEEK_V32 = Dialect(
     "deepseek_v32",
     [
         Form(r'<｜DSML｜ ?invoke\s+name="\s*{name}\s*"\s*>', _PARAMETERS, "</｜DSML｜ ?invoke>"),
+        Form(r'<｜DSML｜ ?invoke\s+name="{name}"(?=\s?/>)', _PARAMETERS, "/>"),
         Section(f"<{_BLOCK}", f"</{_BLOCK}"),
     ],
     call='<｜DSML｜invoke name="$name">\n$arguments</｜DSML｜invoke>',

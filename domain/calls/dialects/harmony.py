@@ -13,7 +13,9 @@ HARMONY = Dialect(
     [
         Form(r"<\|channel\|>(?:[\w ]|<\|(?:channel|constrain)\|>){0,40} " + _RECIPIENT, JSON),
         Form(_RECIPIENT, JSON),
-        Reasoning(r"<\|channel\|>analysis ?<\|message\|>", r"<\|end\|>|(?=<\|(?:start|return|call)\|>)"),
+        Reasoning(
+            r"<\|channel\|>analysis ?<\|message\|>", r"<\|end\|>|(?=<\|start\|>|<\|(?:return|call)\|>\Z)"
+        ),
         Answer(r"<\|channel\|>(?:final|commentary) ?(?:<\|constrain\|>\w{0,20} ?)?<\|message\|>"),
         Section(r"<\|channel\|>\w{1,20} (?=to=)"),
         Skip(r"<\|start\|>assistant"),

@@ -18,7 +18,7 @@ from .site import Site
 _FENCE = marker(r"```(?:[\w-]{0,20}[ \t]*\r?\n|json)?\s*|`(?=\{)")
 _FENCE_END = marker(r"\s*`{1,3}")
 _ANOTHER = marker(r"\s*[;,]?\s*(?=\{)")
-_LINE_END = marker(r"[ \t]*(?:[\r\n<]|Observation|\Z)")
+_LINE_END = marker(r"[ \t]*(?:[\r\n<]|Observation|(?P<last>\Z))")
 _NOTHING = marker(r"(?:null|None)\b")
 
 
@@ -50,8 +50,8 @@ class JsonGrammar:
         first = source.text[site.at : site.at + 1]
         arguments: Json = None
         if first in ("{", "｛", '"') or (first == "'" and not self.or_text):
-            arguments = reader.read()
-            if self.or_text and isinstance(arguments, str) and not _LINE_END.match(source, reader.at):
+            arguments = reader.value()
+            if self.or_text and isinstance(arguments, str) and not _ends_line(source, reader.at):
                 arguments, reader.at = _bare_text(site, fenced)  # A quotation that starts a longer text.
         elif self.or_text:
             arguments, reader.at = _bare_text(site, fenced)
@@ -74,6 +74,11 @@ def _draft(name: str, arguments: Json, repairs: set[str]) -> Draft:
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
         repairs = repairs | {"double_encoded"}
     return Draft(name, arguments, repairs)
+
+
+def _ends_line(source: Source, at: int) -> bool:
+    end = _LINE_END.match(source, at)
+    return end is not None and (end["last"] is None or source.ending != "cut")
 
 
 def _bare_text(site: Site, fenced: bool) -> tuple[str, int]:
@@ -107,7 +112,7 @@ def _read_call_object(site: Site) -> list[Draft] | None:
     start = site.at
     reader = EnvelopeReader(site.source, start)
     try:
-        value = reader.read()
+        value = reader.value()
         drafts = _quoted_calls(value, site) if site.loose else None
         drafts = drafts or drafts_in(value, site)
     except Unreadable as error:

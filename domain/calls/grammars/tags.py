@@ -81,7 +81,9 @@ class _Parameters:
         self._tag = marker(
             f"(?P<key>{key})|(?P<end>{tags.value_end})|(?P<close>{closes})|(?P<open>{opens})"
         ).compiled
-        self._after_value = marker(rf"\s*+(?:{key}|{closes}|{tags.outer}|{opens}|{_TURN_END}|\Z)").compiled
+        self._after_value = marker(
+            rf"\s*+(?:{key}|{closes}|{tags.outer}|{opens}|{_TURN_END}|(?P<last>\Z))"
+        ).compiled
         self._after_call = marker(
             rf"(?:\s*+(?:{tags.outer})){{0,2}}\s*+(?:{opens}|{_TURN_END}|(?P<last>\Z))"
         ).compiled
@@ -106,12 +108,12 @@ class _Parameters:
                 inner = self._key.match(self._text, tag.start())
                 keys += [inner] if inner and self._may_be_parameter(inner, opened, examples) else []
             elif tag.lastgroup == "end":
-                if not (examples and len(keys) > 1) and self._after_value.match(self._text, tag.end()):
+                if not (examples and len(keys) > 1) and self._is_followed(tag, self._after_value):
                     return self._take(keys, tag.start(), tag.end())
                 del keys[max(1, len(keys) - 1) :]
             elif examples:
                 examples -= 1
-            elif self._ends_call(tag):
+            elif self._is_followed(tag, self._after_call):
                 return self._take(keys, tag.start(), tag.start())
         raise self._site.source.cut_off(f"inside the value of {show(keys[-1]['key'])}")
 
@@ -121,8 +123,9 @@ class _Parameters:
         before = self._text[inner.start() - 1]
         return before not in " `" if examples else is_awaited or before == "\n"
 
-    def _ends_call(self, tag: re.Match[str]) -> bool:
-        after = self._after_call.match(self._text, tag.end())
+    def _is_followed(self, tag: re.Match[str], by: re.Pattern[str]) -> bool:
+        """The end of the text counts only if no more was to come."""
+        after = by.match(self._text, tag.end())
         return after is not None and (
             after["last"] is None or self._site.source.ending in ("stop", "unknown")
         )

@@ -11,7 +11,7 @@ from ..syntax.source import Source
 from ..toolset import Draft
 from ..values import canonical, is_object
 from .forms import Attempt, attempt, end_of_damage
-from .intent import is_in_sentence, is_meant
+from .intent import introduces_example, is_in_sentence, is_meant
 from .lexicon import Entry
 from .transcript import Transcript
 
@@ -47,7 +47,7 @@ class CallFinder:
             result.end = end_of_damage(form, opened, site, result.error)
         elif result.error and self._loose and result.end - opened.start() < _SHORT:
             result.end = opened.start()  # A stray bracket may stand before a real call.
-        if not is_call or (self._loose and not self._is_meant(form, result, source)):
+        if not is_call or not self._is_meant(form, result, source):
             return Attempt([], None, result.end, applies=False, is_shown=is_call)
         self._record(result, entry, form, source.text[opened.start() : result.end])
         return result
@@ -70,8 +70,8 @@ class CallFinder:
 
     def _is_meant(self, form: Form, result: Attempt, source: Source) -> bool:
         prose = self._out.prose
-        if form.marked and "`" not in prose[-40:]:
-            return True
+        if not self._loose or (form.marked and "`" not in prose[-40:]):
+            return not introduces_example(prose)
         is_damaged = result.error is not None and result.error.code != "truncated"
         if is_in_sentence(prose) and (self._has_block or is_damaged):
             return False

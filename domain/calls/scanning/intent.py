@@ -32,6 +32,11 @@ _OFFERS_ANOTHER = re.compile(
     r"\b(?:alternative\w*|if you|example|instead|equivalent|other way|such as)\b|^\W*or\b|或者|例如",
     re.I | re.M,
 )
+_EXAMPLE_FOLLOWS = re.compile(
+    r"(?:\b(?:looks? like(?: this)?|such as|for example|e\.g\.|would (?:be|write|send))|例如|比如)"
+    r"[,:，：]? ?\Z",
+    re.I,
+)
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s|[。！？]")
 _LEADS_IN = re.compile(r"(?:[:：=]|print\(|await|```\w*)\W*(?:\w+\.)*\Z|\A\W*(?:\w+\.)+\Z")
 _UNRELATED = re.compile(r"[.!?]\s|[。！？({#]")
@@ -50,6 +55,11 @@ def is_mention(source: Source, found: re.Match[str], *, surely: bool) -> bool:
     if is_quoted:
         return end < len(text) and text[end] in _QUOTES
     return (_WORDS_FOLLOW if surely else _PROSE_FOLLOWS).match(source, end) is not None
+
+
+def introduces_example(prose: str) -> bool:
+    """Whether the sentence so far says that what comes next in it is only shown."""
+    return _EXAMPLE_FOLLOWS.search(prose[-40:]) is not None
 
 
 def is_in_sentence(prose: str) -> bool:

@@ -23,7 +23,7 @@ from .transcript import Transcript
 _FENCE = marker(r"`{3,}|~{3,}")
 _CODE_SPAN = marker(r"``(?:[^`\n]|`[^`\n]){1,500}``|`[^`\n]{1,500}`")
 _LINE_START = re.compile(r"\n[ \t*]{0,8}\Z")
-_SHORTEST_CUT_MARKER = 4
+_SHORTEST_CUT_MARKER, _LONGEST_CUT_MARKER = 4, 200
 IN_REASONING = (
     "The call is inside your reasoning, where it never runs. End the reasoning, then write the call."
 )
@@ -39,7 +39,7 @@ class Scanner:
         self._calls = CallFinder(self.out, lexicon.loose)
         self._source = Source("")
         self._block = lexicon.prefilled if in_reasoning else None
-        self._has_reasoned = in_reasoning
+        self._reasoned_until = 0 if in_reasoning else None
         self._section: tuple[Section, str] | None = None
         """A section that has opened and still awaits its first call, with its marker."""
         self._fence = ""
@@ -101,10 +101,11 @@ class Scanner:
         rule = entry.rule
         if isinstance(rule, End):
             return bool(self.out.outcomes) or not rule.after_call
-        if self._fence:  # A stray fence in reasoning must not hide the end of it, and let a draft run.
-            return entry.is_closer and isinstance(rule, Reasoning) and bool(self.out.outcomes)
-        if isinstance(rule, Skip) or self._in_answer:
-            return isinstance(rule, Skip)
+        if entry.is_closer and isinstance(rule, Reasoning):
+            # A stray fence in reasoning must not hide its end. In an example, the opener is there too.
+            return not self._fence or rule.opens not in self.out.prose
+        if self._fence or self._in_answer or isinstance(rule, Skip):
+            return isinstance(rule, Skip) and not self._fence
         if isinstance(rule, Section) or rule.place == "anywhere" or self._at_start:
             return True
         return rule.place == "line" and _LINE_START.search(self.out.prose[-9:]) is not None
@@ -139,7 +140,7 @@ class Scanner:
                 return False
             case _:
                 assert_never(rule)
-        self.at, self._at_start = max(found.end(), self.at + (not self._block)), True
+        self.at, self._at_start = max(found.end(), self.at + 1), True  # Even an empty match must move on.
         return True
 
     def _reason(self, block: Reasoning) -> None:
@@ -150,18 +151,18 @@ class Scanner:
         found = closes.match(source, start) if start < len(source.text) else None
         if found and (block.is_label or not is_mention(source, found, surely=True)):
             self.at, self._block = found.end(), None
-            self._has_reasoned = self._has_reasoned or not block.is_label
+            self._reasoned_until = self._reasoned_until if block.is_label else self.at
             self.out.start_part()
         elif start < len(source.text):
             self.out.think(source.text[start])
             self.at += 1
 
     def _close_unopened(self, found: re.Match[str]) -> None:
-        """The prompt opened the block, so all that came before was reasoning."""
-        if not self._has_reasoned:
-            self.out.was_reasoning(self._source.text[: found.start()])
+        """The prompt opened the block, or a draft quoted its end. Either way, this was still reasoning."""
+        if self._reasoned_until is None or self.out.outcomes:
+            self.out.was_reasoning(self._source.text[self._reasoned_until : found.start()])
             self._calls.forget()
-            self._has_reasoned, self._fence, self._section = True, "", None
+            self._reasoned_until, self._fence, self._section, self._in_answer = found.end(), "", None, False
 
     def _after_call(self, form: Form, end: int, error: Unreadable | None, start: int) -> None:
         if error and error.code != "truncated":
@@ -169,13 +170,13 @@ class Scanner:
         self.at, self._at_start, self._section = max(end, start + 1), True, None
         self.out.start_part()
         if form.last:
-            self.at = self._or_end_of_reasoning(self.at, len(self._source.text))
+            self.at = self._or_end_of_reasoning(self.at, len(self._source.text), "</think>")
             self.is_done = self.at == len(self._source.text)
 
-    def _or_end_of_reasoning(self, start: int, end: int) -> int:
+    def _or_end_of_reasoning(self, start: int, end: int, closer: str = "\n</think>") -> int:
         """What is skipped may be a draft, in reasoning that the prompt opened. Then stop at its end."""
-        closer = -1 if self._has_reasoned else self._source.text.find("\n</think>", start, end)
-        return end if closer < 0 else closer + 1
+        found = self._source.text.find(closer, start, end) if self._reasoned_until is None else -1
+        return end if found < 0 else found
 
     def _refuse_opening(self, declined: tuple[Form, re.Match[str]] | None) -> bool:
         """Report a marker that promised a call where there is none, or that was cut off itself."""
@@ -201,9 +202,11 @@ class Scanner:
     def _is_cut_marker(self) -> bool:
         source = self._source
         left = len(source.text) - self.at
-        is_token = source.text[self.at] in "<["
-        if source.ending in ("open", "stop") or left > 200 or not (is_token or source.ending == "cut"):
+        if source.ending in ("open", "stop") or left > _LONGEST_CUT_MARKER:
             return False
+        rest = source.text[self.at :]
+        if source.ending == "unknown" and rest[0] not in "<[" and "<|" not in rest:
+            return False  # An answer may well end in a word such as "Action".
         return (left >= _SHORTEST_CUT_MARKER or self._section is not None) and any(
             entry.marker.prefix and entry.marker.runs_out(source.text, self.at) and not entry.is_closer
             for entry in self._entries()
@@ -215,9 +218,8 @@ class Scanner:
         source = self._source
         if source.text[self.at] in "`~" and not self._lexicon.loose:
             if fence := _FENCE.match(source, self.at):
-                self._fence = (
-                    "" if self._fence and fence[0].startswith(self._fence) else self._fence or fence[0]
-                )
+                if fence[0].startswith(self._fence):  # A shorter fence inside a longer one is content.
+                    self._fence = "" if self._fence else fence[0]
                 end = fence.end()
             elif not self._fence and (span := _CODE_SPAN.match(source, self.at)):
                 end = span.end()

@@ -28,6 +28,7 @@ _NUMBER = re.compile(
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?")
 _WORD = re.compile(r"[+-]?[^\W\d]\w*+")
 _KEY = re.compile(r"(?:[\w$]|\\u[0-9a-fA-F]{4})(?:[\w$.\u0300-\u036f\u200c\u200d-]|\\_|\\u[0-9a-fA-F]{4})*+")
+_BRACE_KEY = re.compile(r"[\w$@#][\w$@#./-]*+(?: [\w$@#./-]++)*+")
 _KEY_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _UNFINISHED_TOKEN = re.compile(r"(?:<\|\"\|?|[^\s,\])}\"'`>]{0,64})\Z")
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
@@ -67,21 +68,16 @@ class LiteralReader:
         self.notation: Notation = notation
         self.repairs: set[str] = set()
 
-    def read(self) -> Json:
-        """The next value. Valid JSON is left to the standard decoder, which is many times faster."""
-        value = self.strict() if self.notation == "json" and self.peek() else None
-        return self.value(0) if value is None else value
-
-    def strict(self, depth: int = 0) -> Json:
-        """The object, array or string at the cursor if it needs no repair, and otherwise None."""
-        if self.source.strict_misses >= _STRICT_TRIES:
+    def strict(self, depth: int) -> Json:
+        """The object or array at the cursor if it is valid JSON, which the standard decoder reads faster."""
+        if self.notation != "json" or self.source.strict_misses >= _STRICT_TRIES:
             return None
         try:
             value, end = _STRICT.raw_decode(self.text, self.at)
         except (ValueError, RecursionError):
+            value, end = None, self.at
+        if value is None or not _is_beyond_doubt(value, self.text[self.at : end], depth):
             self.source.strict_misses += 1
-            return None
-        if not _is_beyond_doubt(value, self.text[self.at : end], depth):
             return None
         self.at = end
         return value
@@ -106,7 +102,7 @@ class LiteralReader:
         self.at += 1
         return True
 
-    def value(self, depth: int) -> Json:
+    def value(self, depth: int = 0) -> Json:
         char = self.peek()
         if char in QUOTES:
             return self._string()
@@ -114,6 +110,8 @@ class LiteralReader:
             return self._scalar()
         if depth >= MAX_DEPTH:
             raise Unreadable("too_large", f"Values may nest {MAX_DEPTH} levels deep at most.", self.at)
+        if (valid := self.strict(depth)) is not None:
+            return valid
         self.take(char)
         if char == "{":
             return self._object(depth)
@@ -130,7 +128,7 @@ class LiteralReader:
             return self._string()
         if self.notation == "braces" and self.text.startswith(_DELIMITERS, self.at):
             return self._delimited()
-        found = _KEY.match(self.text, self.at)
+        found = (_BRACE_KEY if self.notation == "braces" else _KEY).match(self.text, self.at)
         if found is None:
             return None
         self._note("json5")
@@ -282,7 +280,7 @@ def skip_space(text: str, at: int) -> int:
 def read_whole(text: str, repairs: set[str], notation: Notation = "json") -> Json:
     """The value of a text that holds one value and nothing else."""
     reader = LiteralReader(Source(text), 0, notation)
-    value = reader.read()
+    value = reader.value()
     if reader.peek():
         rest = excerpt(text[reader.at : reader.at + 30])
         raise Unreadable(
@@ -293,6 +291,6 @@ def read_whole(text: str, repairs: set[str], notation: Notation = "json") -> Jso
 
 
 def _is_beyond_doubt(value: Json, text: str, depth: int) -> bool:
-    if text[0] not in '{["' or has_surrogate(text) or ("\\" in text and _NEEDS_CARE.search(text)):
+    if has_surrogate(text) or ("\\" in text and _NEEDS_CARE.search(text)):
         return False
-    return len(text) < MAX_DEPTH or text.count("{") + text.count("[") < MAX_DEPTH or is_plain(value, depth)
+    return depth + text.count("{") + text.count("[") <= MAX_DEPTH or is_plain(value, depth)

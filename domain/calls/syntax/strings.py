@@ -18,6 +18,7 @@ _BODIES = {
 }
 QUOTES = frozenset(quote for quote in _BODIES if len(quote) == 1)
 
+_PLAIN = re.compile(r'"([^"\\\x00-\x1f\ud800-\udfff]++)"')
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _ESCAPE = re.compile(
     r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|U000[0-9a-fA-F]{5}|U0010[0-9a-fA-F]{4}|[0-3][0-7]{2}"
@@ -37,6 +38,8 @@ _SWALLOWED_PATH = re.compile(r"[A-Za-z]:(?=.*(?:\\[abfrtv]|\.\w{1,4}\Z))(?:\\[ab
 def read_string(source: Source, at: int, repairs: set[str], *, python: bool, raw: bool) -> tuple[str, int]:
     """The string whose opening quote is at `at`, and the place after its closing quote."""
     text = source.text
+    if plain := _PLAIN.match(text, at):
+        return plain[1], plain.end()
     quote = text[at] * 3 if text.startswith(('"""', "'''"), at) else text[at]
     found = _BODIES[quote].match(text, at + len(quote))
     if found is None:

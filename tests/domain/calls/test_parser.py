@@ -128,6 +128,7 @@ def test_ids_are_nine_letters_or_digits_distinct_and_repeatable():
         (CALL.removesuffix("}</tool_call>"), {"stop", None, "tool_calls"}),
         ("Action: search\nAction Input: DROP TABLE a", {"stop", None, "tool_calls"}),
         ("<function=weather>\n<parameter=city>\nOslo\n</parameter>\n", {"stop"}),
+        ('Action: search\nAction Input: "a b"', {"stop", None, "tool_calls"}),
         ("<function=weather>\n<parameter=city>\nOslo", set()),
     ],
 )

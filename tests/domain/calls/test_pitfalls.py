@@ -71,6 +71,10 @@ PITFALLS = {
         ('<tool_call>{"name": "search", "arguments": "ferry times"}</tool_call>', [FERRY]),
         ('<tool_call>weather(city="Oslo")</tool_call>', [OSLO]),
         (f"<tool_call>{CALL}</tool_call>\n<tool_response>4</tool_response>It is 4.", [OSLO]),
+        (f'<think>"a</think>b" <tool_call>{CALL}</tool_call> no</think>Hi', "Hi"),
+        (f"An open ``` fence.</think><tool_call>{CALL}</tool_call>", [OSLO]),
+        ("So:\n```\n<think>a</think>\n```", "So:\n```\n<think>a</think>\n```"),
+        (f"It looks like <tool_call>{CALL}</tool_call>.", f"It looks like <tool_call>{CALL}</tool_call>."),
         ("<tool_call>[]</tool_call>No tool fits.", "No tool fits."),
         (f"<tool_call>[{CALL}, ...]</tool_call>", None),
         ('<tool_call>{"name": "remove", "arguments": {"paths": ["a"]}, "dry_run": true}</tool_call>', None),
@@ -164,6 +168,7 @@ PITFALLS = {
     ],
     "deepseek_v31": [("<｜tool▁call▁begin｜>get_time<｜tool▁sep｜><｜tool▁call▁end｜>", [TIME])],
     "deepseek_v32": [
+        ('<｜DSML｜invoke name="get_time"/>', [TIME]),
         (DSML % ("", "", "true", "") + "</｜DSML｜invoke>", [OSLO]),
         ("<｜DSML｜tool_calls>" + DSML % ("", "", "false", "") + "</｜DSML｜tool_calls>", [OSLO]),
         ("<｜DSML｜ calls>" + DSML % (" ", " ", "true", " ") + "</｜DSML｜ invoke></｜DSML｜ calls>", [OSLO]),
@@ -203,6 +208,7 @@ PITFALLS = {
     "gemma": [
         ('```tool_code\nprint(default_api.weather(city="Oslo"))\n```', [OSLO]),
         ('```tool_code\nweather(city="Oslo")\nget_time()\n```\n```tool_output\n4\n```', [OSLO, TIME]),
+        ("<|tool_call>call:remove{paths:[{a b:1}]}", [("remove", {"paths": [{"a b": 1}]})]),
         ('<|tool_call>call:weather(city="Oslo")<tool_call|>', [OSLO]),
         ('<|tool_call>call:search{query:<|"|>007<|"|>}<tool_call|>', [("search", {"query": "007"})]),
         ("<start_function_call>call:get_time{}<end_function_call><start_function_response>x", [TIME]),
@@ -220,6 +226,7 @@ PITFALLS = {
         ("Action: get_time\nAction Input: None", [TIME]),
         ("Action: get_time\nAction Input:\nObservation:", [TIME]),
         ("Action: get_time", [TIME]),
+        (f"Action: weather\nAction Input: {CITY} No.</think>Final Answer: Hi", "Hi"),
         ('Action: weather(city="Oslo")', [OSLO]),
         ("Action: weather\nAction Input: Oslo, 3 days", None),
         ('Action: search\nAction Input: query="ferry times"', [FERRY]),
@@ -318,4 +325,5 @@ def test_a_pitfall_is_avoided(dialect, text, expected):
     assert pairs(reading.calls) == pairs(expected if isinstance(expected, list) else [])
     assert reading.ok == (expected is not None)
     assert not isinstance(expected, str) or reading.text == expected
-    assert streamed(parser_for(dialect), text)[0] == reading.calls
+    is_taken_back = text.count("</think>") > text.count("<think>")  # Which a stream cannot foresee.
+    assert is_taken_back or streamed(parser_for(dialect), text)[0] == reading.calls
