@@ -13,6 +13,7 @@ from .vectors import Neighbourhoods
 
 _MOST_RANKED = 50
 _MOST_TRIALS = 500
+_MOST_SCORES = 150_000  # A trial scores every label, so a very large bot gets fewer of them.
 _SHORT_TEXT = 0.9  # A clause has fewer terms than a message, and scores a little lower.
 
 
@@ -93,5 +94,5 @@ def _worth_trying(texts: Sequence[str], labels: Sequence[int]) -> list[int]:
     groups = [(label, is_unspaced(text)) for text, label in zip(texts, labels, strict=True)]
     sizes = Counter(groups)
     usable = [index for index, group in enumerate(groups) if sizes[group] > 2]
-    count = min(len(usable), _MOST_TRIALS)
+    count = min(len(usable), _MOST_TRIALS, _MOST_SCORES // max(len(set(labels)), 1))
     return [usable[step * len(usable) // count] for step in range(count)]
