@@ -36,7 +36,7 @@ class OnnxEmbedder:
             )
         try:
             self._tokenizer: Any = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._session: Any = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+            self._session: Any = _session(weights)
         except Exception as error:  # Neither library has an error class of its own to catch.
             raise SetupError(f"The embedding model {model} could not be loaded: {error}") from error
         self._tokenizer.enable_truncation(_MOST_TOKENS)
@@ -65,6 +65,14 @@ class OnnxEmbedder:
         if self._first_token:
             return output[:, 0].tolist()
         return ((output * mask[..., None]).sum(axis=1) / mask.sum(axis=1, keepdims=True)).tolist()
+
+
+def _session(weights: Path) -> Any:
+    runtime: Any = onnxruntime
+    options = runtime.SessionOptions()
+    # Its threads would spin between messages, on cores that the event loop and other workers need.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return runtime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
 def _folder(model: str | PathLike[str]) -> Path:
