@@ -93,17 +93,10 @@ class Cascade:
         return self._mode != "llm" or (is_compact and situation.state.question is not None)
 
     async def _without_model(self, situation: Situation) -> Understood | None:
-        if example := rules.as_an_example(situation, self._catalog):
-            return example
-        by_rule = rules.understand(situation)
-        if by_rule and (situation.running or situation.state.clarification):
-            return by_rule
-        if by_rule:
-            return rules.taken_over(
-                situation, by_rule, self._catalog, await self._matcher.match(situation.text)
-            )
-        matches = {text: await self._match(text) for text in texts_to_match(situation.text)}
-        understood = rules.understand_with_examples(situation, self._catalog, matches)
+        understood = rules.before_matching(situation, self._catalog)
+        if understood is None:
+            matches = {text: await self._match(text) for text in texts_to_match(situation.text)}
+            understood = rules.after_matching(situation, self._catalog, matches)
         return None if self._mode == "llm" and understood and understood.by == "examples" else understood
 
     async def _match(self, text: str) -> Match:

@@ -1,6 +1,7 @@
 """Ask a model what a message means."""
 
 import asyncio
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -31,6 +32,8 @@ from ..ports.llm import LLM
 from ..prompts import Prompts
 from .gate import Answer, ask_for_value
 
+_log = logging.getLogger(__name__)
+
 _SECONDS = 30
 _SIZE = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
 _SMALL_FAMILIES = re.compile("smol|tinyllama")
@@ -50,7 +53,7 @@ class TurnPlanner:
     """Plans a turn with a language model.
 
     With `compact`, the model only picks one label, which small models do far better than writing a plan.
-    By default that is chosen for a model whose name or first plan shows it to be small. `timeout` covers
+    By default that is chosen for a model whose name or reply shows it to be small. `timeout` covers
     a whole plan, repairs included; by default it is 30 seconds, or the model's own if that is longer.
     """
 
@@ -63,10 +66,10 @@ class TurnPlanner:
         timeout: float | None = None,
         policy: RepairPolicy | None = None,
     ) -> None:
-        self.llm = llm
+        self._llm = llm
         self.compact = _is_small(str(getattr(llm, "model", ""))) if compact is None else compact
-        self.timeout = timeout or max(_SECONDS, getattr(llm, "timeout", None) or 0)
-        self._is_untried = compact is None
+        self._timeout = timeout or max(_SECONDS, getattr(llm, "timeout", None) or 0)
+        self._may_fall_back = compact is None
         self._prompts = prompts or Prompts()
         self._policy = policy
 
@@ -94,29 +97,33 @@ class TurnPlanner:
         """Like `predict`, with the cost. `likely` ranks what to list when not everything can be."""
         whole = Menu(by_id(flows), by_id(knowledge_intents))
         try:
-            async with asyncio.timeout(self.timeout):
+            async with asyncio.timeout(self._timeout):
                 if self.compact:
                     return await self._one_label(state, whole, likely)
-                return await (self._on_trial if self._is_untried else self._whole_plan)(state, whole, likely)
+                if self._may_fall_back:
+                    return await self._whole_plan_if_able(state, whole, likely)
+                return await self._whole_plan(state, whole, likely)
         except TimeoutError:
-            raise LLMError(f"The model gave no plan within {self.timeout:g} s.", kind="timeout") from None
+            raise LLMError(f"The model gave no plan within {self._timeout:g} s.", kind="timeout") from None
 
-    async def _on_trial(self, state: DialogueState, whole: Menu, likely: Sequence[Guess]) -> Proposal:
-        """A name need not show a model's size. If its first plan is beyond it, it gets the compact prompt."""
+    async def _whole_plan_if_able(
+        self, state: DialogueState, whole: Menu, likely: Sequence[Guess]
+    ) -> Proposal:
+        """A name need not show a model's size. A message whose plan is beyond it gets the compact prompt."""
         try:
             first = await self._whole_plan(state, whole, likely)
         except LLMError as error:
             if error.kind != "context_overflow":
                 raise
+            _log.warning("The planning prompt is too long for the model. Consider compact=True.")
             return await self._one_label(state, whole, likely)
         if not fills_tracks_blindly(first.plan, _message(state)):
-            self._is_untried = False
             return first
+        _log.warning("The model filled every track, as small models do. Consider compact=True.")
         try:
             second = await self._one_label(state, whole, likely)
         except (LLMError, ReadingError):
             return first
-        self.compact = True
         return replace(second, usage=first.usage + second.usage)
 
     async def _whole_plan(self, state: DialogueState, whole: Menu, likely: Sequence[Guess]) -> Proposal:
@@ -146,7 +153,7 @@ class TurnPlanner:
     async def _ask(self, messages: list[Message], shown: JsonObject, checked: JsonObject) -> Answer:
         request = LLMRequest(messages, response_schema=shown, sampling=Sampling(temperature=0))
         parser = _parser(dump_json(checked), self._policy)
-        return await ask_for_value(self.llm, request, parser, purpose="plan", prompts=self._prompts)
+        return await ask_for_value(self._llm, request, parser, purpose="plan", prompts=self._prompts)
 
 
 @lru_cache(maxsize=32)

@@ -156,13 +156,18 @@ def test_a_small_model_is_known_by_its_name(name, compact):
     assert TurnPlanner(llm).compact is compact
 
 
-async def test_a_model_whose_first_plan_fills_every_track_gets_the_compact_prompt_from_then_on():
+async def test_a_model_that_fills_every_track_gets_the_compact_prompt_for_that_message_only():
     everything = json.dumps({"task": TASK, "knowledge": {"intents": ["parking"]}, "chitchat": {}})
     label = '{"intent": "book_room"}'
-    planner = TurnPlanner(ScriptedLLM([everything, label, label]))
+    planner = TurnPlanner(ScriptedLLM([everything, label, BOOK]))
     for requests in (2, 1):
         proposal = await planner.propose(pending("book a bed"), HOTEL.flows, HOTEL.knowledge)
         assert (in_brief(proposal.plan), proposal.usage.requests) == ("start_flow book_room", requests)
+
+
+async def test_a_prompt_that_is_too_long_for_the_model_gives_way_to_the_compact_one():
+    llm = ScriptedLLM([LLMError("too long", kind="context_overflow"), '{"intent": "book_room"}'])
+    assert in_brief(await predict(llm, "book a bed")) == "start_flow book_room"
 
 
 async def test_a_replaced_template_is_used():

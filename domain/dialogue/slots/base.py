@@ -48,9 +48,6 @@ class Mention:
     end: int
     value: Json
 
-    def overlaps(self, other: "Mention") -> bool:
-        return self.start < other.end and other.start < self.end
-
 
 class InvalidValue(InputError):
     """A slot cannot take a value. `reason` is fit to show; `candidates` are the options that all fit."""

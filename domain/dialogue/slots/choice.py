@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 from ...jsonvalue import Json, JsonObject
 from .base import InvalidValue, Mention, Option, Scene, Slot, longest_first
 from .patterns import Pattern, matches_of
+from .phrases import plain_words
 from .pointing import differs_from, named_options, options_meant
 from .text import Text, fold, in_language, joined
 
@@ -82,6 +83,8 @@ class ChoiceSlot(Slot):
         for option in options:
             if fold(str(option.value)) == fold(written).strip():
                 return option.value
+        if len(ids) == 1 and len(same := [each for each in options if _is_id_of(written, each)]) == 1:
+            return same[0].value
         # An id is right or wrong: one that is nearly an option is not that option.
         meant = options_meant(written, options) if isinstance(value, str | int) and not ids else []
         if len(meant) == 1 and not differs_from(str(value), meant[0]):
@@ -107,6 +110,11 @@ class ChoiceSlot(Slot):
     def show(self, value: Json, scene: Scene) -> str:
         labels = (option.label for option in self.offered(scene) if option.value == value)
         return in_language(next(labels, str(value)), scene.language)
+
+
+def _is_id_of(written: str, option: Option) -> bool:
+    """Whether it is the option's value but for punctuation, as W12 is #W12."""
+    return plain_words(written) == plain_words(str(option.value))
 
 
 def _labelled(value: Json, label: Json) -> JsonObject:

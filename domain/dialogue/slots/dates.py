@@ -1,4 +1,7 @@
-"""Days as people write them: tomorrow, next Friday, 3 March, 下周三, 三月五号."""
+"""Days as people write them: tomorrow, next Friday, 3 March, 下周三, 三月五号.
+
+Date libraries give no reliable offsets in mixed Chinese and English text, and are slow to import.
+"""
 
 import re
 from collections.abc import Callable

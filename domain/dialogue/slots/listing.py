@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 _ITEM_KEYS = ("choices", "value", "label", "pattern")
 _SEPARATOR = re.compile(rf"[,;、\n+&]|{START}(?:and|plus){END}|还有|以及|和|跟")
 _EVERY = Phrases("both|all|every|everything|each|two|three|four", "都|全部|全|所有|[两三四俩][个件只]?")
-_OF_THEM = Phrases("of|them|the|it|items?|things|return|i|want", "的|我|要|想|东西|商品|(?<=[都全部])\\w")
+_OF_THEM = Phrases(
+    "of|them|the|it|items?|things|i|want|^(?!no|keep|don)[a-z]+(?= (?:all|both|every))",
+    "的|我|要|想|东西|商品|(?<=[都全部])\\w",
+)
 _EXCEPT = re.compile(
     r"(?:except(?: for)?|but(?: not)?|apart from|other than|除了)(.+?)(?:以?外|都|其[他余它]|[,.]|$)"
 )
@@ -101,7 +104,7 @@ class ListSlot(Slot):
 
 
 def picked(text: str, options: tuple[Option, ...]) -> list[Json]:
-    """The values in "the lamp and both mugs". An unclear part stays as words, for `check` to refuse."""
+    """The values in "the soup and both salads". An unclear part stays as words, for `check` to refuse."""
     if excepted := _EXCEPT.search(fold(text)):
         left_out = picked(excepted[1], options)
         values = [option.value for option in options]

@@ -1,4 +1,7 @@
-"""Numbers as people write them: 1,200.50, twenty-one, 两百五, 3万."""
+"""Numbers as people write them: 1,200.50, twenty-one, 两百五, 3万.
+
+Read here and not by a library, because mixed Chinese and English text needs exact offsets.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Which options someone points at: by name, by place ("the second one") or by a word ("那个耳机的")."""
+"""Which options someone points at: by name, by place ("the second one") or by a word ("靠窗的那个")."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ BARE_NUMBER = re.compile(rf"\d{{1,2}}|{BELOW_100}|[一二三四五六七八九�
 NEGATION = Phrases(
     "not|no|don'?t|isn'?t|wasn'?t|never|neither|nor|except|without|other than|instead of|rather than",
     "apart from|keep",
-    "不是|不要|不想|不用|不选|不退|并非|除了|别(?!的)|不|没",
+    "不是|不要|不想|不用|不选|并非|除了|别(?!的)|不|没",
 )
 _FILLER = POLITE | Phrases(
     "the|a|an|my|that|this|those|these|ones?|it|it'?s|is|was|i|i'?(?:d|ll)|me|want|like|take|choose|pick",

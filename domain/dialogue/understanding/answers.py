@@ -78,7 +78,7 @@ def _leading_yes_or_no(situation: Situation) -> JsonObject:
 
 
 def _added_to_lists(slots: JsonObject, situation: Situation) -> JsonObject:
-    """With "the lamp too", a list grows; otherwise it is replaced."""
+    """With "the soup too", a list grows; otherwise it is replaced."""
     form = situation.form
     if not words.IN_ADDITION.search(situation.words):
         return slots
@@ -150,12 +150,20 @@ def free_text(situation: Situation) -> Understood | None:
     is_plain = not (asks_for_something(text) or commands.CANCEL.search(situation.words))
     is_sure = is_plain and (has_its_shape or not is_correcting(text))
     if kind is None or kind is words.REASON:
-        return _set({form.asked: text}, sure=is_sure)
+        return _set({form.asked: text}, sure=is_sure and not _may_fill_others(text, form))
     if (stretch := introduced_text(text, form)) and stretch.slot == form.asked:
         return values_among_words(situation)
-    answer = short_answer(text)
+    answer, named = short_answer(text), find_values(text, form).slots
+    if form.asked in named and named != {form.asked: answer} and not answer.istitle():
+        return values_among_words(situation)
     is_bare = has_its_shape or not (len(answer.split()) > _SHORT or spans_of_values(answer, form))
-    return _set({form.asked: answer}, sure=is_sure and is_bare)
+    is_vague = words.REFERRING.search(plain_words(answer)) is not None
+    return _set({form.asked: answer}, sure=is_sure and is_bare and not is_vague)
+
+
+def _may_fill_others(text: str, form: Form) -> bool:
+    """Whether an answer also holds a value for a slot that is still empty."""
+    return bool(find_values(text, form).slots.keys() - form.filled.keys())
 
 
 def values_among_words(situation: Situation) -> Understood | None:

@@ -78,7 +78,7 @@ def is_only_about(plain: str, entry: Flow | KnowledgeIntent, *, by_examples: boo
 
 
 def opens_with_name(plain: str, entry: Flow | KnowledgeIntent) -> bool:
-    """Whether the first telling word is one that opens the entry's name, as in "return the lamp"."""
+    """Whether the first telling word is one that opens the entry's name, as in "renew the licence"."""
     first = _telling(plain)[:1]
     return bool(first) and first in _openings(_titles(entry))
 

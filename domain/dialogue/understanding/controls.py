@@ -32,6 +32,7 @@ _BESIDE_SKIP = commands.AROUND | commands.DONT_KNOW | commands.NOTHING | values.
 _BESIDE_RESUME = commands.AROUND | commands.RESUME_WORDS
 _BESIDE_OPTIONS = commands.OPTION_WORDS | grammar.FUNCTION_WORDS | commands.WHICH
 _BESIDE_HEDGE = commands.AROUND | YES
+_BESIDE_CONTENT = YES | values.ARTICLES
 _NOTHING = commands.NOTHING | commands.DONT_KNOW | NO
 _ASK_AGAIN = Understood(TurnPlan())
 
@@ -72,13 +73,18 @@ def cancel(situation: Situation) -> Understood | None:
         return meaning(*([CancelFlow(flow=run.flow) for run in reversed(state.stack)] or [CancelFlow()]))
     if commands.CANCEL.make_up(situation.words, also=_BESIDE_CANCEL):
         return _cancel_what(situation)
-    if (
-        situation.running
-        and not situation.expects_free_text
-        and _says_only(situation, commands.LOST_INTEREST)
-    ):
+    if situation.running and _says_only(situation, commands.LOST_INTEREST) and not _may_answer(situation):
         return meaning(CancelFlow(), sure=False)
     return None
+
+
+def _may_answer(situation: Situation) -> bool:
+    """Whether the open question takes any text, asks why, or offers an option that the message names."""
+    name, slot = situation.form.asked, situation.asked
+    if name is None or slot is None:
+        return False
+    asks_why = kind_of_text(name) is values.REASON
+    return slot.is_free_text or asks_why or bool(slot.find(situation.text, situation.form.scenes[name]))
 
 
 def _cancel_what(situation: Situation) -> Understood | None:
@@ -130,7 +136,14 @@ def yes_or_no_slot(situation: Situation) -> Understood | None:
         for text in (situation.text, *([] if is_question(situation.text) else [plain])):
             if (answer := slot.only_mention(text, situation.form.scenes[name])) is not None:
                 return meaning(SetSlots(slots={name: answer}))
+        if plain != situation.words and _is_content(situation.text, plain):
+            return meaning(SetSlots(slots={name: True}))
     return None
+
+
+def _is_content(text: str, plain: str) -> bool:
+    """Whether it is "yes, breakfast would be great". `plain` is what it says beside the slot's name."""
+    return not trails_off(text) and values.CONTENT_WITH.make_up(plain, also=_BESIDE_CONTENT)
 
 
 def wait(situation: Situation) -> Understood | None:

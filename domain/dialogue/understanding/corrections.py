@@ -1,4 +1,4 @@
-"""Rules for corrections that are more than a new value: "wrong address", "not the lamp", "make it A12"."""
+"""Rules for corrections that are more than a new value: "wrong address", "not the soup", "make it A12"."""
 
 import re
 from dataclasses import replace
@@ -50,7 +50,7 @@ def named_slots(plain: str, form: Form) -> list[str]:
 
 
 def removed_items(situation: Situation) -> Understood | None:
-    """Take items off a list that is already filled: "not the lamp"."""
+    """Take items off a list that is already filled: "not the soup"."""
     form = situation.form
     if situation.running is None or not words.REMOVING.search(situation.words):
         return None

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...jsonvalue import Json, JsonObject
-from ..slots import AmountSlot, IntegerSlot, ListSlot, Mention, Slot, YesNoSlot
+from ..slots import AmountSlot, IntegerSlot, ListSlot, Mention, Slot, TextSlot, YesNoSlot
 from ..slots.base import MOST_MENTIONS, longest_first
 from ..slots.phrases import Phrases, blanked, plain_words
 from ..slots.text import fold
+from .proper_names import proper_names
 from .situation import Form
 from .words import values as words
 
@@ -79,9 +80,7 @@ def names_of(name: str, slot: Slot) -> Phrases:
 
 def _spots(text: str, form: Form) -> list[_Spot]:
     readings: dict[tuple[int, int], JsonObject] = {}
-    for name, slot in form.slots.items():
-        is_switch = isinstance(slot, YesNoSlot)
-        found = _switches(text, name, slot) if is_switch else slot.find(text, form.scenes[name])
+    for name, found in _mentions(text, form).items():
         for mention in found[:MOST_MENTIONS]:
             readings.setdefault((mention.start, mention.end), {})[name] = mention.value
     folded = fold(text)
@@ -98,6 +97,18 @@ def _spots(text: str, form: Form) -> list[_Spot]:
 def _is_house_number(mention: Mention, folded: str) -> bool:
     is_number = folded[mention.start : mention.end].isdigit()
     return is_number and words.ADDRESS.opening(folded[mention.start : mention.end + _NEAR]) is not None
+
+
+def _mentions(text: str, form: Form) -> dict[str, list[Mention]]:
+    found = {
+        name: _switches(text, name, slot)
+        if isinstance(slot, YesNoSlot)
+        else slot.find(text, form.scenes[name])
+        for name, slot in form.slots.items()
+    }
+    others = [mention for mentions in found.values() for mention in mentions[:MOST_MENTIONS]]
+    free = (name for name, slot in form.slots.items() if isinstance(slot, TextSlot) and slot.is_free_text)
+    return found | {name: proper_names(text, name, form, others) for name in free}
 
 
 def _switches(text: str, name: str, slot: Slot) -> list[Mention]:

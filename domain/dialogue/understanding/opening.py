@@ -50,18 +50,18 @@ def _setting(slots: JsonObject) -> list[Command]:
 
 
 def opening_values(text: str, form: Form) -> JsonObject:
-    """The values that come with a request: "Refund A1001, it arrived cracked"."""
+    """The values that come with a request: "Cancel H123, my flight is late"."""
     anywhere = find_values(text, form).slots
     stretch = text_in(text, form)
     if stretch is None:
         return anywhere
-    # "A1001 arrived cracked" is the reason, and also says which order.
+    # "H123 was a mistake" is the reason, and also says which booking.
     identifiers = {name: value for name, value in anywhere.items() if form.slots[name].is_identifier}
     return {**identifiers, **find_values(stretch.cut_from(text), form).slots, stretch.slot: stretch.value}
 
 
 def _one_run_per_identifier(text: str, form: Form, slots: JsonObject) -> list[JsonObject]:
-    """In "track A1001 and A1002" there are two runs of one flow."""
+    """In "check H123 and H456" there are two runs of one flow."""
     names = [name for name, slot in form.slots.items() if slot.is_identifier]
     if len(names) != 1 or names[0] in slots or words.EITHER.search(plain_words(text)):
         return [{}]
@@ -71,7 +71,7 @@ def _one_run_per_identifier(text: str, form: Form, slots: JsonObject) -> list[Js
 
 
 def _items_to_come(situation: Situation, flow: str, text: str) -> JsonObject:
-    """In "return the lamp and both mugs" the items are not loaded yet, so the words are kept until then."""
+    """In "order the soup and both salads" the items are not loaded yet, so the words are kept until then."""
     form = situation.new_form(flow)
     lists = [
         name for name, slot in form.slots.items() if isinstance(slot, ListSlot) and slot.choices_expression

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...jsonvalue import JsonObject
 from ..slots.phrases import blanked
+from ..slots.yes_no import YES
 from ..turn_plan import CancelFlow, Command, KnowledgeTurnPlan, SetSlots, StartFlow, TaskTurnPlan, TurnPlan
 from . import answers, opening
 from .catalog import says_something
@@ -37,7 +38,7 @@ def plan_for_wishes(situation: Situation, wishes: Wishes) -> Understood | None:
 
 def _may_say_more(situation: Situation, tasks: list[Wish], rest: str) -> bool:
     """Whether a model might find more in the message than the one thing that it asks for."""
-    if situation.expects_free_text:
+    if situation.expects_free_text or (situation.expects_yes_or_no and YES.opening(situation.words)):
         return True
     if tasks:
         return opening.may_hold_more(situation, tasks[0].guess.name)
@@ -69,7 +70,7 @@ def _one_each(tasks: list[Wish]) -> list[Wish]:
 
 
 def _replaced_task(situation: Situation, tasks: list[Wish]) -> list[str]:
-    """With "make it an exchange instead", the new task takes the place of the running one."""
+    """With "make it a takeaway instead", the new task takes the place of the running one."""
     run = situation.state.active
     if run is None or len(tasks) != 1 or not words.INSTEAD.search(situation.words):
         return []
@@ -102,7 +103,7 @@ def _without(text: str, clauses: list[Clause]) -> str:
 
 
 def _answer_beside_a_question(situation: Situation, rest: str) -> tuple[Command, ...]:
-    """The "A1001" of "A1001. Also, who pays postage?". It is never consent: "ok, but ...?" is not."""
+    """The "Friday" of "Friday. Also, is there parking?". It is never consent: "ok, but ...?" is not."""
     clauses = [
         each for each in clauses_of(rest) if says_something(each.words) and not is_small_talk(each.text)
     ]
@@ -117,7 +118,7 @@ def _answer_beside_a_question(situation: Situation, rest: str) -> tuple[Command,
 
 
 def follow_up(situation: Situation) -> Understood | None:
-    """After an answer, "那信用卡呢？" stays on its topic."""
+    """After an answer, "那周末呢？" stays on its topic."""
     topics = situation.state.topics
     if topics and grammar.FOLLOW_UP.search(situation.words) and is_question(situation.text):
         return Understood(TurnPlan.about(*topics), sure=False)

@@ -57,23 +57,25 @@ def understand(situation: Situation) -> Understood | None:
     return _first(_BEFORE_THE_MATCHER, situation)
 
 
-def as_an_example(situation: Situation, catalog: Catalog) -> Understood | None:
-    """With nothing open, a message that is one of the bot's examples means what the author says."""
-    is_open = situation.running or situation.state.clarification or situation.state.finished
-    guess = None if is_open else catalog.with_example(situation.words)
+def before_matching(situation: Situation, catalog: Catalog) -> Understood | None:
+    """What is clear without the matcher: a reply to the bot, or one of the bot's examples word for word."""
+    if _is_a_reply(situation):
+        return understand(situation)
+    guess = None if situation.state.finished else catalog.with_example(situation.words)
     return None if guess is None else Understood(opening.plan_for_guess(situation, guess), by="examples")
 
 
-def understand_with_examples(
-    situation: Situation, catalog: Catalog, matches: Mapping[str, Match]
-) -> Understood | None:
-    """What it means, given the matcher's verdict on each of `texts_to_match`."""
+def after_matching(situation: Situation, catalog: Catalog, matches: Mapping[str, Match]) -> Understood | None:
+    """What any other message means, given the matcher's verdict on each of `texts_to_match`."""
+    if not _is_a_reply(situation) and (by_rule := understand(situation)):
+        return _unless_claimed(situation, by_rule, catalog, matches[situation.text])
     wishes = WishReader(situation, catalog, matches).read()
-    return (
-        requests.plan_for_wishes(situation, wishes)
-        or requests.follow_up(situation)
-        or as_an_answer(situation)
-    )
+    found = requests.plan_for_wishes(situation, wishes)
+    return found or requests.follow_up(situation) or as_an_answer(situation)
+
+
+def _is_a_reply(situation: Situation) -> bool:
+    return situation.running is not None or situation.state.clarification is not None
 
 
 def as_an_answer(situation: Situation) -> Understood | None:
@@ -81,7 +83,7 @@ def as_an_answer(situation: Situation) -> Understood | None:
     return _first(_AS_AN_ANSWER, situation)
 
 
-def taken_over(situation: Situation, by_rule: Understood, catalog: Catalog, match: Match) -> Understood:
+def _unless_claimed(situation: Situation, by_rule: Understood, catalog: Catalog, match: Match) -> Understood:
     """A bot with its own intent for greetings, or its own flow for reaching a person, gets such messages."""
     guess = next(iter(catalog.ranked(match)), None)
     if guess is None or any(isinstance(each, SetSlots) for each in by_rule.plan.commands):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..matching.matcher import Match
+from ..slots.yes_no import yes_or_no
 from .catalog import Catalog, is_named_in, is_only_about, opens_like, opens_with_name, says_something
 from .free_text import is_name_like, text_in
 from .mentions import find_values, is_only_values
@@ -55,6 +56,8 @@ class WishReader:
         if sure and self.situation.running is None and len(clauses_of(text)) == 1:
             return Wishes((Wish(Clause(0, len(text), text), sure),), sure=True)
         clauses = [each for each in clauses_of(text) if each.text in self.matches and not _is_aside(each)]
+        if self.situation.running is None:  # With nothing to agree to, "sounds good" is only a pleasantry.
+            clauses = [each for each in clauses if not yes_or_no(each.text)]
         dropped = {each: flow for each in clauses if (flow := self._called_off(each))}
         declined = [] if sure else [each for each in clauses if _turns_down(each)]
         set_aside = (*dropped, *declined)

@@ -10,7 +10,7 @@ from ...slots.text import has_han, in_language
 from ...turn_plan import ChitchatTurnPlan, TurnPlan
 from ..catalog import Catalog, examples_of
 from ..opening import plan_for_guess
-from ..rules import as_an_answer
+from ..rules import as_an_answer, understand
 from ..sentences import clauses_of
 from ..situation import Guess, Situation
 from .shortlist import Menu, ranked_by_words
@@ -70,6 +70,8 @@ def label_schema(labels: Sequence[Label]) -> JsonObject:
 
 def plan_for_label(label: Label, situation: Situation) -> TurnPlan:
     """No label is a yes, so a small model can never confirm a write."""
+    if situation.state.question and (by_form := understand(situation)):
+        return by_form.plan
     if label.name == _CHITCHAT:
         return TurnPlan(chitchat=ChitchatTurnPlan())
     if label.guess in (None, Guess("flow", situation.running or "")) and (answer := as_an_answer(situation)):

@@ -22,7 +22,9 @@ THANKS = Phrases(
 GOODBYE = Phrases(
     "(?:good ?)?bye(?: bye)?|see (?:you|ya)(?: later| soon)?|good ?night|take care",
     "have a (?:good|nice|great) (?:day|one|night)",
-    "that(?:'s| is| will be|'ll be) (?:all|everything)(?: i need(?:ed)?| for (?:now|today))?|nothing else",
+    "(?:that|it)(?:'s| is| will be|'ll be| would be|'d be) (?:all|everything)(?: i need(?:ed)?)?",
+    "(?:that'?s|that is) it for (?:now|today)|nothing (?:else|more|further)",
+    "i (?:don'?t|do not) need any(?:thing else|thing more| more help| further help)",
     "i'?m (?:done|all set)",
     "再见|拜拜?|回见|晚安|没事了|没有?(?:别的|其[他它]的?)(?:事|问题)?了",
 )
@@ -55,6 +57,7 @@ JOKE = Phrases(
     "[讲说来听].{0,4}(?:笑话|段子)|开个玩笑|唱[首个]歌",
 )
 PLEASANTRY = Phrases(
-    "ok|okay|great|perfect|good|alright|so|by the way|btw|mate|friend|bot|no",
+    "ok|okay|great|perfect|good|alright|so|by the way|btw|mate|friend|bot|no|nope",
+    "for (?:now|today)|right now",
     "好的?|好嘞|嗯|行|对了|客服|太好|真",
 )

@@ -22,7 +22,7 @@ OWN_MISTAKE = Phrases(
 # What stands just before a value that is being taken back, and just after.
 NOT_BEFORE = Phrases(
     "(?:not|isn'?t|wasn'?t|instead of|rather than|(?:don'?t|do not|didn'?t) (?:want|mean|use)|can'?t (?:do"
-    "|make))(?: (?:the|a|an|on|at|to|for|my|order|number))*",
+    "|make))(?: (?:the|a|an|on|at|to|in|from|near|for|my|order|number))*",
     "(?:不是|不要|不用|并非|别用?)(?:订单)?",
 )
 NOT_AFTER = Phrases(
@@ -113,6 +113,11 @@ class TextKind:
     """What gives it away with no introduction."""
 
 
+_AREA = "city|town|country|location|area"
+_VENUE = "restaurant|hotel|venue|store|cinema|clinic"
+_MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
+_HEAD = "(?:$| of)"  # The last word of a key says what it holds, but in "city of birth" the first does.
+
 REASON = TextKind(
     Phrases("reason|problem|issue|complaint|symptoms?|fault|description|details|why"),
     Phrases("because(?: of)?|cause|due to", "因为|由于"),
@@ -136,17 +141,30 @@ TEXT_KINDS = (
         Phrases("^(?:(?:full|first|last|customer|guest|patient|contact|your) )?name$"),
         Phrases("my name(?:'s| is)|call me|under(?: the name(?: of)?)?", "我叫|我的?名字[是叫]"),
     ),
-    TextKind(
-        Phrases("(?:city|town|country|location|place|destination|origin|station|airport|branch|venue|name)$")
-    ),
+    TextKind(Phrases(f"(?:{_AREA}|{_VENUE}|place|destination|origin|station|airport|branch|name){_HEAD}")),
 )
+# What stands before a proper name, by the words in the key of the slot that it is for.
+NAMED_AFTER = (
+    (Phrases("(?:recipient|payee|beneficiary)(?: name)?$"), Phrases("to")),
+    (Phrases(f"destination(?: (?:{_AREA}))?$|^(?:to|arrival) (?:{_AREA})$"), Phrases("to")),
+    (Phrases(f"origin(?: (?:{_AREA}))?$|^(?:from|departure) (?:{_AREA})$"), Phrases("from")),
+    (Phrases(f"(?:{_AREA}){_HEAD}"), Phrases("in|near|around|close to")),
+    (Phrases(f"(?:{_VENUE})(?: name)?$"), Phrases("at")),
+)
+# Words that have a capital, and name no person or place.
+NO_NAME = Phrases(
+    "(?:mon|tues|wednes|thurs|fri|satur|sun)days?|christmas|easter|noon|midnight|english|chinese",
+    f"(?<=(?:in|on|to|from|around) )(?:{_MONTH})|(?:{_MONTH})(?= \\d)",
+)
+# An answer that only refers to something said before.
+REFERRING = Phrases("there|here|same|that|this|it|him|her|them|^the [a-z]+$")
 # What may open an answer in free text without being part of it, and what may come before that.
 ANSWER_OPENING = Phrases(
-    "it'?s|it is|that'?s|i'?m|i am|this is|make it|use|to|in|at|from|near|called|try",
+    "it'?s|it is|that'?s|i'?m|i am|this is|make it|use|to|in|at|from|near|around|called|try",
     "^(?:我是|就?是)|[改换][成为到]|^我?[想要]?[在去到从]",
 )
 BEFORE_AN_ANSWER = AROUND | Phrases(
-    "am|going|heading|leaving|look|looking|search|find|live|staying|somewhere|something|anything|get"
+    "am|going|heading|leaving|look|looking|search|find|live|staying|somewhere|something|anything|get|close"
 )
 OTHER_UNITS = Phrases(
     "(?:second|minute|hour|day|night|week|month|year|time)s?|[ap]m|percent|%",
@@ -167,11 +185,16 @@ HEDGED_NUMBER = POLITE | Phrases(
     "around|about|say|maybe|how about|let'?s say|make it|is fine|works", "大概|左右"
 )
 REMOVING = Phrases(
-    "not|remove|drop|without|keep|leave out|take off|don'?t", "不要|不退|不用|去掉|删掉|除了|留[下着]"
+    "not|remove|drop|without|keep|leave out|take off|don'?t", "不要|不用|去掉|删掉|除了|留[下着]"
 )
 EITHER = Phrases("or|not", "或者?|还是|不是")
 SOMETHING = Phrases("something|things?|stuff|items?|products?|order", "东西|商品|订单|[几一些点]件?")
 ID_LIKE = Phrases("[a-z]{1,4}-?\\d[a-z0-9-]*|\\d{4,}")
+# What may be left of "yes, I'm fine with a window seat" when the slot's name is taken out.
+CONTENT_WITH = Phrases(
+    "(?:i'?m|i am|we'?re|we are) (?:fine|ok|okay|happy|good) with|i (?:want|need|would like)|i'?d like",
+    "(?:is|are|would be|will be) (?:fine|ok|okay|good|great|nice|perfect)|works?(?: for (?:me|us))?",
+)
 WITH = Phrases("with|add|include|including|(?:want|need|like)(?: an?| the)?", "需?要|含|带|加上?")
 WITHOUT = Phrases(
     "without|no|(?:don'?t|do not) (?:want|need)(?: an?| the| any)?|remove(?: the)?",

@@ -133,6 +133,10 @@ def test_an_id_is_found_before_the_choices_are_loaded_and_must_then_be_one_of_th
         orders.check("order A1003", loaded)
 
 
+def test_an_id_may_be_given_without_its_punctuation():
+    assert slot({"choices": ["#W12", "#W13"], "pattern": r"#?W\d\d"}).check("w12", SCENE) == "#W12"
+
+
 def test_options_from_an_action_can_be_picked_by_anything_in_them():
     orders = slot({"choices": "orders"})
     found = [{"id": "A1", "items": [{"name": "台灯"}]}, {"id": "A2", "items": [{"name": "无线耳机"}]}]

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.hotel import hotel_engine, in_brief
+from turnplan.domain.dialogue.bot import Bot
 from turnplan.domain.dialogue.understanding.small_talk import kind_of
 
 DATE = ("book a room",)
@@ -35,6 +36,9 @@ TABLES = {
         ),
         "我不是要取消，就想查一下预订": "start_flow booking_status",
         "do you have parking?": "about parking",
+        "Looks perfect! Reserve a room": "start_flow book_room",
+        "nope, it'll be all for today": "chitchat",
+        "I do not need any further help": "chitchat",
         "cancel": "cancel_flow",
         "yes": "confirm True",
         "你是机器人吗": "chitchat",
@@ -77,6 +81,9 @@ TABLES = {
     BREAKFAST: {
         "不用了": "breakfast=False",
         "要早餐": "breakfast=True",
+        "yes breakfast would be nice": "breakfast=True",
+        "we're happy with the breakfast": "breakfast=True",
+        "we're fine without breakfast": "breakfast=False",
         "yes and make it 3 nights": "breakfast=True; nights=3",
     },
     NAME: {
@@ -212,3 +219,15 @@ def test_whatever_is_typed_gets_a_reply_and_sets_no_closed_slot(history, parts, 
 )
 async def test_a_yes_with_any_doubt_after_it_writes_nothing(yes, doubt):
     assert not (await after(SUMMARY, f"{yes} {doubt}")).actions
+
+
+async def test_losing_interest_answers_a_question_that_offers_it_as_a_reason():
+    reasons = {"unneeded": {"label": "no longer needed", "aliases": ["do not need"]}, "late": "too late"}
+    flow = {
+        "examples": ["leave"],
+        "slots": {"reason": {"choices": reasons}},
+        "steps": [{"collect": "reason"}],
+    }
+    engine = hotel_engine(Bot.model_validate({"flows": {"leave": flow}}))
+    await engine.send("c", "leave")
+    assert in_brief((await engine.send("c", "I do not need it any more")).plan) == "reason=unneeded"
