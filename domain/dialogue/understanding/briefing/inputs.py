@@ -4,33 +4,27 @@ from collections.abc import Mapping
 
 from ....jsonvalue import Json, JsonObject, dump_json
 from ...bot import Flow, KnowledgeIntent, slots_of
+from ...messages import Line, transcript
 from ...slots import ChoiceSlot, ListSlot, Slot, TextSlot
 from ...slots.text import Text, in_language
 from ...state import DialogueState, FlowRun, Question
 from .shortlist import Menu
 
 _MOST_OPTIONS = 50
-_SPEAKERS = {"user": "USER", "bot": "BOT"}
 
 
 def prompt_inputs(state: DialogueState, menu: Menu, flows: Mapping[str, Flow]) -> dict[str, str]:
     """`flows` is the whole bot's, since a listed flow may call one that is not listed."""
     message = state.pending.text if state.pending else ""
-    lines = [f"{_SPEAKERS[line.role]}: {_one_line(line.text)}" for line in state.recent]
     return {
         "available_flows_json": dump_json([_flow(name, each, flows) for name, each in menu.flows.items()]),
         "knowledge_intents_json": dump_json([_intent(name, each) for name, each in menu.intents.items()]),
         "active_task_json": dump_json(_active_task(state, flows)),
         "interrupted_tasks_json": dump_json([_task(run, flows) for run in state.paused]),
         "focused_object_json": dump_json(_focus(state)),
-        "current_conversation": "\n".join([*lines, f"USER: {_one_line(message)}"]),
+        "current_conversation": transcript([*state.recent, Line(role="user", text=message)]),
         "user_message": message,
     }
-
-
-def _one_line(text: str) -> str:
-    """A message must not be able to pass for a line of the other speaker."""
-    return " ".join(text.split())
 
 
 def _stable(text: Text | None) -> str:
