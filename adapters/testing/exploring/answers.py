@@ -90,7 +90,7 @@ class Answers:
                 )
                 yield from (
                     *self.ids,
-                    *(text for text in self._typed if slot.is_identifier or " " not in text),
+                    *self._typed,
                 )
             case IntegerSlot() | AmountSlot():
                 compared = map(Decimal, _first(_COMPARED_NUMBER.findall(self._text)))

@@ -12,7 +12,7 @@ from ..conversations.stage import Stage
 from .customer import OUTAGE, Customer, Move
 from .watch import Trouble, Watch
 
-_MOST_CLOSING_TURNS = 200
+_MOST_ANSWERS = 200
 _SHOWN_OF_A_LOOP = 10
 
 
@@ -63,20 +63,21 @@ class Player:
 
     async def _finish(self, style: int) -> None:
         """Answer until no task is left. A question that takes none of the answers is stuck."""
-        asked, misses = Counter[str](), 0
-        for _ in range(_MOST_CLOSING_TURNS):
+        asked, misses, taken = Counter[str](), 0, 0
+        while taken < _MOST_ANSWERS:
             before = self._customer.state
             replies, where = self._customer.replies(), _question_of(before)
             if not replies or not await self._send(replies[(style + asked[where]) % len(replies)]):
                 return
             asked[where] += 1
             misses = misses + 1 if _position(self._customer.state) == _position(before) else 0
+            taken += misses == 0
             if misses >= len(replies):
                 remedy = "If a right one exists, write a test that gives it, and it will be tried too."
                 self._stuck(where, f"{where} takes none of {misses} answers. {remedy}", misses - 1)
                 return
-        message = f"The task is still asking after {_MOST_CLOSING_TURNS} answers."
-        self._stuck(max(asked, key=asked.__getitem__), message, _MOST_CLOSING_TURNS - _SHOWN_OF_A_LOOP)
+        message = f"The task is still asking after {_MOST_ANSWERS} answers."
+        self._stuck(max(asked, key=asked.__getitem__), message, asked.total() - _SHOWN_OF_A_LOOP)
 
     def _stuck(self, where: str, message: str, repetitions: int) -> None:
         """After a write, or in an outage, there may rightly be no answer left: every order is refunded."""

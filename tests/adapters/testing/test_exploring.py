@@ -82,7 +82,7 @@ def test_an_answer_from_a_test_unsticks_a_question(tmp_path):
     bot = one_flow(
         "{word: text}", "[collect: word, {if: word|length != 9, then: [{ask_again: word, because: No.}]}]"
     )
-    files = {"tests/a.yaml": "tests: [turns: [user: swordfish]]"}
+    files = {"tests/a.yaml": "tests: [turns: [user: red panda]]"}
     assert explore(write_bot(tmp_path, bot, files=files), conversations=10).problems == []
 
 
