@@ -40,13 +40,6 @@ class ManagedStore(Store, Protocol):
         """The event with this id, in a time that does not grow with the log."""
         ...
 
-    def hold_to_append(self, key: str, event_id: str | None = None) -> AbstractAsyncContextManager[None]:
-        """Like `hold`, in fewer round trips, for work that is to `load`, `find` this id, and append.
-
-        The first commit that has events may let go.
-        """
-        ...
-
     async def expire(self, older_than: timedelta) -> int:
         """Delete every key whose last commit is older than this, and return how many there were."""
         ...

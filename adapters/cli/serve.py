@@ -10,6 +10,7 @@ from multiprocessing import parent_process
 from typing import TYPE_CHECKING
 
 from ...domain.errors import SetupError
+from ..storage.ping import ping
 from .options import add_bot, engine_of
 from .terminal import notes, show_logs
 
@@ -64,7 +65,7 @@ def _check_options(args: Namespace) -> None:
 async def _check_bot_and_store(args: Namespace) -> None:
     """A mistake is reported once, here, and not by every worker in a loop."""
     async with engine_of(args) as engine:
-        await engine.store.load("")
+        await ping(engine.store)
 
 
 @asynccontextmanager

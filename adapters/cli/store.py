@@ -7,6 +7,7 @@ from datetime import timedelta
 from ...application.conversation_log import ConversationLog, key_of
 from ...domain.errors import NotFound, SetupError
 from ...ports import ManagedStore
+from ..storage.ping import ping
 from .options import add_json, add_store, store_of
 from .terminal import console, print_json, safe
 
@@ -38,7 +39,7 @@ async def run(args: Namespace) -> int:
 
 async def _migrate(store: ManagedStore, args: Namespace) -> None:
     """Create or upgrade the tables."""
-    await store.load("")  # Any first use does it.
+    await ping(store)
     _report(args, "The store is up to date.", migrated=True)
 
 

@@ -7,7 +7,6 @@ from collections.abc import AsyncGenerator, Awaitable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import count
 
 from ...domain.errors import SetupError, StoreError
 from ...domain.jsonvalue import Json
@@ -18,7 +17,7 @@ from .database import Change, Database, Row
 from .link import Link, pauses
 from .queues import Queues
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 LEASE_SECONDS = 6.0
 TIMEOUT_SECONDS = 10.0
@@ -44,6 +43,7 @@ class LeasedStore(Closing):
     """A key is held in two steps: a queue orders this store's own tasks, and a lease excludes all others.
 
     The lease is data, not a session or a transaction, so holding a key occupies no connection.
+    While one task holds a key, any commit to it through this object counts as the holder's.
     """
 
     def __init__(
@@ -52,7 +52,7 @@ class LeasedStore(Closing):
         if min(connections, lease, timeout) <= 0:
             raise SetupError("A store's connections, lease and timeout must be above zero.")
         self._database = database
-        self._call = Link(database, url, width=connections, timeout=timeout).call
+        self._link = Link(database, url, width=connections, timeout=timeout)
         self._lease_seconds = lease
         self._holders = Queues()
         self._leases: dict[str, _Lease] = {}
@@ -61,13 +61,17 @@ class LeasedStore(Closing):
         return self._hold(write_name(key), _Lease(secrets.token_hex(8)))
 
     def hold_to_append(self, key: str, event_id: str | None = None) -> AbstractAsyncContextManager[None]:
+        """For `ConversationLog` only: `hold` in two round trips fewer.
+
+        Taking the lease also looks for this event, and the first commit that has events lets go.
+        """
         lease = _Lease(secrets.token_hex(8), write_name(event_id or ""), ends_with_events=True)
         return self._hold(write_name(key), lease)
 
     async def load(self, key: str) -> Record | None:
         name = write_name(key)
         lease = self._leases.get(name)
-        row = (lease and lease.row) or await self._call(self._database.read, name)
+        row = (lease and lease.row) or await self._link.call(self._database.read, name)
         return Record(row.version, read_json(row.state)) if row and row.version else None
 
     async def commit(self, key: str, expected_version: int, state: Json, events: Sequence[Event]) -> int:
@@ -83,10 +87,10 @@ class LeasedStore(Closing):
         return expected_version + 1
 
     async def events(self, key: str, after: int, limit: int) -> Sequence[Event]:
-        after, limit = (min(max(number, 0), _MOST_EVENTS) for number in (after, limit))
-        if not limit:
+        if limit <= 0 or after >= _MOST_EVENTS:
             return []
-        rows = await self._call(self._database.events, write_name(key), after, limit)
+        page = max(after, 0), min(limit, _MOST_EVENTS)
+        rows = await self._link.call(self._database.events, write_name(key), *page)
         return [read_event(*row) for row in rows]
 
     async def find(self, key: str, event_id: str) -> Event | None:
@@ -94,19 +98,19 @@ class LeasedStore(Closing):
         lease = self._leases.get(name)
         if lease and lease.row and lease.row.lacks_event and lease.event_id == event_id:
             return None
-        row = await self._call(self._database.find, name, event_id)
+        row = await self._link.call(self._database.find, name, event_id)
         return read_event(*row) if row else None
 
     async def delete(self, key: str) -> None:
         name = write_name(key)
         if (lease := self._lease_to_change(name)) is None:
-            await self._call(self._database.delete, name)
-        elif not await self._call(self._database.clear, name, lease.holder):
+            await self._link.call(self._database.delete, name)
+        elif not await self._link.call(self._database.clear, name, lease.holder):
             raise stale(key)
 
     async def expire(self, older_than: timedelta) -> int:
         total, seconds = 0, older_than.total_seconds()
-        while deleted := await self._call(self._database.expire, seconds, _EXPIRED_AT_ONCE):
+        while deleted := await self._link.call(self._database.expire, seconds, _EXPIRED_AT_ONCE):
             total += deleted
         return total
 
@@ -135,12 +139,13 @@ class LeasedStore(Closing):
     async def _acquire(self, name: str, lease: _Lease) -> None:
         pause, request = pauses(longest=0.05), (name, lease.holder, self._lease_seconds, lease.event_id)
         try:
-            while not (row := await self._call(self._database.acquire, *request)):
+            while not (row := await self._link.call(self._database.acquire, *request)):
                 await asyncio.sleep(next(pause))
         except asyncio.CancelledError:
             await self._release(name, lease)  # The request may have got through.
             raise
         lease.row = row
+        # The row is as good as a new read only until this task next waits.
         asyncio.get_running_loop().call_soon(lease.forget_row)
 
     def _renew_later(self, name: str, lease: _Lease) -> None:
@@ -153,7 +158,7 @@ class LeasedStore(Closing):
 
     async def _renew(self, name: str, lease: _Lease) -> None:
         with suppress(StoreError):  # If the lease is lost meanwhile, the commit is refused.
-            await self._call(self._database.renew, name, lease.holder, self._lease_seconds)
+            await self._link.call(self._database.renew, name, lease.holder, self._lease_seconds)
         if self._leases.get(name) is lease:
             self._renew_later(name, lease)
 
@@ -161,21 +166,23 @@ class LeasedStore(Closing):
         """Never fails, since what was committed stands and the lease lapses by itself."""
         try:
             async with asyncio.timeout(self._lease_seconds):
-                await self._call(self._database.release, name, lease.holder)
+                await self._link.call(self._database.release, name, lease.holder)
         except (StoreError, TimeoutError) as error:
-            logger.warning("A lease was left to lapse. %s", error)
+            _log.warning("A lease was left to lapse. %s", error)
 
     async def _write(self, name: str, change: Change) -> bool:
-        attempts = count()
+        attempts: int = 0
 
         def write() -> Awaitable[bool]:
-            next(attempts)
+            nonlocal attempts
+            attempts += 1
             return self._database.write(name, change)
 
-        if (written := await self._call(write)) or next(attempts) == 1:
+        written = await self._link.call(write)
+        if written or attempts < 2:
             return written
         # It may have been refused only because an earlier attempt got through.
-        row = await self._call(self._database.read, name)
+        row = await self._link.call(self._database.read, name)
         if row and row.version > change.expected_version + 1:
             raise StoreError(
                 "The connection broke during a commit, which may have been saved. Load it again."

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import ParamSpec, TypeVar
 
 from ...domain.errors import StoreError
-from .address import hide_password
 from .database import Database
+from .passwords import hide_password
 from .queues import Queues
 
 P = ParamSpec("P")

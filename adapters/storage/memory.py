@@ -26,19 +26,18 @@ class _Entry:
 
 
 class MemoryStore(Closing):
-    """Keeps JSON text, as the databases do, so that what works here works there."""
+    """Keeps JSON text, as the databases do, so that what works here works there.
+
+    Two of them share nothing, so the URL and the namespace make no difference.
+    """
 
     def __init__(self, url: str = "memory:", namespace: str = "default") -> None:
-        self.namespace = namespace
         self._entries: dict[str, _Entry] = {}
         self._holders = Queues()
         self._guard = threading.Lock()
 
     def hold(self, key: str) -> AbstractAsyncContextManager[None]:
         return self._holders.place(key)
-
-    def hold_to_append(self, key: str, event_id: str | None = None) -> AbstractAsyncContextManager[None]:
-        return self.hold(key)
 
     async def load(self, key: str) -> Record | None:
         with self._guard:

@@ -1,19 +1,19 @@
 """A store in Redis."""
 
-import asyncio
 import hashlib
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from ...domain.errors import SetupError
 from ...domain.records import check_format
 from ..extras import needs_extra
+from ..llm.clients import PerLoop
 from . import redis_scripts as scripts
-from .address import hide_password
 from .codec import write_name
 from .database import Change, Row
 from .leased import CONNECTIONS, LEASE_SECONDS, TIMEOUT_SECONDS, LeasedStore
+from .passwords import hide_password
 
 with needs_extra("redis"):
     from redis import asyncio as redis
@@ -42,46 +42,14 @@ class RedisStore(LeasedStore):
         super().__init__(_Redis(url, namespace), url, connections=connections, lease=lease, timeout=timeout)
 
 
-class _Client:
-    """A client for one event loop, closed when that loop ends."""
-
-    def __init__(self, url: str) -> None:
-        try:
-            # Repeating is left to `Link`: `commit` has to know when a write may have been sent twice.
-            self._redis: Any = redis.Redis.from_url(  # pyright: ignore[reportUnknownMemberType]
-                url, decode_responses=True, retry=Retry(NoBackoff(), 0), socket_timeout=None
-            )
-        except ValueError as error:
-            raise SetupError(hide_password(url, f"{url} is not a Redis URL: {error}")) from None
-        self._lifetime = self._live()
-        self._checked = False
-
-    async def run(self, script: str, *values: str | float) -> Any:
-        if not self._checked:
-            await self._check_schema()
-        try:
-            return await self._redis.evalsha(_digest(script), 1, *values)
-        except exceptions.NoScriptError:
-            return await self._redis.eval(script, 1, *values)
-
-    async def open(self) -> None:
-        await anext(self._lifetime)
-
-    async def close(self) -> None:
-        await self._lifetime.aclose()
-
-    async def _live(self) -> AsyncGenerator[None]:
-        """asyncio closes a suspended generator on its own loop, when the loop ends or it is dropped."""
-        try:
-            yield
-        finally:
-            await self._redis.aclose()
-
-    async def _check_schema(self) -> None:
-        await self._redis.setnx(_SCHEMA_KEY, _SCHEMA_VERSION)
-        found = await self._redis.get(_SCHEMA_KEY)
-        check_format(int(found) if found.isdigit() else None, _SCHEMA_VERSION, "schema")
-        self._checked = True
+def _client_of(url: str) -> Any:
+    try:
+        # Repeating is left to `Link`: `commit` has to know when a write may have been sent twice.
+        return redis.Redis.from_url(  # pyright: ignore[reportUnknownMemberType]
+            url, decode_responses=True, retry=Retry(NoBackoff(), 0), socket_timeout=None
+        )
+    except ValueError as error:
+        raise SetupError(hide_password(url, f"{url} is not a Redis URL: {error}")) from None
 
 
 @cache
@@ -93,10 +61,10 @@ class _Redis:
     errors: tuple[type[Exception], ...] = (exceptions.RedisError, OSError)
 
     def __init__(self, url: str, namespace: str) -> None:
-        self._url = url
         # With its colons escaped, a namespace cannot run on into a key.
         self._prefix = "turnplan:" + write_name(namespace).replace(":", "\\:") + ":"
-        self._clients: dict[asyncio.AbstractEventLoop, _Client] = {}
+        self._clients = PerLoop[Any](lambda: _client_of(url))
+        self._schema_is_checked = False
 
     def may_pass(self, error: Exception) -> bool:
         broken = isinstance(error, exceptions.ConnectionError | exceptions.TimeoutError | OSError)
@@ -144,18 +112,23 @@ class _Redis:
         return await self._run(scripts.EXPIRE, "", seconds, limit)
 
     async def close(self) -> None:
-        clients, self._clients = self._clients, {}
-        if client := clients.get(asyncio.get_running_loop()):
-            await client.close()
+        await self._clients.aclose()
 
     async def _run(self, script: str, key: str, *values: str | float) -> Any:
-        loop = asyncio.get_running_loop()
-        if (client := self._clients.get(loop)) is None:
-            client = _Client(self._url)
-            alive = {other: kept for other, kept in self._clients.items() if not other.is_closed()}
-            self._clients = {**alive, loop: client}
-            await client.open()
-        return await client.run(script, self._prefix, key, *values)
+        client = await self._clients.get()
+        if not self._schema_is_checked:
+            await _check_schema(client)
+            self._schema_is_checked = True
+        try:
+            return await client.evalsha(_digest(script), 1, self._prefix, key, *values)
+        except exceptions.NoScriptError:
+            return await client.eval(script, 1, self._prefix, key, *values)
+
+
+async def _check_schema(client: Any) -> None:
+    await client.setnx(_SCHEMA_KEY, _SCHEMA_VERSION)
+    found = await client.get(_SCHEMA_KEY)
+    check_format(int(found) if found.isdigit() else None, _SCHEMA_VERSION, "schema")
 
 
 def _field(event_id: str | None) -> str:

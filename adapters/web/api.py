@@ -10,10 +10,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ...application.dialogue_engine import DialogueEngine
+from ...domain.dialogue.state import DialogueState
 from ...domain.dialogue.turn import Turn
 from ...domain.errors import NotFound
 from ...domain.jsonvalue import Json, dump_json
-from ..testing.recording import as_test
+from ..storage.ping import ping
 from . import bodies
 from .access import Audience, Caller
 from .capacity import Capacity, unavailable
@@ -23,7 +24,7 @@ _HEALTH_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class Admitted:
     """A request that has passed every check."""
 
     engine: DialogueEngine
@@ -36,6 +37,11 @@ class Call:
     @property
     def id(self) -> str:
         return self.request.path_params["id"]
+
+    async def state(self) -> DialogueState:
+        if (state := await self.engine.state(self.id)) is None:
+            raise NotFound(f"No conversation has the id {self.id!r}.")
+        return state
 
     async def send(self, conversation_id: str, text: str, **details: Any) -> Turn:
         with self.capacity.for_a_turn(conversation_id):
@@ -57,13 +63,13 @@ def _reply(turn: Turn) -> Response:
     return json_response(bodies.Reply.of(turn).model_dump(mode="json"))
 
 
-async def send_message(call: Call) -> Response:
+async def send_message(call: Admitted) -> Response:
     body: bodies.CustomerMessage = call.body
     details = {"focus": body.focus, "message_id": body.message_id, "reply_to": body.reply_to}
     return _reply(await call.send(call.id, body.text or "", **details))
 
 
-async def send_rasa_message(call: Call) -> Response:
+async def send_rasa_message(call: Admitted) -> Response:
     body: bodies.RasaMessage = call.body
     turn = await call.send(body.sender, body.message, **dict(body.metadata or ()))
     replies = [
@@ -77,47 +83,48 @@ async def send_rasa_message(call: Call) -> Response:
     return json_response(replies)
 
 
-async def greet_rasa_widget(_: Call) -> Response:
+async def greet_rasa_widget(_: Admitted) -> Response:
     return json_response({"status": "ok"})
 
 
-async def read_conversation(call: Call) -> Response:
+async def read_conversation(call: Admitted) -> Response:
     turns = await call.engine.history(call.id, after=call.query.after, limit=call.query.limit)
-    if (state := await call.engine.state(call.id)) is None:
-        raise NotFound(f"No conversation has the id {call.id!r}.")
+    state = await call.state()
     return json_response({"state": state.to_dict(), "turns": [turn.to_dict() for turn in turns]})
 
 
-async def delete_conversation(call: Call) -> Response:
+async def delete_conversation(call: Admitted) -> Response:
     await call.engine.delete(call.id)
     return Response(status_code=204)
 
 
-async def take_over(call: Call) -> Response:
+async def take_over(call: Admitted) -> Response:
     return _reply(await call.engine.take_over(call.id))
 
 
-async def say(call: Call) -> Response:
+async def say(call: Admitted) -> Response:
     return _reply(await call.engine.say(call.id, call.body.text))
 
 
-async def release(call: Call) -> Response:
+async def release(call: Admitted) -> Response:
     return _reply(await call.engine.release(call.id))
 
 
-async def download_test(call: Call) -> Response:
-    if not (turns := await call.engine.history(call.id)):
-        raise NotFound(f"No conversation has the id {call.id!r}.")
+async def download_test(call: Admitted) -> Response:
+    from ..testing.recording import as_test  # A server that is never asked for one need not load it.
+
+    await call.state()
+    turns = await call.engine.history(call.id)
     return Response(_encode(as_test(turns, call.id)), media_type="application/yaml")
 
 
-async def describe_bot(call: Call) -> Response:
+async def describe_bot(call: Admitted) -> Response:
     return json_response(outline_of(call.engine.bot, call.query.language))
 
 
-async def check_health(call: Call) -> Response:
+async def check_health(call: Admitted) -> Response:
     try:
-        await asyncio.wait_for(call.engine.store.load(""), _HEALTH_SECONDS)
+        await asyncio.wait_for(ping(call.engine.store), _HEALTH_SECONDS)
     except TimeoutError:
         raise unavailable("The store is not answering.") from None
     return json_response({"status": "ok"})
@@ -128,7 +135,7 @@ class Operation:
     method: Literal["GET", "POST", "DELETE"]
     path: str
     audience: Audience
-    handle: Callable[[Call], Awaitable[Response]]
+    handle: Callable[[Admitted], Awaitable[Response]]
     summary: str
     answer: Any = None
     """The type of the JSON it gives, `str` for YAML, or None for no content."""
@@ -153,7 +160,7 @@ OPERATIONS = (
     Operation("POST", f"{_CONVERSATION}/release", "operator", release,
               "Give the conversation back to the bot", bodies.Reply),
     Operation("GET", _CONVERSATION, "operator", read_conversation,
-              "Read the state and a page of turns", bodies.Conversation, query=bodies.Paging),
+              "Read the state and a page of turns", bodies.ConversationPage, query=bodies.Paging),
     Operation("DELETE", _CONVERSATION, "operator", delete_conversation,
               "Delete the state and all turns"),
     Operation("GET", "/v1/tests/{id}", "operator", download_test,

@@ -16,15 +16,15 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from ...application.dialogue_engine import DialogueEngine
-from ...domain.errors import InputError, NotFound, StoreError, WrongUser
+from ...domain.errors import InputError, NewerFormat, NotFound, StoreError, WrongUser
 from .access import Access, Authorize
-from .api import OPERATIONS, Call, Operation, json_response
+from .api import OPERATIONS, Admitted, Operation, json_response
 from .bodies import read_body, validate
 from .capacity import Capacity, unavailable
 from .openapi import openapi_document
 from .sites import Sites
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _INSPECTOR = Path(__file__).parent / "inspector"
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -101,7 +101,7 @@ class _Door:
         caller = await self.access.admit(request, operation.audience)
         body = operation.body and await read_body(request, operation.body, self.max_body_bytes)
         query = operation.query and validate(operation.query, dict(request.query_params))
-        response = await operation.handle(Call(self.engine, self.capacity, request, caller, body, query))
+        response = await operation.handle(Admitted(self.engine, self.capacity, request, caller, body, query))
         response.raw_headers.extend(_HEADERS)
         return response
 
@@ -109,11 +109,11 @@ class _Door:
 def _files() -> list[Operation]:
     """The routes that the OpenAPI document leaves out: itself, and the inspector."""
 
-    async def document(_: Call) -> Response:
+    async def document(_: Admitted) -> Response:
         return json_response(openapi_document())
 
-    def file(path: Path) -> Callable[[Call], Awaitable[Response]]:
-        async def send(_: Call) -> Response:
+    def file(path: Path) -> Callable[[Admitted], Awaitable[Response]]:
+        async def send(_: Admitted) -> Response:
             return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
 
         return send
@@ -143,8 +143,11 @@ def _refusal_of(error: Exception) -> HTTPException:
             return HTTPException(403, "This conversation belongs to another user.")
         case InputError():
             return HTTPException(422, str(error))
+        case NewerFormat():  # Sending it to this worker again cannot help.
+            _log.error("A request was not served. %s", error)
+            return HTTPException(409, str(error))
         case StoreError():  # Its message names the database, which is no business of a customer's.
-            logger.error("A request was not served. %s", error)
+            _log.error("A request was not served. %s", error)
             return unavailable("The store cannot take this now. Send it again, with the same message_id.")
         case _:  # Starlette raises it again after the answer, and the server logs it.
             return HTTPException(500, "The server failed. Its log has the cause.")

@@ -49,6 +49,7 @@ class OperatorMessage(BaseModel):
 
 class RasaMetadata(BaseModel):
     message_id: _Id | None = None
+    reply_to: int | None = None
     focus: JsonObject | None = None
 
 
@@ -105,7 +106,7 @@ class RasaReply(BaseModel):
         ]
 
 
-class Conversation(BaseModel):
+class ConversationPage(BaseModel):
     """There are more turns while the last one's id is below `state.turns`."""
 
     state: DialogueState
@@ -116,7 +117,7 @@ class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
 
-class Failure(BaseModel):
+class ErrorBody(BaseModel):
     error: str
 
 

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 
 from ...domain.jsonvalue import JsonObject
 from .api import OPERATIONS, Operation
-from .bodies import Failure
+from .bodies import ErrorBody
 
 _TOKENS = {
     "anyone": [],
@@ -19,7 +19,7 @@ _TOKENS = {
 @cache
 def openapi_document() -> JsonObject:
     kinds = dict.fromkeys(
-        [Failure, *(kind for each in OPERATIONS for kind in (each.body, each.answer) if kind)]
+        [ErrorBody, *(kind for each in OPERATIONS for kind in (each.body, each.answer) if kind)]
     )
     found, definitions = TypeAdapter.json_schemas(
         [(kind, "validation", TypeAdapter[object](kind)) for kind in kinds],
@@ -57,8 +57,8 @@ def _describe(operation: Operation, contents: dict[object, JsonObject]) -> JsonO
                 "description": "Done",
                 **contents.get(operation.answer, {}),
             },
-            "4XX": {"description": "Refused; nothing was changed", **contents[Failure]},
-            "503": {"description": "Send it again, with the same message_id", **contents[Failure]},
+            "4XX": {"description": "Refused; nothing was changed", **contents[ErrorBody]},
+            "503": {"description": "Send it again, with the same message_id", **contents[ErrorBody]},
         },
     }
     if operation.body:

@@ -15,19 +15,20 @@ from typing import TypeAlias
 
 from starlette.types import ASGIApp
 
-from ...domain.errors import SetupError
+from ...domain.errors import SetupError, TurnplanError
 from ..extras import needs_extra
 
 with needs_extra("web"):
     import uvicorn
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 OpenApp: TypeAlias = Callable[[], AbstractAsyncContextManager[ASGIApp]]
 """Called in each worker, so with several it must be picklable."""
 
 _BACKLOG = 2048
 _KEEP_ALIVE_SECONDS = 75  # Longer than the minute for which load balancers reuse a connection.
+_MOST_FAILURES = 5
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -82,19 +83,20 @@ def _end_with_parent(server: uvicorn.Server) -> None:
 
 
 def _supervise(open_app: OpenApp, listener: socket.socket, count: int) -> None:
+    """uvicorn's own supervisor takes an app by import string, and its workers outlive it if it is killed."""
+
     def start() -> BaseProcess:
         worker = multiprocessing.get_context("spawn").Process(target=_work, args=(open_app, listener))
         worker.start()
         return worker
 
-    stop = _stop_on_signals()
+    stop, failures = _stop_on_signals(), 0
     workers = [start() for _ in range(count)]
-    while not stop.is_set():
+    while not stop.is_set() and failures < _MOST_FAILURES:
         for place, worker in enumerate(workers):
-            if not worker.is_alive():
-                logger.warning(
-                    "Worker %s ended with status %s. Starting another.", worker.pid, worker.exitcode
-                )
+            if (status := worker.exitcode) is not None:
+                _log.warning("Worker %s ended with status %s. Starting another.", worker.pid, status)
+                failures += status > 0  # Below zero, something else killed it.
                 workers[place] = start()
         time.sleep(0.25)
     listener.close()
@@ -102,6 +104,8 @@ def _supervise(open_app: OpenApp, listener: socket.socket, count: int) -> None:
         worker.terminate()
     for worker in workers:
         worker.join()
+    if not stop.is_set():
+        raise TurnplanError(f"Workers have failed {failures} times, so the server has stopped.")
 
 
 def _stop_on_signals() -> threading.Event:

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import shutil
 import signal
 import socket
 from pathlib import Path
@@ -51,6 +52,14 @@ async def test_dead_workers_are_replaced_and_none_outlives_the_supervisor(tmp_pa
         assert await say(server, "A1001") == "Refund A1001?"
         server.kill()
         await until(lambda: not listens(server.port))
+
+
+def test_workers_that_cannot_start_are_not_restarted_for_ever(tmp_path):
+    bot = shutil.copytree(REFUND_BOT, tmp_path / "bot")
+    with (bot / "actions.py").open("a") as actions:
+        actions.write("import multiprocessing\nassert not multiprocessing.parent_process()\n")
+    with served(bot, "--workers", 2, "--store", f"sqlite:///{tmp_path}/bot.db") as server:
+        assert server.wait(120) == 1
 
 
 @pytest.mark.parametrize(

@@ -178,6 +178,13 @@ async def test_a_failure_inside_tells_the_caller_nothing_about_it(client_of, err
         assert "db7" not in response.json()["error"]
 
 
+async def test_a_conversation_from_a_newer_release_is_a_conflict_and_not_an_outage(client, engine):
+    await engine.store.commit("conversation:c1", 0, {"format": 99}, [])
+    response = await client.post(MESSAGES, json={"text": "hello"})
+    assert response.status_code == 409
+    assert "format 99" in response.json()["error"]
+
+
 async def test_answers_match_the_openapi_document(client):
     document = (await client.get("/openapi.json")).json()
     calls = [

@@ -1,4 +1,4 @@
-"""A database URL, which may hold a password that no message must show."""
+"""Keep the password in a database's URL out of messages."""
 
 import re
 from urllib.parse import unquote
