@@ -13,7 +13,7 @@ from ..files.python import load_functions, name_of, toolbox_of
 
 ExtraActions: TypeAlias = Tools | None
 
-_KEPT_BY_A_REPLACEMENT = ("writes", "idempotent")
+_KEPT_BY_A_REPLACEMENT = ("writes", "idempotent", "needs_approval")
 
 
 @dataclass(frozen=True, slots=True)

@@ -74,10 +74,10 @@ def read_bot(path: str | PathLike[str], actions: ExtraActions = None) -> BotFile
 
     Raises `FileError` with the file, line and remedy of each fault.
     """
-    return read_files(path, actions).runnable()
+    return read_unchecked(path, actions).runnable()
 
 
-def read_files(path: str | PathLike[str], actions: ExtraActions = None) -> BotFiles:
+def read_unchecked(path: str | PathLike[str], actions: ExtraActions = None) -> BotFiles:
     """Like `read_bot`, but names that lead nowhere are let through."""
     root = read_parts(main_file(Path(path)))
     return _with_actions(with_documents(validate(Bot, root, labels="choices"), root), root, actions)

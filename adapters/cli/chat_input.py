@@ -1,15 +1,14 @@
 """What a line typed in `turnplan chat` stands for."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ...domain.dialogue.bot import Bot
-from ...domain.dialogue.messages import BotMessage, Button
 from ...domain.dialogue.slots import ListSlot, Scene, TextSlot
 from ...domain.dialogue.slots.text import narrow, wordings
 from ...domain.dialogue.state import DialogueState
+from ...domain.ids import LONGEST_ID
 from ...domain.jsonvalue import JsonObject
 
 HELP = """\
@@ -24,7 +23,6 @@ HELP = """\
 _COMMANDS = {name: name for name in ("help", "explain", "new", "release", "save", "quit")} | {"exit": "quit"}
 _NUMBER = re.compile(r"(/?)([0-9]{1,3})")
 _SLASHED = re.compile(r"[/／]([A-Za-z][\w-]*)(?:\s+(.*))?", re.DOTALL)
-_LONGEST_ID = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +47,8 @@ class Notice:
 def read_line(line: str, state: DialogueState | None, bot: Bot) -> Message | Command | Notice:
     line = line.strip()
     if number := _NUMBER.fullmatch(narrow(line)):
-        buttons, place = buttons_of(state.last_reply if state else ()), int(number[2])
+        buttons = [button for message in (state.last_reply if state else ()) for button in message.buttons]
+        place = int(number[2])
         if state and 1 <= place <= len(buttons) and (number[1] or not could_be_answer(state, bot)):
             return Message(buttons[place - 1].payload)
         return Notice(f"There is no button {place}.") if number[1] else Message(line)
@@ -60,14 +59,10 @@ def read_line(line: str, state: DialogueState | None, bot: Bot) -> Message | Com
     if word.lower() in _COMMANDS:
         return Command(_COMMANDS[word.lower()], rest)
     card_id, *text = rest.split(maxsplit=1) or [""]
-    if not 0 < len(card_id) <= _LONGEST_ID:
+    if not 0 < len(card_id) <= LONGEST_ID:
         return Notice(f"To send a card, give its id: /{word} ID. /help lists the commands.")
     kind = word.lower() if word.istitle() or word.isupper() else word
     return Message("".join(text), {"type": kind, "id": narrow(card_id)})
-
-
-def buttons_of(messages: Sequence[BotMessage]) -> list[Button]:
-    return [button for message in messages for button in message.buttons]
 
 
 def could_be_answer(state: DialogueState, bot: Bot) -> bool:

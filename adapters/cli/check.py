@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...domain.dialogue.checks.mermaid import mermaid
 from ...domain.jsonvalue import JsonObject
-from ..botfiles import BotFiles, read_files
+from ..botfiles import BotFiles, read_unchecked
 from ..botfiles.schema import bot_schema
 from ..files.faults import FileError, Place
 from .bot_folder import add_folder, folder_of
@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
         return 0
     path, graph = folder_of(args), None
     try:
-        files = read_files(path)
+        files = read_unchecked(path)
     except FileError as error:
         rows = [_row(fault.place, "unreadable", "error", fault.message) for fault in error.faults]
     else:

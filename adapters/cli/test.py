@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import JsonObject
-from ..botfiles import BotFiles, read_files
+from ..botfiles import BotFiles, read_unchecked
 from ..botfiles.parts import MAIN_NAMES
 from ..files.faults import Place
 from ..testing.conversations.suite import ConversationTest, Outcome, steps_by_place, tests_of
@@ -37,9 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.bot and (bot := _bot_around(Path(args.bot))):
+    if bot := _bot_around(Path(args.bot)):
         args.bot, args.files = str(bot), [args.bot, *args.files]
-    files = read_files(folder_of(args))
+    files = read_unchecked(folder_of(args))
     # Failures are provoked here, and those that matter are in the report.
     logging.disable(logging.NOTSET if args.verbose else logging.WARNING)
     try:

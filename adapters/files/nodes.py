@@ -8,13 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
+from ...domain.dialogue.checks.findings import Keys
 from ...domain.jsonvalue import Json
 from .faults import Fault, Place
 
-Keys: TypeAlias = tuple[str | int, ...]
-"""The keys and indexes that lead from one node to another inside it."""
+__all__ = ["Keys", "Node", "Source"]
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,99})")

@@ -1,4 +1,7 @@
-"""Read YAML, or JSON, into nodes that remember their lines."""
+"""Read YAML, or JSON, into nodes that remember their lines.
+
+They are built from the parser's events, so that depth and aliases are limited before anything is expanded.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

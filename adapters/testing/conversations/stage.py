@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
+from ....application.cascade import PlannerMode
 from ....application.dialogue_engine import DialogueEngine
 from ....domain.dialogue.messages import Button
 from ....domain.dialogue.slots.text import fold
@@ -25,7 +26,7 @@ class Options(TypedDict, total=False):
 
     llm: LLM | None
     embedder: Embedder | None
-    planner: Literal["cascade", "llm", "examples"]
+    planner: PlannerMode
     actions: ExtraActions
     deps: Any
 

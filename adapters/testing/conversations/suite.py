@@ -12,7 +12,7 @@ from ....domain.dialogue.checks.references import actions_named
 from ....domain.dialogue.steps import walk
 from ....domain.dialogue.turn import Turn
 from ....domain.errors import InputError
-from ...botfiles import BotFiles, read_files
+from ...botfiles import BotFiles, read_unchecked
 from ...botfiles.parts import YAML_SUFFIXES, files_under
 from ...files.faults import Fault, FileError, Place
 from ...files.nodes import Node
@@ -76,7 +76,7 @@ def conversation_tests(
 
     The options are `llm`, `embedder`, `planner`, `actions` and `deps`.
     """
-    return tests_of(read_files(find_bot(bot), options.get("actions")), paths, **options)
+    return tests_of(read_unchecked(find_bot(bot), options.get("actions")), paths, **options)
 
 
 def tests_of(

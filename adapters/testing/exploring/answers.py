@@ -88,10 +88,7 @@ class Answers:
                     *_WORDS,
                     "x" * slot.min_length,
                 )
-                yield from (
-                    *self.ids,
-                    *self._typed,
-                )
+                yield from (*self.ids, *self._typed)
             case IntegerSlot() | AmountSlot():
                 compared = map(Decimal, _first(_COMPARED_NUMBER.findall(self._text)))
                 bounds = (bound for bound in (slot.min, slot.max) if bound is not None)

@@ -72,9 +72,9 @@ class Player:
             asked[where] += 1
             misses = misses + 1 if _position(self._customer.state) == _position(before) else 0
             taken += misses == 0
-            if misses >= len(replies):
+            if misses > len(replies):  # One more, as a first yes may only bring the summary back.
                 remedy = "If a right one exists, write a test that gives it, and it will be tried too."
-                self._stuck(where, f"{where} takes none of {misses} answers. {remedy}", misses - 1)
+                self._stuck(where, f"{where} takes none of {len(replies)} answers. {remedy}", misses - 1)
                 return
         message = f"The task is still asking after {_MOST_ANSWERS} answers."
         self._stuck(max(asked, key=asked.__getitem__), message, asked.total() - _SHOWN_OF_A_LOOP)

@@ -12,7 +12,7 @@ from ....application.blocking import run_blocking
 from ....domain.dialogue.checks.findings import Finding
 from ....domain.dialogue.checks.references import actions_named
 from ....domain.dialogue.turn import Turn
-from ...botfiles import BotFiles, read_files
+from ...botfiles import BotFiles, read_unchecked
 from ...extras import needs_extra
 from ...wiring import find_bot
 from ..conversations.script import Exchange, Script, Setting, read_test_file
@@ -62,7 +62,7 @@ def explore(
     **options: Unpack[Options],
 ) -> Exploration:
     """Play the bot's customer. Actions run, unless `actions` or `tests/explore.yaml` replaces them."""
-    files = bot if isinstance(bot, BotFiles) else read_files(find_bot(bot), options.get("actions"))
+    files = bot if isinstance(bot, BotFiles) else read_unchecked(find_bot(bot), options.get("actions"))
     return _Search(files, options).run(conversations, seed)
 
 

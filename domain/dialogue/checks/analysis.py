@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from ...tools import ToolSpec
 from ..bot import Bot
+from .examples import check_examples
 from .findings import Finding
 from .names import check_names
 from .paths import Paths
 from .references import unknown_slots_and_flows
 from .routes import check_loops, check_reach
-from .wording import check_examples, check_translations
+from .translations import check_translations
 from .writes import check_writes
 
 

@@ -15,6 +15,7 @@ Code: TypeAlias = Literal[
     "unconfirmed_write",
 ]
 Keys: TypeAlias = tuple[str | int, ...]
+"""The keys and indexes that lead to a part of a file."""
 
 _MOST_LISTED = 20
 

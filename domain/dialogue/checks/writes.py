@@ -12,7 +12,7 @@ from .uses import uses_in_step
 
 
 def check_writes(paths: Paths, actions: Mapping[str, ToolSpec]) -> Iterator[Finding]:
-    writes = {name: spec for name, spec in actions.items() if spec.writes}
+    writes = {name: spec for name, spec in actions.items() if spec.is_guarded}
     startable = (name for name, flow in paths.bot.flows.items() if flow.startable)
     begins_unconfirmed = reachable(startable, lambda name: _called_unconfirmed(paths.flows.get(name)))
     for name, walked in paths.flows.items():

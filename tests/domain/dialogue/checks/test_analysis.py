@@ -168,5 +168,12 @@ def test_a_write_with_no_confirmation_before_it(steps, rest):
     assert_found("unconfirmed_write", bot_with(f"- collect: a\n{steps}", rest))
 
 
+def test_an_action_that_needs_approval_needs_a_confirmation():
+    bot = Bot.model_validate({"flows": {"f": {"steps": [{"action": "wipe"}]}}})
+    assert [each.code for each in check_bot(bot, [ToolSpec("wipe", needs_approval=True)])] == [
+        "unconfirmed_write"
+    ]
+
+
 def test_a_question_must_not_write():
     assert_found("unconfirmed_write", "knowledge:\n  k:\n    needs_focus: order\n    action: write  # here")

@@ -1,10 +1,10 @@
-"""Texts that lack a language, and examples that would point two ways."""
+"""Texts that lack a language."""
 
 from collections.abc import Iterator, Mapping
 
 from ..bot import Bot, Flow
 from ..slots import ChoiceSlot, ListSlot, Slot
-from ..slots.text import base_language, fold
+from ..slots.text import base_language
 from ..steps import walk
 from ..texts import DEFAULT_TEXTS
 from .findings import Finding, Keys, keys_of
@@ -31,20 +31,6 @@ def check_translations(bot: Bot) -> Iterator[Finding]:
             yield Finding(
                 "missing_translation", ("languages",), f"{problem} Give them under `texts`.", "warning"
             )
-
-
-def check_examples(bot: Bot) -> Iterator[Finding]:
-    owners: dict[str, tuple[str, str]] = {}
-    for section, offerings in (("flows", bot.flows), ("knowledge", bot.knowledge)):
-        for name, offering in offerings.items():
-            for example in offering.examples:
-                words = "".join(each for each in fold(example) if each.isalnum()) or example
-                first = owners.setdefault(words, (section, name))
-                if first != (section, name):
-                    message = (
-                        f"The example {example!r} is shared by {first[1]!r} and {name!r}. Keep it in one."
-                    )
-                    yield Finding("shared_example", (section, name, "examples"), message, about=example)
 
 
 def _has(language: str, *texts: str | Mapping[str, str]) -> bool:
