@@ -10,7 +10,7 @@ from ..slots.pointing import BARE_NUMBER, NEGATION, only_points, options_meant
 from ..slots.text import fold
 from ..slots.yes_no import yes_or_no
 from ..turn_plan import SetSlots
-from .free_text import free_text_slots, introduced_text, kind_of_text, short_answer, text_in
+from .free_text import free_text_slots, introduced_text, is_name_like, kind_of_text, short_answer, text_in
 from .mentions import find_values, left_over, spans_of_values
 from .sentences import asks_for_something, clauses_of, is_question, trimmed
 from .situation import Form, Situation, Understood, meaning
@@ -62,9 +62,14 @@ def plain_values(situation: Situation) -> Understood | None:
 def _is_meant_for_other_slots(situation: Situation, slots: JsonObject) -> bool:
     """Asked for a name, "May" is a name and not a month; an order number is still an order number."""
     form = situation.form
-    return is_correcting(situation.text) or any(
-        form.slots[name].is_identifier or (name not in form.filled and kind_of_text(form.asked or ""))
-        for name in slots
+    is_another_name = is_name_like(form.asked or "") and any(map(is_name_like, slots))
+    return (
+        is_another_name
+        or is_correcting(situation.text)
+        or any(
+            form.slots[name].is_identifier or (name not in form.filled and kind_of_text(form.asked or ""))
+            for name in slots
+        )
     )
 
 
@@ -151,14 +156,24 @@ def free_text(situation: Situation) -> Understood | None:
     is_sure = is_plain and (has_its_shape or not is_correcting(text))
     if kind is None or kind is words.REASON:
         return _set({form.asked: text}, sure=is_sure and not _may_fill_others(text, form))
-    if (stretch := introduced_text(text, form)) and stretch.slot == form.asked:
+    return _name_or_address(situation, form.asked, sure=is_sure, has_its_shape=has_its_shape)
+
+
+def _name_or_address(
+    situation: Situation, name: str, *, sure: bool, has_its_shape: bool
+) -> Understood | None:
+    """Such an answer is stored without the sentence around it."""
+    form, text = situation.form, situation.text.strip()
+    if (stretch := introduced_text(text, form)) and stretch.slot == name:
         return values_among_words(situation)
     answer, named = short_answer(text), find_values(text, form).slots
-    if form.asked in named and named != {form.asked: answer} and not answer.istitle():
+    if words.NOT_BEFORE.ends(fold(text.partition(answer)[0])):
+        return None
+    if name in named and named != {name: answer} and not answer.istitle():
         return values_among_words(situation)
     is_bare = has_its_shape or not (len(answer.split()) > _SHORT or spans_of_values(answer, form))
     is_vague = words.REFERRING.search(plain_words(answer)) is not None
-    return _set({form.asked: answer}, sure=is_sure and is_bare and not is_vague)
+    return _set({name: answer}, sure=sure and is_bare and not is_vague)
 
 
 def _may_fill_others(text: str, form: Form) -> bool:

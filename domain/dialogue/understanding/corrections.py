@@ -11,7 +11,7 @@ from ..slots.pointing import only_points
 from ..slots.text import fold, phrase_pattern
 from ..turn_plan import SetSlots
 from .answers import is_correcting
-from .free_text import after_name, free_text_slots, kind_of_text, slot_by_shape
+from .free_text import after_name, free_text_slots, is_name_like, kind_of_text, short_answer, slot_by_shape
 from .mentions import find_values, left_over, names_of
 from .sentences import is_question, trimmed
 from .situation import Form, Situation, Understood, meaning
@@ -115,6 +115,7 @@ def replaced_text(situation: Situation) -> Understood | None:
         denials = words.NOT_BEFORE.spans(folded[: old.start()]) if old else []
         if old and denials and not folded[denials[-1][1] : old.start()].strip():
             new = _without_lead_in(blanked(situation.text, [(denials[-1][0], old.end())]))
+            new = short_answer(new) if is_name_like(name) else new
             return _changed({name: new if words.AROUND.removed_from(plain_words(new)) else None}, sure=False)
     return None
 
