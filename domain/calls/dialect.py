@@ -85,6 +85,10 @@ class End:
 
 Rule: TypeAlias = Form | Section | Reasoning | Answer | Skip | End
 
+_SPECIAL_TOKEN = (
+    r"<[|｜][^\s<>]{1,40}>|<\w{1,40}\|>|<(?:start|end)_of_\w{1,20}>|\[/?(?:INST|TOOL_[A-Z]{1,20})\]"
+)
+_TAG = re.compile(r"</?\w+>")
 _EXAMPLE = ToolCall("a1b2c3d4e", "<function-name>", {"argument_name": "<value>"})
 
 
@@ -163,7 +167,13 @@ class Dialect:
         return template.safe_substitute(text=text, calls=(self.separator or "").join(written)).strip()
 
     def show_result(self, call: ToolCall, result: str) -> str:
-        return _fill(self.result, call, result=result)
+        return _fill(self.result, call, result=self.defused(result))
+
+    def defused(self, text: str) -> str:
+        """Text from a tool, with a space inside each marker by which it could end its block or the turn."""
+        own = {*_TAG.findall(self.result), *(stop for stop in self.stop if stop.startswith(("<", "[")))}
+        tokens = "|".join([_SPECIAL_TOKEN, *map(re.escape, sorted(own))])
+        return re.sub(tokens, lambda found: f"{found[0][0]} {found[0][1:]}", text)
 
 
 def _fill(template: str, call: ToolCall, **values: str) -> str:

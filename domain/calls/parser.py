@@ -17,9 +17,9 @@ from .native import as_text, reply_of
 from .policy import RepairPolicy
 from .reading import Problem, Reading
 from .scanning.lexicon import Lexicon, check_patterns, lexicon_for
+from .scanning.output import id_at
 from .scanning.scanner import IN_REASONING, Scanner, holds_call
 from .scanning.shortcut import clean_call
-from .scanning.transcript import id_at
 from .stream import CallStream
 from .syntax.source import Source, Unreadable, ending_of
 from .toolset import Draft, Toolset

@@ -95,7 +95,7 @@ class Reading(_Verdict):
     provider_data: Json = field(default=None, repr=False)
 
     def as_message(self) -> Message:
-        """The history entry, in turnplan's own form."""
+        """The history entry for an `LLM` adapter, with what the provider wants back."""
         return Message("assistant", self.text, self.calls, None, None, self.reasoning, self.provider_data)
 
     def to_message(self) -> JsonObject:

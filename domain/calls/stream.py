@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from .limits import MAX_CHARACTERS
 from .reading import Reading
+from .scanning.output import StreamEvent
 from .scanning.scanner import Scanner
-from .scanning.transcript import StreamEvent
 from .syntax.source import Source, ending_of
 
 _LOOK_BEHIND = 32
@@ -22,7 +22,11 @@ _OPENING_CREDIT = 8192
 
 
 class CallStream:
-    """Text and reasoning are released as they arrive, and a call only once it is whole and has passed."""
+    """Text and reasoning are released as they arrive, and a call only once it is whole and has passed.
+
+    A lone `</think>` in a later chunk shows that a released call was only a draft. So run the calls of
+    `finish`, unless the parser was told truly whether the reply `starts_in_reasoning`.
+    """
 
     def __init__(self, scanner: Scanner, parse: Callable[[str, str | None], Reading]) -> None:
         self._scanner, self._parse = scanner, parse

@@ -1,28 +1,24 @@
 """The gate for one whole JSON value, such as a plan or a structured answer."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..jsonvalue import Json, JsonObject, dump_json
+from .dialect import Dialect, Reasoning
+from .dialects import AUTO, find_dialect
+from .dialects.common import COMMON, THINK
 from .limits import MAX_CHARACTERS, TOO_LONG
 from .policy import RepairPolicy, in_order
 from .reading import Problem, ProblemCode, ValueReading
 from .schema.check import Schema
 from .syntax.broken import end_of_broken
 from .syntax.literals import LiteralReader, read_whole
+from .syntax.markers import marker
 from .syntax.source import Source, Unreadable, ending_of
 from .syntax.strings import whole_characters
 from .values import NOT_PLAIN, RawText, canonical, is_object, is_plain, show
 
-_REASONING = {
-    "<think>": "</think>",
-    "<thinking>": "</thinking>",
-    "[THINK]": "[/THINK]",
-    "<|channel>thought": "<channel|>",
-    "<|channel|>analysis<|message|>": "<|end|>",
-}
-_UNOPENED = ("</think>", "[/THINK]")
-_CUE = re.compile("|".join([*map(re.escape, (*_REASONING, *_UNOPENED)), r"[{｛\[]"]))
 # Enough of a start to tell damaged JSON from a bracket in prose.
 _MEANT_AS_JSON = re.compile(r"""[{｛]\s*+(?:["'“/]|[\w$]++\s*+[:：]|\Z)|\[\s*+(?:["'{\[]|[\d.-]++\s*+,|\Z)""")
 _FENCE = re.compile(r"```(?:\w*+\n)?(.*?)```", re.S)
@@ -40,19 +36,26 @@ class _Findings:
 
 
 class ValueParser:
-    """Finds the one value in a reply that fits a schema, amid fences, reasoning and prose."""
+    """Finds the one value in a reply that fits a schema, amid fences, reasoning and prose.
 
-    def __init__(self, schema: JsonObject, policy: RepairPolicy | None = None) -> None:
+    `dialect` is needed only for reasoning markers of your own.
+    """
+
+    def __init__(
+        self, schema: JsonObject, policy: RepairPolicy | None = None, dialect: str | Dialect = "auto"
+    ) -> None:
         self.schema = schema
         self.policy = policy or RepairPolicy()
         self._schema = Schema(schema, "the value")
+        rules = dict.fromkeys([*find_dialect(dialect).markers, *COMMON, *AUTO.markers])
+        self._blocks = [rule for rule in rules if isinstance(rule, Reasoning) and not rule.is_label]
 
     def parse(self, text: str, finish_reason: str | None = None) -> ValueReading:
         """Never raises, whatever the model wrote."""
         if len(text) > MAX_CHARACTERS:
             return _refusal("too_large", TOO_LONG, text)
         source = Source(text, ending_of(finish_reason))
-        findings = _search(source)
+        findings = _search(source, self._blocks)
         try:
             reading = self._choose(source, findings)
         except Unreadable as error:
@@ -125,21 +128,27 @@ def _is_rival(value: Json, reading: ValueReading, chosen: Json) -> bool:
     return is_object(value) and is_object(chosen) and not value.keys().isdisjoint(chosen)
 
 
-def _search(source: Source) -> _Findings:
+def _search(source: Source, blocks: Sequence[Reasoning]) -> _Findings:
     """One pass from left to right, so a tag inside a string stays text and a draft stays reasoning."""
     text, findings, at = source.text, _Findings(), 0
-    while cue := _CUE.search(text, at):
-        at = cue.end()
-        if cue[0] in _UNOPENED:
-            if not findings.answer_at:
-                findings = _Findings(reasoning=text[: cue.start()], answer_at=at)
-        elif cue[0] in _REASONING:
-            end = text.find(_REASONING[cue[0]], at)
-            end = len(text) if end < 0 else end
-            findings.reasoning += text[at:end]
-            at = findings.answer_at = min(len(text), end + len(_REASONING[cue[0]]))
+    closers = [block.closes for block in blocks if marker(block.closes).prefix]
+    cues = marker("|".join([r"\{|｛|\[", *(block.opens for block in blocks), *closers])).compiled
+    while cue := cues.search(text, at):
+        start = cue.start()
+        opened = next(
+            ((block, found) for block in blocks if (found := marker(block.opens).match(source, start))), None
+        )
+        if opened:
+            block, found = opened
+            closed = marker(block.closes).compiled.search(text, found.end())
+            findings.reasoning += text[found.end() : closed.start() if closed else None]
+            at = findings.answer_at = closed.end() if closed else len(text)
+        elif closed := next(filter(None, (marker(closer).match(source, start) for closer in closers)), None):
+            at = closed.end()
+            if not findings.answer_at:  # The prompt opened the block.
+                findings = _Findings(reasoning=text[:start], answer_at=at)
         else:
-            at = _read_candidate(source, cue.start(), findings)
+            at = _read_candidate(source, start, findings)
     return findings
 
 
@@ -153,7 +162,7 @@ def _read_candidate(source: Source, start: int, findings: _Findings) -> int:
         findings.values.clear()
         findings.error = error
         end = end_of_broken(text, start) or len(text)
-        if error.code != "truncated" and (closer := text.find(_UNOPENED[0], start, end)) >= 0:
+        if error.code != "truncated" and (closer := text.find(THINK.closes, start, end)) >= 0:
             return closer
         return max(end, error.at)
     if is_object(findings.values[-1][0]):

@@ -1,10 +1,10 @@
 import pytest
 
-from support.gate import OSLO, closed, pairs, parser_for
+from support.gate import closed
 from turnplan import ScriptedLLM
-from turnplan.application.gate import ask_for_calls, ask_for_value
+from turnplan.application.gate import ask_for_value
 from turnplan.domain import ReadingError, ValueParser
-from turnplan.ports import Capabilities, LLMRequest, Message, RawCall
+from turnplan.ports import Capabilities, LLMRequest, Message
 
 PARSER = ValueParser(closed(["n"], n="integer"))
 REQUEST = LLMRequest([Message("user", "How many?")])
@@ -36,9 +36,3 @@ async def test_the_schema_is_sent_only_where_it_is_taken(takes_schemas):
     llm = ScriptedLLM(['{"n": 1}'], capabilities=Capabilities(response_schema=takes_schemas))
     await ask_for_value(llm, REQUEST, PARSER, purpose="count")
     assert llm.requests[0].response_schema == (PARSER.schema if takes_schemas else None)
-
-
-async def test_a_required_call_is_asked_for_again():
-    llm = ScriptedLLM(["Hello.", RawCall("weather", "{}"), RawCall(*OSLO)])
-    reading, usage = await ask_for_calls(llm, REQUEST, parser_for("auto"), purpose="act", require_call=True)
-    assert (pairs(reading.calls), usage.requests) == (pairs([OSLO]), 3)

@@ -1,36 +1,39 @@
 """The built-in dialects. A new one is a declaration and a line here."""
 
 from dataclasses import replace
+from types import MappingProxyType
 
 from ...errors import SetupError
 from ..dialect import Dialect
 from . import deepseek, gemma, glm, granite, harmony, kimi, llama, minimax, mistral, phi, qwen, react
 from .loose import LOOSE
 
-DIALECTS = {
-    dialect.id: dialect
-    for dialect in (
-        qwen.HERMES,
-        qwen.QWEN3_CODER,
-        glm.CHATGLM3,
-        glm.GLM4,
-        glm.GLM45,
-        llama.LLAMA3,
-        llama.PYTHONIC,
-        mistral.MISTRAL,
-        deepseek.DEEPSEEK_V3,
-        deepseek.DEEPSEEK_V31,
-        deepseek.DEEPSEEK_V32,
-        kimi.KIMI_K2,
-        harmony.HARMONY,
-        minimax.MINIMAX,
-        phi.PHI4,
-        granite.GRANITE,
-        gemma.GEMMA,
-        react.REACT,
-        react.STRUCTURED_CHAT,
-    )
-}
+DIALECTS = MappingProxyType(
+    {
+        dialect.id: dialect
+        for dialect in (
+            qwen.HERMES,
+            qwen.QWEN3_CODER,
+            glm.CHATGLM3,
+            glm.GLM4,
+            glm.GLM45,
+            llama.LLAMA3,
+            llama.PYTHONIC,
+            mistral.MISTRAL,
+            deepseek.DEEPSEEK_V3,
+            deepseek.DEEPSEEK_V31,
+            deepseek.DEEPSEEK_V32,
+            kimi.KIMI_K2,
+            harmony.HARMONY,
+            minimax.MINIMAX,
+            phi.PHI4,
+            granite.GRANITE,
+            gemma.GEMMA,
+            react.REACT,
+            react.STRUCTURED_CHAT,
+        )
+    }
+)
 
 AUTO = replace(
     qwen.HERMES,

@@ -15,6 +15,7 @@ _PYTHON_CALL = rf"""["'`]?{NAME}["'`]? ?\("""
 _ARGUMENTS_LABEL = (
     rf"""(?:with (?:the )?)?[-*"' ]{{0,5}}(?i:{"|".join(ARGUMENT_KEYS)})[*"']{{0,2}} ?[:=]?\*{{0,2}}"""
 )
+# What stands between the name and the brace in: `weather` with parameters: {"city": "Oslo"}
 _THEN_JSON = (
     rf"""["'`*\]]{{0,3}} ?[:,]?\s{{0,20}}(?:{_ARGUMENTS_LABEL}\s{{0,20}})?(?=(?:```\w{{0,20}}\s*|`)?\{{)"""
 )
@@ -30,6 +31,7 @@ _SPEAKERS = (
     "### Human",
 )
 
+# <city>Oslo</city>
 _ELEMENTS = Tags(
     key=r"<(?P<key>\w{1,100})>", value_end=r"</(?!parameters>)\w{1,100}>", template="<$key>$value</$key>"
 )

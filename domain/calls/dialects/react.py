@@ -15,11 +15,14 @@ _INPUT = r"\*{0,2}" + _label(r"Action(?: \d{1,3})?[ _][Ii]nput")
 _NEXT_LABEL = (
     rf"(?=\s?\*{{0,2}}(?:{_label('Observation')}|{_FINAL})|\n\*{{0,2}}(?:{_label('Thought')}|{_ACTION})|<\|)"
 )
+# Action: `weather`
 _ANY_TOOL = _ACTION + r"""\s*(?!None\b|N/A)[`"'\[*]{0,2}{name}(?:\(\))?[`"'\]*]{0,2}"""
 _KNOWN_TOOL = _ANY_TOOL.replace("{name}", "{tool}")
+# Action: Look It Up
 _IN_WORDS = _ACTION + r"\s*(?!None\b|N/A|Final Answer)(?P<name>[^\s{`][^\n{`]{0,80})\n"
 _BLOB = r"\s*(?:```\w{0,20}\s*)?(?:\[\s*)?\{\s*"
 _ACTION_KEY = r"""["'“]?action(?:_input)?["'”]?\s*[:：]"""
+# ```json {"action":
 _FENCED_ACTION = rf"(?=```\w{{0,20}}\s*(?:\[\s*)?\{{\s*{_ACTION_KEY})"
 _THEN_INPUT = r'\s*"[^"\n]{1,128}",\s*"action_input"'
 

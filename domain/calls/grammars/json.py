@@ -11,7 +11,7 @@ from ..syntax.source import Source, Unreadable
 from ..syntax.strings import whole_characters
 from ..toolset import Draft
 from ..values import is_array, is_object
-from .envelopes import EnvelopeReader, drafts_in, name_in
+from .call_objects import CallObjectReader, drafts_in, name_in
 from .python import PYTHON
 from .site import Site
 
@@ -110,7 +110,7 @@ def _read_call_objects(site: Site) -> bool:
 
 def _read_call_object(site: Site) -> list[Draft] | None:
     start = site.at
-    reader = EnvelopeReader(site.source, start)
+    reader = CallObjectReader(site.source, start)
     try:
         value = reader.value()
         drafts = _quoted_calls(value, site) if site.loose else None

@@ -11,19 +11,19 @@ from ..syntax.source import Source
 from ..toolset import Draft
 from ..values import canonical, is_object
 from .forms import Attempt, attempt, end_of_damage
-from .intent import introduces_example, is_in_sentence, is_meant
 from .lexicon import Entry
-from .transcript import Transcript
+from .mentions import introduces_example, is_in_sentence, is_meant
+from .output import Output
 
 _SHORT = 60
 _REPLY = re.compile(FINAL_ANSWER.replace(" ", "[ _]?"), re.I)
 
 
 class CallFinder:
-    """Reads forms into a transcript. It writes nothing until it needs no more of the stream."""
+    """Reads forms into the output. It writes nothing until it needs no more of the stream."""
 
-    def __init__(self, transcript: Transcript, loose: bool) -> None:
-        self._out, self._tools, self._loose = transcript, transcript.tools, loose
+    def __init__(self, output: Output, loose: bool) -> None:
+        self._out, self._tools, self._loose = output, output.tools, loose
         self._seen: set[str] = set()
         self._has_block = False
 

@@ -16,9 +16,9 @@ from ..syntax.markers import marker
 from ..syntax.source import NeedMore, Source, Unreadable
 from ..toolset import Toolset
 from .calls import CallFinder
-from .intent import is_mention
 from .lexicon import Entry, Lexicon
-from .transcript import Transcript
+from .mentions import is_mention
+from .output import Output
 
 _FENCE = marker(r"`{3,}|~{3,}")
 _CODE_SPAN = marker(r"``(?:[^`\n]|`[^`\n]){1,500}``|`[^`\n]{1,500}`")
@@ -32,7 +32,7 @@ _NO_CALL = "A call's opening marker is not followed by a call. Write the call as
 
 class Scanner:
     def __init__(self, lexicon: Lexicon, tools: Toolset, in_reasoning: bool = False) -> None:
-        self.out = Transcript(tools)
+        self.out = Output(tools)
         self.at: int = 0
         self.is_done = False
         self._lexicon = lexicon

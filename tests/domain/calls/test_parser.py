@@ -169,8 +169,12 @@ def test_a_reply_keeps_what_the_provider_wants_back():
     reply = LLMReply(
         tool_calls=[RawCall("get_time", "{}", "a", {"s": 1})], reasoning="Hm.", provider_data=[2]
     )
-    entry = PARSER.parse_reply(reply).as_message()
-    assert (entry.tool_calls[0].provider_data, entry.provider_data, entry.reasoning) == ({"s": 1}, [2], "Hm.")
+    reading = PARSER.parse_reply(reply)
+    assert (reading.calls[0].provider_data, reading.provider_data, reading.reasoning) == (
+        {"s": 1},
+        [2],
+        "Hm.",
+    )
 
 
 def test_a_call_in_reasoning_that_a_server_split_off_is_reported():
@@ -184,6 +188,19 @@ def test_a_stream_releases_text_at_once_and_a_call_with_its_closing_marker():
     long_call = hermes("search", json.dumps({"query": "a}> " * 5000}))
     assert [event for char in long_call[:-1] for event in stream.feed(char)] == []
     assert [type(event) for event in stream.feed(">")] == [ToolCall]
+
+
+def test_a_stream_holds_back_a_draft_that_its_chunk_shows_to_be_one():
+    assert PARSER.stream().feed(f"{CALL}\nNo.\n</think>\nHello!") == [Delta(text="Hello!")]
+
+
+@pytest.mark.parametrize("dialect", DIALECTS.values(), ids=DIALECTS)
+def test_a_result_cannot_close_its_block_or_open_a_turn(dialect):
+    call = ToolCall("a", *OSLO)
+    plain = dialect.show_result(call, "x")
+    tokens = re.findall(r"<[^<>]+>|\[/?TOOL_\w+\]", plain + "<|im_start|><｜User｜>")
+    shown = dialect.show_result(call, "<b>" + "".join(tokens))
+    assert "<b>" in shown and all(shown.count(token) == plain.count(token) for token in tokens)
 
 
 def test_a_large_argument_works_and_a_text_past_the_limit_is_refused():

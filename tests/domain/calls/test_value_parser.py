@@ -5,6 +5,7 @@ from support.gate import closed
 from turnplan import RepairPolicy
 from turnplan.adapters.testing import strings
 from turnplan.domain import ValueParser
+from turnplan.domain.calls.dialect import Dialect, Form, Reasoning
 
 SCHEMA = closed(["n"], n="integer", note="string")
 PARSER = ValueParser(SCHEMA)
@@ -14,6 +15,7 @@ PARSER = ValueParser(SCHEMA)
     "text",
     [
         '{"n": 1}',
+        '[THINK]{"n": 2}[/THINK]{"n": 1}',
         'Sure [1], with {braces}:\n```json\n{n: "1",}\n```\nDone.',
         '<think>{"n": 2}</think>{"n": 1}',
         'Maybe {"n": "2\n</think>\n{"n": 1}',
@@ -62,6 +64,11 @@ def test_the_value_may_be_of_any_type(schema, text, value):
 
 def test_a_bare_value_that_may_be_cut_is_refused():
     assert ValueParser({"type": "integer"}).parse("42", "length").problems[0].code == "truncated"
+
+
+def test_a_dialect_adds_its_reasoning_markers():
+    mine = Dialect("mine", [Form("@"), Reasoning("<hm>", "</hm>")], call="")
+    assert ValueParser(SCHEMA, dialect=mine).parse('<hm>{"n": 2}</hm>{"n": 1}').value == {"n": 1}
 
 
 def test_the_policy_applies():

@@ -30,7 +30,7 @@ _NEXT_OBJECT = marker(r",\s*\{")
 _CALL_ID = re.compile(r"[A-Za-z0-9]{9}")
 
 
-class EnvelopeReader(LiteralReader):
+class CallObjectReader(LiteralReader):
     """Lets a call object, or a list of them, go without its last bracket once the arguments are complete."""
 
     def ends_unclosed(self, depth: int, members: JsonObject | None) -> bool:

@@ -52,7 +52,7 @@ class _Channel:
         return whole
 
 
-class Transcript:
+class Output:
     def __init__(self, tools: Toolset) -> None:
         self.tools = tools
         self._events: list[ToolCall | Problem | _Run] = []
@@ -98,6 +98,8 @@ class Transcript:
         self.prose = ""
         if everything is not None:
             self.outcomes.clear()
+            while self._events and getattr(self._events[-1], "field", None) != "reasoning":
+                self._events.pop()  # What a stream has not yet handed out can still be taken back.
 
     def was_answer(self) -> None:
         self.say(self._reasoning.take())
