@@ -6,14 +6,14 @@ from datetime import datetime
 from ..domain.dialogue.bot import Bot
 from ..domain.dialogue.clarifying import clarify
 from ..domain.dialogue.draft import Arrival, Draft
-from ..domain.dialogue.messages import BotMessage
+from ..domain.dialogue.messages import BotMessage, transcript
 from ..domain.dialogue.state import ClarifyReason, DialogueState
 from ..domain.dialogue.turn_plan import TurnPlan
 from ..domain.dialogue.validator import TurnPlanValidationResult
 from ..domain.jsonvalue import dump_json
 from ..ports.llm import LLM
 from ..prompts import Prompts
-from .wording import Wording, transcript
+from .wording import Wording
 
 
 class ClarifyResponder:
@@ -31,28 +31,29 @@ class ClarifyResponder:
         """The question for a verdict on a plan. The state is left as it is."""
         verdict = TurnPlanValidationResult(False, reason) if isinstance(reason, ClarifyReason) else reason
         draft = Draft(self._bot, state.model_copy(deep=True), Arrival(datetime.now(self._bot.zone)))
-        return await self.ask(draft, plan or TurnPlan(), verdict)
+        return await ask_to_clarify(self._wording, draft, plan or TurnPlan(), verdict)
 
-    async def ask(
-        self,
-        draft: Draft,
-        plan: TurnPlan,
-        verdict: TurnPlanValidationResult,
-        guesses: Sequence[TurnPlan] = (),
-    ) -> BotMessage:
-        """Put the question into a turn."""
-        base = clarify(draft, plan, verdict, guesses)
-        if base is not draft.prompt:
-            return base  # Only an apology: the flow's own question follows, in the flow's own words.
-        written = await self._wording.write(
-            draft,
-            "clarify/rewrite",
-            longest=2 * len(base.text) + 200,
-            reason=verdict.reason.name if verdict.reason else "",
-            clarify_message=base.text,
-            focused_object=dump_json(draft.state.focus),
-            history=transcript(draft.state),
-            user_message=draft.heard,
-        )
-        draft.prompt = base.model_copy(update={"text": written}) if written else base
-        return draft.prompt
+
+async def ask_to_clarify(
+    wording: Wording,
+    draft: Draft,
+    plan: TurnPlan,
+    verdict: TurnPlanValidationResult,
+    guesses: Sequence[TurnPlan] = (),
+) -> BotMessage:
+    """Put the question into a turn."""
+    base = clarify(draft, plan, verdict, guesses)
+    if base is not draft.prompt:
+        return base  # Only an apology: the flow's own question follows, in the flow's own words.
+    written = await wording.write(
+        draft,
+        "clarify/rewrite",
+        longest=2 * len(base.text) + 200,
+        reason=verdict.reason.name if verdict.reason else "",
+        clarify_message=base.text,
+        focused_object=dump_json(draft.state.focus),
+        history=transcript(draft.state.recent),
+        user_message=draft.heard,
+    )
+    draft.prompt = base.model_copy(update={"text": written}) if written else base
+    return draft.prompt

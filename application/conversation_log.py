@@ -65,7 +65,7 @@ class ConversationLog:
             raise NotFound(f"No conversation has the id {conversation_id!r}.")
         return conversation
 
-    async def reply_to(self, conversation: Conversation, message_id: str) -> Turn | None:
+    async def saved_turn(self, conversation: Conversation, message_id: str) -> Turn | None:
         """The turn that a message with this id has already had."""
         key = key_of(conversation.state.conversation_id)
         if message_id in conversation.replies:

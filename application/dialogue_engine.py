@@ -6,25 +6,25 @@ import time
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from ..domain.dialogue.bot import Bot, Flow, KnowledgeIntent
 from ..domain.dialogue.conversation import close_turn, open_turn, record_operator
 from ..domain.dialogue.draft import Arrival, Draft
 from ..domain.dialogue.handoff import hand_back, hand_over
-from ..domain.dialogue.incoming import Incoming, checked_id, checked_text
+from ..domain.dialogue.incoming import Incoming, checked_text
 from ..domain.dialogue.messages import BotMessage
 from ..domain.dialogue.state import DialogueState
 from ..domain.dialogue.turn import Turn
 from ..domain.dialogue.turn_plan import TurnPlan
 from ..domain.errors import InputError, WrongUser
+from ..domain.ids import checked_id
 from ..domain.jsonvalue import Json, JsonObject
 from ..domain.tools import ToolSpec
 from ..ports import LLM, Embedder, Store
 from ..prompts import Prompts
 from .blocking import run_blocking
-from .cascade import Cascade
-from .clarify_responder import ClarifyResponder
+from .cascade import Cascade, PlannerMode
 from .conversation_log import Conversation, ConversationLog
 from .knowledge_responder import KnowledgeResponder
 from .toolbox import Toolbox, Tools
@@ -51,7 +51,7 @@ class DialogueEngine:
         actions: Tools = (),
         llm: LLM | None = None,
         embedder: Embedder | None = None,
-        planner: Literal["cascade", "llm", "examples"] = "cascade",
+        planner: PlannerMode = "cascade",
         clock: Clock | None = None,
         prompts: Prompts | None = None,
         compact: bool | None = None,
@@ -61,8 +61,9 @@ class DialogueEngine:
         self.cascade = Cascade(
             bot, llm=llm, embedder=embedder, planner=planner, prompts=prompts, compact=compact
         )
-        knowledge = KnowledgeResponder(bot, Wording(llm, prompts), embedder)
-        self._services = Services(self.cascade, ClarifyResponder(bot, llm, prompts), knowledge, self.actions)
+        wording = Wording(llm, prompts)
+        knowledge = KnowledgeResponder(bot, wording, embedder)
+        self._services = Services(self.cascade, wording, knowledge, self.actions)
         self._log = ConversationLog(store)
         self._clock = clock or partial(datetime.now, bot.zone)
         self._specs: Mapping[str, ToolSpec] | None = None
@@ -100,7 +101,7 @@ class DialogueEngine:
             async with self._log.hold(incoming.conversation_id, incoming.message_id):
                 conversation = await self._open(incoming)
                 saved = (
-                    await self._log.reply_to(conversation, incoming.message_id)
+                    await self._log.saved_turn(conversation, incoming.message_id)
                     if incoming.message_id
                     else None
                 )
@@ -156,7 +157,7 @@ class DialogueEngine:
         return await self._operate(conversation_id, hand_back)
 
     async def aclose(self) -> None:
-        """Close the model and the store."""
+        """Close the model and the store. If other engines share them, leave this to the last one."""
         for part in (self.llm, self.store):
             if close := getattr(part, "aclose", None):
                 await close()

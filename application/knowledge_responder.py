@@ -10,13 +10,14 @@ from ..domain.dialogue.flows.effects import FlowFault, RunAction, arguments_for,
 from ..domain.dialogue.identifiers import note_identifiers
 from ..domain.dialogue.knowledge import say_answer, say_small_talk, sources_of, variables_for
 from ..domain.dialogue.matching.passages import Passage, split_passages
+from ..domain.dialogue.messages import transcript
 from ..domain.dialogue.slots import in_language
 from ..domain.dialogue.templates import TemplateFault
 from ..domain.dialogue.understanding.small_talk import kind_of
 from ..domain.tools import ToolResult, ToolSpec
 from ..ports.embedder import Embedder
 from .knowledge_search import KnowledgeSearch
-from .wording import Wording, transcript
+from .wording import Wording
 
 _NOT_COVERED = "NOT_COVERED"
 
@@ -42,7 +43,7 @@ class KnowledgeResponder:
             result = ToolResult()
             if intent.action:
                 spec = find_action(actions, intent.action)
-                if spec.writes:
+                if spec.is_guarded:
                     raise FlowFault(f"{spec.name!r} writes, so it belongs in a flow, after a confirmation.")
                 result = await perform(
                     RunAction(spec, arguments_for(spec, variables, {}), focus=variables["focus"])
@@ -66,7 +67,7 @@ class KnowledgeResponder:
                 draft,
                 "chitchat/reply",
                 longest=400,
-                history=transcript(draft.state),
+                history=transcript(draft.state.recent),
                 user_message=draft.heard,
             )
         say_small_talk(draft, kind, written)
@@ -99,7 +100,7 @@ class KnowledgeResponder:
             passage=passage.text,
             heading=passage.heading,
             source=passage.source,
-            history=transcript(draft.state),
+            history=transcript(draft.state.recent),
             user_message=question,
             not_covered=_NOT_COVERED,
         )

@@ -3,20 +3,21 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ..domain.dialogue.agenda import Agenda, Item, draw_up, plan_for_card
+from ..domain.dialogue.agenda import Agenda, Item, draw_up, plan_for_card, take_typed_id
 from ..domain.dialogue.clarifying import request_card
 from ..domain.dialogue.draft import Draft
 from ..domain.dialogue.flows.effects import Effects, RunAction
 from ..domain.dialogue.flows.tasks import ask_again, carry_out
 from ..domain.dialogue.state import ClarifyReason
 from ..domain.dialogue.turn import ActionRun
-from ..domain.dialogue.turn_plan import Explain, Repeat, StartFlow, TurnPlan, Wait
+from ..domain.dialogue.turn_plan import Explain, Repeat, TurnPlan, Wait
 from ..domain.dialogue.values import plain
 from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
 from .cascade import Cascade, Planned
-from .clarify_responder import ClarifyResponder
+from .clarify_responder import ask_to_clarify
 from .knowledge_responder import KnowledgeResponder
 from .toolbox import Toolbox
+from .wording import Wording
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Services:
     """What all turns of an engine share."""
 
     cascade: Cascade
-    clarifier: ClarifyResponder
+    wording: Wording
     knowledge: KnowledgeResponder
     toolbox: Toolbox
 
@@ -61,6 +62,7 @@ class TurnHandler:
         draft = self.draft
         if given is not None:
             return Planned(given, "caller")
+        take_typed_id(draft)
         if (plan := plan_for_card(draft)) is not None:
             return Planned(plan, "rules")
         planned = await self.services.cascade.plan(draft.state, draft.arrival.now)
@@ -74,13 +76,8 @@ class TurnHandler:
         draft, state = self.draft, self.draft.state
         agenda = draw_up(draft, planned.plan)
         if agenda.refused:
-            guesses = [
-                TurnPlan.of(StartFlow(flow=guess.name))
-                if guess.kind == "flow"
-                else TurnPlan.about(guess.name)
-                for guess in planned.options
-            ]
-            await self.services.clarifier.ask(draft, agenda.refused.plan, agenda.refused.verdict, guesses)
+            refused, guesses = agenda.refused, [guess.plan for guess in planned.options]
+            await ask_to_clarify(self.services.wording, draft, refused.plan, refused.verdict, guesses)
             return
         if not all(_is_aside(item.plan) for item in agenda.items):
             state.clarification, state.topics = None, []
@@ -116,7 +113,7 @@ class TurnHandler:
 
     async def _perform(self, effect: RunAction) -> ToolResult:
         draft, state, spec = self.draft, self.draft.state, effect.spec
-        if spec.writes:
+        if spec.is_guarded:
             await self.checkpoint()
         call = ToolCall(f"{draft.turn_id}.{len(draft.actions) + 1}", spec.name, plain(effect.arguments))
         context = Context(
@@ -124,9 +121,11 @@ class TurnHandler:
         )
         result = _storable(await self.services.toolbox.call(call, context, draft.bot.action_timeout))
         draft.actions.append(
-            ActionRun(name=spec.name, arguments=effect.arguments, status=result.status, writes=spec.writes)
+            ActionRun(
+                name=spec.name, arguments=effect.arguments, status=result.status, writes=spec.is_guarded
+            )
         )
-        if result.status in ("error", "timeout"):
+        if result.in_doubt:
             draft.errors.append(f"{spec.name}: {result.text}")
         return result
 

@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-import re
 
+from ..domain.calls.parser import ToolCallParser
 from ..domain.dialogue.draft import Draft
-from ..domain.dialogue.state import DialogueState
 from ..domain.errors import SetupError
+from ..domain.ids import storable
 from ..domain.messages import LLMRequest, Message, Sampling
 from ..ports.llm import LLM
 from ..prompts import Prompts
@@ -15,7 +15,6 @@ from .model import call_model
 _log = logging.getLogger(__name__)
 _SECONDS = 20
 _SAMPLING = Sampling(max_tokens=1024)
-_THINKING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
 _NOT_PROSE = ("{", "[", "<", "```")
 
 
@@ -40,14 +39,10 @@ class Wording:
             draft.model_failed = True
             return None
         draft.usage += reply.usage
-        written = _THINKING.sub("", reply.text).strip().encode(errors="ignore").decode()
+        written = storable(ToolCallParser([]).parse(reply.text).text).strip()  # Without its reasoning.
         is_whole = reply.finish_reason in (None, "stop")
         return (
             written
             if is_whole and 0 < len(written) <= longest and not written.startswith(_NOT_PROSE)
             else None
         )
-
-
-def transcript(state: DialogueState) -> str:
-    return "\n".join(f"{line.role.upper()}: {line.text}" for line in state.recent)

@@ -33,7 +33,6 @@ class Agenda:
 def plan_for_card(draft: Draft) -> TurnPlan | None:
     """What a card with no text means; None if the message needs a planner."""
     state = draft.state
-    _take_typed_id(draft)
     card = state.pending.focus if state.pending and not state.pending.text else None
     if card is None:
         return None
@@ -48,7 +47,7 @@ def plan_for_card(draft: Draft) -> TurnPlan | None:
     return TurnPlan.about(*waiting.intents) if waiting and wanted else TurnPlan()
 
 
-def _take_typed_id(draft: Draft) -> None:
+def take_typed_id(draft: Draft) -> None:
     """Asked to send a card, a customer may type its id."""
     state = draft.state
     if (

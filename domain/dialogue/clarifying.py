@@ -118,9 +118,7 @@ def _ask(
     state = draft.state
     state.clarification = Clarification(reason=reason, options=list(options), text=draft.heard, kept=kept)
     if state.question:
-        state.question.turn = (
-            0  # A "yes" may now be meant for this question, so it must not confirm that one.
-        )
+        state.question.count_as_unseen()
     draft.prompt = message(text, _buttons(draft, options))
     state.clarification.message = draft.prompt if kept else None
     return draft.prompt

@@ -36,9 +36,14 @@ def is_made_up(name: str, slot: Slot, value: Json, state: DialogueState) -> bool
     return not all(appears_in(each, known) for each in unheard)
 
 
+def is_identifier(name: str, slot: Slot) -> bool:
+    """A text slot that does not say is one if it takes a card's id, or is named like an id."""
+    is_undeclared = isinstance(slot, TextSlot) and slot.identifier is None
+    return slot.is_identifier or (is_undeclared and bool(slot.from_focus or name.endswith("_id")))
+
+
 def _identifiers(name: str, slot: Slot, value: Json) -> list[str]:
-    undeclared = isinstance(slot, TextSlot) and slot.identifier is None
-    if undeclared and (slot.from_focus or name.endswith("_id")):
+    if isinstance(slot, TextSlot) and is_identifier(name, slot):
         return [str(value)]
     return slot.identifiers(value)
 

@@ -7,12 +7,12 @@ from typing import Self, cast
 from pydantic_core import from_json, to_json
 
 from ..errors import InputError
+from ..ids import checked_id, storable
 from ..jsonvalue import Json, JsonObject
 from .bot import Bot
 from .messages import UserMessage
 from .turn_plan import TurnPlan
 
-LONGEST_ID = 256
 LARGEST_CARD = 16_000
 _KEPT_OF_TOO_LONG = 100
 
@@ -53,19 +53,10 @@ class Incoming:
         )
 
 
-def checked_id(value: object, what: str = "conversation id") -> str:
-    """Ids are text. A number or a UUID is taken as its text."""
-    text = str(value) if isinstance(value, str | int) or hasattr(value, "urn") else ""
-    if not 0 < len(text) <= LONGEST_ID or checked_text(text) != text.strip():
-        raise InputError(f"A {what} is a text of 1 to {LONGEST_ID} characters, not {value!r:.60}.")
-    return text
-
-
 def checked_text(text: object) -> str:
-    """Without the halves of characters and the NULs that no store or model would take."""
     if not isinstance(text, str):
         raise InputError(f"A message's text is a str, not {type(text).__name__}.")
-    return text.encode(errors="ignore").decode().replace("\0", "").strip()
+    return storable(text).strip()
 
 
 def _card(focus: object) -> JsonObject:

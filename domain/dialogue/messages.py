@@ -1,5 +1,6 @@
 """What the customer and the bot send each other."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -44,3 +45,8 @@ class Line(_Message):
 
     role: Literal["user", "bot"]
     text: str
+
+
+def transcript(lines: Iterable[Line]) -> str:
+    """For a prompt. Each message is put on one line, so that it cannot pass for the other speaker's."""
+    return "\n".join(f"{line.role.upper()}: {' '.join(line.text.split())}" for line in lines)

@@ -142,6 +142,10 @@ class Question(_Part):
     def takes_yes_or_no(self) -> bool:
         return self.kind in ("confirm", "keep", "retry")
 
+    def count_as_unseen(self) -> None:
+        """A "yes" may now be meant for something else, so this has to be shown again first."""
+        self.turn = 0
+
 
 class Clarification(_Part):
     """The question that the last reply asked in place of acting."""
@@ -191,6 +195,8 @@ class Handoff(_Part):
 
 
 class DialogueState(_Part):
+    """Public are `active`, `paused`, `stack`, `slots`, `question`, `focus`, `language` and `handoff`."""
+
     conversation_id: str = ""
     user: str | None = None
     language: str | None = None

@@ -203,7 +203,7 @@ async def test_what_is_remembered_as_final_cannot_be_corrected(correction):
 async def test_another_identifier_for_a_called_flow_is_another_task():
     bot = chat("""
         flows:
-          pick: {if: false, slots: {order_id: {identifier: true}}, steps: [{collect: order_id}]}
+          pick: {if: false, slots: {order_id: text}, steps: [{collect: order_id}]}
           f: {steps: [{call: pick}, {confirm: Sure}]}
     """)
     await bot.do(start("f"), fill(order_id="A1"))
@@ -311,6 +311,20 @@ async def test_a_no_with_a_value_is_a_correction_even_if_nothing_changes(plan):
     assert (bot.reply, bot.writes) == ("2?", [])
     await bot.do(YES)
     assert bot.writes == [("save", {"n": 2})]
+
+
+async def test_an_action_that_needs_approval_is_a_write_that_never_runs_unconfirmed():
+    @tool(needs_approval=True)
+    async def wipe(): ...
+
+    bot = chat(
+        "flows: {rash: {steps: [{action: wipe}]}, safe: {steps: [{confirm: Sure}, {action: wipe}]}}", wipe
+    )
+    turn = await bot.do(start("rash"))
+    assert (bot.ran, "needs approval" in turn.errors[0]) == ([], True)
+    await bot.do(start("safe"))
+    await bot.do(YES)
+    assert bot.writes == [("wipe", {})]
 
 
 TWO_PARTS = """

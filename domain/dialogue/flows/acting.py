@@ -7,9 +7,9 @@ from ...tools import ToolResult, ToolSpec
 from ..identifiers import note_identifiers
 from ..state import FlowRun, Write
 from ..values import digest
-from .answers import Answers
 from .effects import RunAction
 from .frame import Frame
+from .slot_values import SlotValues
 
 Outcome: TypeAlias = Generator[RunAction, ToolResult, ToolResult]
 
@@ -24,12 +24,12 @@ def read(frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any]) -> Ou
     return result
 
 
-def write(frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], answers: Answers) -> Outcome:
+def write(frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], slots: SlotValues) -> Outcome:
     run, place = frame.run, frame.prefix + at
     record = run.writes.get(place)
     if record is None:
         record = Write(
-            key=_key(frame, at, arguments), locked=answers.freeze(frame), confirmed=list(run.confirmed)
+            key=_key(frame, at, arguments), locked=slots.freeze(frame), confirmed=list(run.confirmed)
         )
         run.writes[place] = record
     elif record.done:

@@ -8,6 +8,7 @@ from ..bot import slots_of
 from ..clarifying import MOST_GUESSES, ask_which, say_abilities
 from ..draft import Draft
 from ..handoff import hand_over
+from ..identifiers import is_identifier
 from ..slots import YesNoSlot, in_language
 from ..slots.text import fold
 from ..state import FlowRun, Question
@@ -95,7 +96,7 @@ class CommandProcessor:
             return False
         slots, known = slots_of(self._draft.bot.flows[flow], self._draft.bot.flows), run.slots | run.offered
         return not any(
-            (slots[name].is_identifier or slots[name].from_focus)
+            (is_identifier(name, slots[name]) or slots[name].from_focus)
             and None not in (value, earlier := known.get(run.key_of(name)))
             and fold(str(value)) != fold(str(earlier))
             for name, value in values.items()
@@ -111,9 +112,10 @@ class CommandProcessor:
             options = [TurnPlan.of(ResumeFlow(flow=name)) for name in names]
             ask_which(self._draft, options)
             return False
-        run = runs[0] if runs else None if flow else state.active
+        run = next(iter(runs), None if flow else state.active)
         if run is None:
-            return self._say_not_pending(flow)
+            self._say_not_pending(flow)
+            return False
         self._bring_forward(run)
         return True
 
@@ -239,13 +241,12 @@ class CommandProcessor:
         self._next = [other for other in self._next if other is not run]
         self._target = self._next[-1] if self._next else self._state.active
 
-    def _say_not_pending(self, flow: str | None) -> bool:
+    def _say_not_pending(self, flow: str | None) -> None:
         draft = self._draft
         if flow and self._state.stack:
             draft.say(draft.text("not_pending", flow=draft.title(flow)))
         elif not draft.messages:
             draft.say(draft.text("nothing_pending"))
-        return False
 
 
 def steer(draft: Draft, commands: Sequence[Command]) -> bool:

@@ -33,10 +33,10 @@ from ..steps import (
 from ..templates import names_in_expression, names_in_text
 from ..values import digest
 from .acting import read, write
-from .answers import Answers
 from .effects import Effects, EndTask, FlowFault, LeaveFlow, Rewind, arguments_for, find_action
 from .frame import Frame
 from .questions import ask_to_confirm, ask_to_keep, ask_to_retry, ask_value, ask_what_to_change
+from .slot_values import SlotValues
 
 _DEEPEST = 20
 _MOST_STEPS = 10_000
@@ -47,8 +47,10 @@ class FlowRunner:
 
     def __init__(self, draft: Draft, run: FlowRun, actions: Mapping[str, ToolSpec]) -> None:
         self._draft, self._run, self._actions = draft, run, actions
-        self._answers = Answers(draft, run)
+        self._slots = SlotValues(draft, run)
         self._reached: set[str] = set()
+        self._has_consent = False
+        """Whether the steps so far include a summary that got a yes."""
         self._steps_left = _MOST_STEPS
         self.outcome = ""
         """The last thing that the run said."""
@@ -59,12 +61,13 @@ class FlowRunner:
         with suppress(EndTask):
             while True:
                 self._reached.clear()
+                self._has_consent = False
                 with suppress(Rewind):
                     yield from self._flow(Frame(draft, run, draft.bot.flows[run.flow], dict(run.memory)))
                     return
 
     def _flow(self, frame: Frame) -> Effects:
-        self._answers.enter(frame)
+        self._slots.enter(frame)
         for name in frame.flow.slots.keys() - frame.flow.collects:
             self._settle_dispute(frame, "steps.0", name)
         with suppress(LeaveFlow):
@@ -81,6 +84,7 @@ class FlowRunner:
                     yield from self._branch(frame, at, step)
                 case Confirmation():
                     yield from self._confirm(frame, at, step)
+                    self._has_consent = True
                 case Call():
                     yield from self._call(frame, at, step)
                 case ForEach():
@@ -127,14 +131,14 @@ class FlowRunner:
             return
         if (choices := slot.choices_expression) is not None:
             options = slot.options_from(frame.value(choices))
-            self._answers.offer(frame, name, options, source=frame.inputs(names_in_expression(choices)))
+            self._slots.offer(frame, name, options, source=frame.inputs(names_in_expression(choices)))
             if not options and slot.optional:
                 return
             if not options:
                 self._refuse(None, draft.text("no_choices", slot=slot.called(name, draft.language)))
         self._reached.add(frame.prefix + name)
-        if not self._answers.collect(frame, name):
-            ask_value(frame, at, step, self._answers.options(frame, name))
+        if not self._slots.collect(frame, name):
+            ask_value(frame, at, step, self._slots.options(frame, name))
         self._settle_dispute(frame, at, name)
 
     def _settle_dispute(self, frame: Frame, at: str, name: str) -> None:
@@ -150,18 +154,20 @@ class FlowRunner:
         elif self._draft.answer != (token, False):
             ask_to_confirm(frame, at, step, token)
         elif step.on_decline is None:
-            ask_what_to_change(frame, at, self._answers.changeable())
+            ask_what_to_change(frame, at, self._slots.changeable())
         else:
             yield from self._last_steps(frame, step.on_decline, f"{at}.on_decline")
 
     def _action(self, frame: Frame, at: str, step: Action) -> Effects:
         spec = find_action(self._actions, step.action)
+        if spec.needs_approval and not self._has_consent:
+            raise FlowFault(f"The action {spec.name!r} needs approval. Put a `confirm` step before it.")
         given = {name: frame.value(expression) for name, expression in step.with_.items()}
         if spec.parameters.get("additionalProperties"):  # It takes `**keywords`, so it gets every slot.
             given = {name: frame.values[name] for name in frame.flow.slots} | given
         arguments = arguments_for(spec, frame.known, given)
-        if spec.writes:
-            result = yield from write(frame, at, spec, arguments, self._answers)
+        if spec.is_guarded:
+            result = yield from write(frame, at, spec, arguments, self._slots)
         else:
             result = yield from read(frame, at, spec, arguments)
         if result.status == "refused":
@@ -169,14 +175,14 @@ class FlowRunner:
         elif result.ok:
             if step.into:
                 frame.assign(step.into, result.output)
-        elif step.on_error is not None and not (spec.writes and result.status == "timeout"):
+        elif step.on_error is not None and not (spec.is_guarded and result.status == "timeout"):
             frame.assign("error", result.text)
             yield from self._last_steps(frame, step.on_error, f"{at}.on_error")
         else:
-            ask_to_retry(frame, at, "write_in_doubt" if spec.writes else "action_failed")
+            ask_to_retry(frame, at, "write_in_doubt" if spec.is_guarded else "action_failed")
 
     def _refuse(self, slot: str | None, reason: str | Mapping[str, str]) -> NoReturn:
-        if self._answers.turn_down(slot, reason):
+        if self._slots.turn_down(slot, reason):
             raise Rewind
         self.outcome = self._draft.say(in_language(reason, self._draft.language)).text
         raise EndTask
@@ -191,7 +197,7 @@ class FlowRunner:
         way, other = ("then", "else") if frame.value(step.if_) else ("else", "then")
         # What only the other way asks for is not used, though it may have been answered.
         unused = step.own_slots[other]
-        self._answers.hide(frame, (name for name in unused if frame.prefix + name not in self._reached))
+        self._slots.hide(frame, (name for name in unused if frame.prefix + name not in self._reached))
         yield from self._block(frame, step.then if way == "then" else step.else_, f"{at}.{way}")
 
     def _call(self, frame: Frame, at: str, step: Call) -> Effects:
@@ -231,7 +237,7 @@ class FlowRunner:
         values = {name: frame.value(expression) for name, expression in step.remember.items()}
         frame.memory.update(values)
         if step.final:
-            self._answers.make_final(frame)
+            self._slots.make_final(frame)
         if not frame.recall(at, inputs := digest(values)):
             frame.note(at, inputs)
             self._draft.state.memory |= values

@@ -86,7 +86,8 @@ def follow_edits(draft: Draft) -> None:
         fresh.offered = {name: value for name, value in answers if name in slots and not slots[name].closed}
         if state.question and state.question.run == run.id:
             draft.say(draft.text("flow_changed", flow=draft.title(run.flow)))
-            state.question.run, state.question.turn, state.question.message = fresh.id, 0, None
+            state.question.run, state.question.message = fresh.id, None
+            state.question.count_as_unseen()
     question = state.question
     if question:
         asker = draft.bot.flows.get(question.flow)

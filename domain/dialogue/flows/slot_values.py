@@ -19,7 +19,7 @@ class _Correction:
     notice: BotMessage
 
 
-class Answers:
+class SlotValues:
     """Lasts for one turn, so that a correction can be taken back if an action turns the new value down."""
 
     def __init__(self, draft: Draft, run: FlowRun) -> None:
