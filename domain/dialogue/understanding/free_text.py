@@ -46,8 +46,9 @@ def short_answer(text: str) -> str:
     start, end = (first_clause.start, first_clause.end) if first_clause else (0, len(text))
     for lead_start, lead_end in words.ANSWER_OPENING.spans(folded[:end]):
         # Only small words may come before a lead-in, or "Stoke on Trent" would lose its head.
-        if lead_end < end and not words.BEFORE_AN_ANSWER.removed_from(plain_words(text[start:lead_start])):
-            start = max(start, lead_end)
+        if lead_end >= end or words.BEFORE_AN_ANSWER.removed_from(plain_words(text[start:lead_start])):
+            break
+        start = max(start, lead_end)
     return trimmed(text[start : _end_of_statement(text, start, one_clause=False)]) or text
 
 
