@@ -135,16 +135,15 @@ def _search(source: Source, blocks: Sequence[Reasoning]) -> _Findings:
     cues = marker("|".join([r"\{|｛|\[", *(block.opens for block in blocks), *closers])).compiled
     while cue := cues.search(text, at):
         start = cue.start()
-        opened = next(
-            ((block, found) for block in blocks if (found := marker(block.opens).match(source, start))), None
-        )
+        opened = [(block, found) for block in blocks if (found := marker(block.opens).match(source, start))]
+        unopened = [found for closer in closers if (found := marker(closer).match(source, start))]
         if opened:
-            block, found = opened
-            closed = marker(block.closes).compiled.search(text, found.end())
-            findings.reasoning += text[found.end() : closed.start() if closed else None]
+            block, opener = opened[0]
+            closed = marker(block.closes).compiled.search(text, opener.end())
+            findings.reasoning += text[opener.end() : closed.start() if closed else None]
             at = findings.answer_at = closed.end() if closed else len(text)
-        elif closed := next(filter(None, (marker(closer).match(source, start) for closer in closers)), None):
-            at = closed.end()
+        elif unopened:
+            at = unopened[0].end()
             if not findings.answer_at:  # The prompt opened the block.
                 findings = _Findings(reasoning=text[:start], answer_at=at)
         else:
