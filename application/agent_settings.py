@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
-from ..domain.agent.dialects import SCRATCHPADS, dialect_id
+from ..domain.agent.choose_style import SCRATCHPADS, dialect_id
 from ..domain.agent.settings import Settings
 from ..domain.calls.dialect import Dialect
 from ..domain.calls.policy import RepairPolicy

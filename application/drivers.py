@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
-from time import perf_counter
 from typing import assert_never
 
 from ..domain.agent.effects import (
@@ -16,15 +14,12 @@ from ..domain.agent.effects import (
     RunTools,
     ToolJob,
     ToolOutcome,
-    Wait,
+    Waiting,
 )
 from ..domain.agent.ledger import LimitReached
 from ..domain.agent.run import Ending
-from ..domain.tools import Context
-from ..ports.llm import LLM
 from .journal import Journal
-from .performing import OnEvent, ask_model, run_job
-from .toolbox import Toolbox
+from .performing import OnEvent, Performer
 
 _log = logging.getLogger(__name__)
 
@@ -32,12 +27,10 @@ _log = logging.getLogger(__name__)
 class Driver:
     """Keeps nothing."""
 
-    def __init__(
-        self, models: Mapping[str, LLM], toolbox: Toolbox, context: Context, on_event: OnEvent | None
-    ) -> None:
-        self._models, self._toolbox, self._context, self._on_event = models, toolbox, context, on_event
+    def __init__(self, performer: Performer, run_id: str, on_event: OnEvent | None) -> None:
+        self._performer, self._run_id, self._on_event = performer, run_id, on_event
 
-    async def drive(self, machine: Machine[Ending], outcome: object = None) -> Ending | Wait:
+    async def drive(self, machine: Machine[Ending], outcome: object = None) -> Ending | Waiting:
         """Go on until the machine ends or waits. `outcome` answers the effect at which it stopped last."""
         while True:
             try:
@@ -53,7 +46,7 @@ class Driver:
                     outcome = await self._ask(effect)
                 case RunTools():
                     outcome = await self._run_tools(effect)
-                case Wait():
+                case Waiting():
                     outcome = await self._wait(effect)
                     if outcome is None:
                         return effect
@@ -62,12 +55,12 @@ class Driver:
 
     def _show(self, event: RunEvent) -> None:
         if event.kind == "warning":
-            _log.warning("Run %s: %s", self._context.conversation_id, event.text)
+            _log.warning("Run %s: %s", self._run_id, event.text)
         if self._on_event is not None:
             self._on_event(event)
 
     async def _ask(self, effect: AskModel) -> Replied:
-        return await ask_model(self._models[effect.role], effect, self._on_event)
+        return await self._performer.ask(effect)
 
     async def _run_tools(self, effect: RunTools) -> Ran:
         if len(effect.jobs) == 1:
@@ -83,10 +76,9 @@ class Driver:
         return Ran(tuple(outcome for outcome, _ in finished), max(seconds for _, seconds in finished))
 
     async def _run_job(self, index: int, job: ToolJob) -> tuple[ToolOutcome, float]:
-        start = perf_counter()
-        return await run_job(self._toolbox, job, self._context), perf_counter() - start
+        return await self._performer.run(job)
 
-    async def _wait(self, effect: Wait) -> Answer | None:
+    async def _wait(self, effect: Waiting) -> Answer | None:
         return None
 
 
@@ -98,14 +90,13 @@ class DurableDriver(Driver):
 
     def __init__(
         self,
-        models: Mapping[str, LLM],
-        toolbox: Toolbox,
-        context: Context,
+        performer: Performer,
+        run_id: str,
         on_event: OnEvent | None,
         journal: Journal,
         answer: Answer | None,
     ) -> None:
-        super().__init__(models, toolbox, context, on_event)
+        super().__init__(performer, run_id, on_event)
         self._journal, self._answer = journal, answer
 
     def _show(self, event: RunEvent) -> None:
@@ -135,7 +126,7 @@ class DurableDriver(Driver):
         await self._journal.write_outcome(index, outcome, seconds)
         return outcome, seconds
 
-    async def _wait(self, effect: Wait) -> Answer | None:
+    async def _wait(self, effect: Waiting) -> Answer | None:
         self._journal.turn_to(effect)
         if (recorded := self._journal.answer()) is not None:
             return recorded

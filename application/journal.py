@@ -7,16 +7,14 @@ import asyncio
 import json
 from collections import defaultdict
 from dataclasses import replace
-from hashlib import sha256
 
 from ..domain.agent.codec import to_json
-from ..domain.agent.effects import Answer, AskModel, Replied, RunTools, ToolOutcome, Wait
+from ..domain.agent.effects import Answer, AskModel, Replied, RunTools, ToolOutcome, Waiting, fingerprint
 from ..domain.agent.run import Run
 from ..domain.errors import SetupError
 from ..domain.jsonvalue import Json, JsonObject, dump_json
 from ..domain.messages import LLMReply, RawCall, Usage
 from ..domain.records import Event, check_format
-from ..domain.tools import ToolCall
 from ..ports.store import Store
 
 FORMAT = 1
@@ -73,7 +71,7 @@ class Journal:
         """Whether another process has already gone past this point."""
         return bool(self._recorded)
 
-    def turn_to(self, effect: AskModel | RunTools | Wait) -> None:
+    def turn_to(self, effect: AskModel | RunTools | Waiting) -> None:
         """Refuses any but the recorded effect, so that no outcome or approval lands on another call."""
         self._number += 1
         self._about = _about(effect)
@@ -146,20 +144,14 @@ class Journal:
         )
 
 
-def _about(effect: AskModel | RunTools | Wait) -> str:
+def _about(effect: AskModel | RunTools | Waiting) -> str:
     match effect:
         case AskModel():
             return "model"
         case RunTools():
-            return f"tools {_digest([job.call for job in effect.jobs])}"
-        case Wait():
-            return f"{effect.kind} {_digest([effect.call])}"
-
-
-def _digest(calls: list[ToolCall]) -> str:
-    return sha256(
-        json.dumps([[call.name, call.arguments] for call in calls], sort_keys=True).encode()
-    ).hexdigest()[:16]
+            return " ".join(["tools", *(fingerprint(job.call)[:8] for job in effect.jobs)])
+        case Waiting():
+            return f"{effect.kind} {fingerprint(effect.call)}"
 
 
 def _reply_to_json(reply: LLMReply) -> JsonObject:

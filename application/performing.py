@@ -1,9 +1,9 @@
 """Performing one effect: a request to a model, or a call to a tool."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from time import perf_counter
-from typing import TypeAlias, TypeVar
+from typing import Protocol, TypeAlias, TypeVar
 
 from ..domain.agent.effects import AskModel, Replied, RunEvent, ToolJob, ToolOutcome
 from ..domain.calls.stream import CallStream
@@ -16,6 +16,30 @@ from .toolbox import Toolbox
 
 T = TypeVar("T")
 OnEvent: TypeAlias = Callable[[RunEvent], object]
+
+
+class Performer(Protocol):
+    """Where effects happen: in this process, or on a Temporal worker."""
+
+    async def ask(self, effect: AskModel) -> Replied: ...
+
+    async def run(self, job: ToolJob) -> tuple[ToolOutcome, float]:
+        """Also gives the seconds that it took."""
+        ...
+
+
+class InProcess:
+    def __init__(
+        self, models: Mapping[str, LLM], toolbox: Toolbox, context: Context, on_event: OnEvent | None
+    ) -> None:
+        self._models, self._toolbox, self._context, self._on_event = models, toolbox, context, on_event
+
+    async def ask(self, effect: AskModel) -> Replied:
+        return await ask_model(self._models[effect.role], effect, self._on_event)
+
+    async def run(self, job: ToolJob) -> tuple[ToolOutcome, float]:
+        start = perf_counter()
+        return await run_job(self._toolbox, job, self._context), perf_counter() - start
 
 
 async def ask_model(llm: LLM, effect: AskModel, on_event: OnEvent | None = None) -> Replied:
@@ -35,8 +59,10 @@ async def ask_model(llm: LLM, effect: AskModel, on_event: OnEvent | None = None)
 
 async def run_job(toolbox: Toolbox, job: ToolJob, context: Context) -> ToolOutcome:
     """`context.conversation_id` is the run's id, from which the idempotency key is made."""
-    run_id = context.conversation_id
-    running = toolbox.call(job.call, Context(context.user, context.deps, run_id, None, f"{run_id}:{job.key}"))
+    run_id, user = context.conversation_id, context.user
+    running = toolbox.call(
+        job.call, Context(user, context.deps, run_id, None, job.idempotency_key(run_id, user))
+    )
     result = await (running if job.timeout is None else _within(job.timeout, running))
     if result is None:
         result = ToolResult(f"{job.call.name} timed out after {job.timeout:.3g} seconds.", "timeout")

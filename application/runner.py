@@ -5,26 +5,33 @@ import inspect
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias, TypedDict, cast
 
-from ..domain.agent.effects import Answer, Machine, RunEvent, Wait
+from ..domain.agent.effects import Answer, Machine, RunEvent, Waiting
 from ..domain.agent.ledger import Ledger
 from ..domain.agent.run import Ending, Run
-from ..domain.errors import InputError, NotFound, SetupError, WrongUser
+from ..domain.errors import NotFound, SetupError, WrongUser
+from ..domain.ids import checked_id
 from ..domain.jsonvalue import JsonObject, dump_json
 from ..domain.tools import Context, ToolSpec
 from ..ports.llm import LLM
 from ..ports.store import Store
 from .drivers import Driver, DurableDriver
 from .journal import Journal
-from .performing import OnEvent
+from .performing import InProcess, OnEvent
 from .toolbox import Toolbox
 from .tracing import span
 
 Begin: TypeAlias = Callable[[JsonObject, Sequence[ToolSpec]], tuple[Machine[Ending], Ledger]]
 """Makes a fresh machine from a run's inputs and the tools."""
 
-MAX_ID_LENGTH = 200
+
+class HostOptions(TypedDict, total=False):
+    """What the host may give whenever it starts or resumes a run."""
+
+    user: str | None
+    deps: Any
+    on_event: OnEvent | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +49,7 @@ class _Parked:
 
     machine: Machine[Ending]
     ledger: Ledger
-    wait: Wait
+    wait: Waiting
     context: Context
 
 
@@ -71,9 +78,9 @@ class Runner:
         begin: Begin | None = None,
     ) -> Run:
         """Start a new id, continue an unfinished one with its own inputs, or read a finished one."""
-        run_id = checked_id(run_id)
+        run_id = run_id_or_new(run_id)
         return await self._serve(
-            run_id, _Request(Context(user, deps, run_id), begin or self._begin, on_event, inputs)
+            run_id, _Request(Context(user_id(user), deps, run_id), begin or self._begin, on_event, inputs)
         )
 
     async def resume(
@@ -86,10 +93,12 @@ class Runner:
         begin: Begin | None = None,
     ) -> Run:
         """Answer the question that a run waits on. Without an answer, go on as far as possible."""
-        run_id = checked_id(run_id or "")
+        run_id = checked_id(run_id, "run id")
         if not isinstance(cast(object, answer), bool | str | None):
             answer = dump_json(answer)
-        request = _Request(Context(user, deps, run_id), begin or self._begin, on_event, answer=answer)
+        request = _Request(
+            Context(user_id(user), deps, run_id), begin or self._begin, on_event, answer=answer
+        )
         return await self._serve(run_id, request)
 
     async def _serve(self, run_id: str, request: _Request) -> Run:
@@ -109,7 +118,7 @@ class Runner:
     async def _in_memory(self, run_id: str, request: _Request) -> Run:
         context = request.context
         if parked := self._parked.get(run_id):
-            _check_user(run_id, parked.context.user, context.user)
+            check_user(run_id, parked.context.user, context.user, resuming=request.inputs is None)
             if request.answer is None:
                 return parked.ledger.run(run_id, parked.wait)
             del self._parked[run_id]
@@ -121,17 +130,16 @@ class Runner:
             )
         else:
             machine, ledger = request.begin(request.inputs, await self._toolbox.specs())
-        stop = await Driver(self._models, self._toolbox, context, request.on_event).drive(
-            machine, request.answer
-        )
-        if isinstance(stop, Wait):
+        performer = InProcess(self._models, self._toolbox, context, request.on_event)
+        stop = await Driver(performer, run_id, request.on_event).drive(machine, request.answer)
+        if isinstance(stop, Waiting):
             self._parked[run_id] = _Parked(machine, ledger, stop, context)
         return ledger.run(run_id, stop)
 
     async def _durably(self, run_id: str, request: _Request, journal: Journal) -> Run:
         await journal.open()
         if journal.inputs is not None or journal.result is not None:
-            _check_user(run_id, journal.user, request.context.user)
+            check_user(run_id, journal.user, request.context.user, resuming=request.inputs is None)
         if journal.result is not None:
             return journal.result
         inputs = request.inputs if journal.inputs is None else journal.inputs
@@ -141,26 +149,25 @@ class Runner:
         if journal.inputs is None:
             await journal.begin(inputs, request.context.user)
         context = replace(request.context, user=journal.user)
-        driver = DurableDriver(
-            self._models, self._toolbox, context, request.on_event, journal, request.answer
-        )
+        performer = InProcess(self._models, self._toolbox, context, request.on_event)
+        driver = DurableDriver(performer, run_id, request.on_event, journal, request.answer)
         run = ledger.run(run_id, await driver.drive(machine))
         if run.status != "waiting":
             await journal.end(run)
         return run
 
 
-def checked_id(run_id: str | None) -> str:
-    """The caller's id, or a new one."""
-    if run_id is None:
-        return secrets.token_hex(8)
-    if not isinstance(cast(object, run_id), str) or not 0 < len(run_id) <= MAX_ID_LENGTH:
-        raise InputError(f"A run's id is a text of 1 to {MAX_ID_LENGTH} characters, not {run_id!r:.50}.")
-    return run_id
+def run_id_or_new(run_id: object) -> str:
+    return secrets.token_hex(8) if run_id is None else checked_id(run_id, "run id")
 
 
-def _check_user(run_id: str, owner: str | None, user: str | None) -> None:
-    if user is not None and user != owner:
+def user_id(user: object) -> str | None:
+    return None if user is None else checked_id(user, "user id")
+
+
+def check_user(run_id: str, owner: str | None, user: str | None, *, resuming: bool) -> None:
+    """Whoever resumes a run without naming a user is the operator, who may answer for anyone."""
+    if user != owner and not (resuming and user is None):
         raise WrongUser(f"The run {run_id!r} was not started by this user.")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, Unpack, get_args
 
 from ..domain.agent.effects import Answer, Machine, RunEvent
 from ..domain.agent.ledger import Ledger, Limits
@@ -25,7 +25,7 @@ from ..prompts.loader import Prompts
 from .agent_settings import PromptsLike, prompts_of, settings_for
 from .blocking import run_blocking
 from .performing import OnEvent
-from .runner import Runner, events_of
+from .runner import Begin, HostOptions, Runner, events_of
 from .toolbox import Toolbox, Tools
 
 
@@ -90,10 +90,11 @@ class TaskSolver:
         shape = Shape(max_depth, max_width)
         self._rules = Rules(settings, shape, max_subtask_steps, max_tools, max_prompt_chars, ask_human)
         self._limits = Limits(max_requests, max_tokens, max_seconds)
-        self.models: Mapping[str, LLM] = {name: role.llm for name, role in players.items()}
-        self.toolbox = Toolbox(tools)
-        self._rules.check_tools(self.toolbox.known)
-        self._runner = Runner("solver", self.begin, self.models, self.toolbox, store)
+        models: Mapping[str, LLM] = {name: role.llm for name, role in players.items()}
+        toolbox = Toolbox(tools)
+        self._rules.check_tools(toolbox.known)
+        self._parts = Parts(self._begin, models, toolbox)
+        self._runner = Runner("solver", self._begin, models, toolbox, store)
 
     async def run(
         self,
@@ -119,24 +120,43 @@ class TaskSolver:
         deps: Any = None,
         on_event: OnEvent | None = None,
     ) -> SolverRun:
-        """Give a waiting run a person's answer, where True or "yes" approves a call, or go on without one."""
+        """Give a waiting run a person's answer, where True or "yes" approves a call, or go on without one.
+
+        With `user`, it must be that user's run. Without, the caller is the operator, and may answer any.
+        """
         return SolverRun.of(await self._runner.resume(run_id, answer, user, deps, on_event))
 
-    def stream(self, goal: str, run_id: str | None = None, **options: Any) -> AsyncIterator[RunEvent]:
+    def stream(
+        self, goal: str, run_id: str | None = None, **options: Unpack[HostOptions]
+    ) -> AsyncIterator[RunEvent]:
         """The events of `run` as they happen. The last is `end`, and its data is the run."""
-        return events_of(lambda on_event: self.run(goal, run_id, on_event=on_event, **options))
+        return events_of(lambda on_event: self.run(goal, run_id, **options | {"on_event": on_event}))
 
-    def run_sync(self, goal: str, run_id: str | None = None, **options: Any) -> SolverRun:
+    def run_sync(self, goal: str, run_id: str | None = None, **options: Unpack[HostOptions]) -> SolverRun:
         return run_blocking(self.run(goal, run_id, **options))
 
-    def resume_sync(self, run_id: str, answer: Answer | None = None, **options: Any) -> SolverRun:
+    def resume_sync(
+        self, run_id: str, answer: Answer | None = None, **options: Unpack[HostOptions]
+    ) -> SolverRun:
         return run_blocking(self.resume(run_id, answer, **options))
 
-    def begin(self, inputs: JsonObject, tools: Sequence[ToolSpec]) -> tuple[Machine[Ending], Ledger]:
+    def _begin(self, inputs: JsonObject, tools: Sequence[ToolSpec]) -> tuple[Machine[Ending], Ledger]:
         """A fresh machine, for a driver: the library's own, or Temporal."""
         self._rules.check_tools(tools)
         ledger = Ledger(self._limits)
         return Cycle(Desk(self._rules, ledger, tools), inputs["goal"]).run(), ledger
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    begin: Begin
+    models: Mapping[str, LLM]
+    toolbox: Toolbox
+
+
+def parts_of(solver: TaskSolver) -> Parts:
+    """For a driver other than the solver's own. It is a function so that the class promises none of this."""
+    return solver._parts  # pyright: ignore[reportPrivateUsage]
 
 
 @dataclass(frozen=True, slots=True)

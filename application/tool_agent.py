@@ -3,13 +3,14 @@
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from ..domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
+from ..domain.agent.choose_style import ENVELOPES, style_for
 from ..domain.agent.codec import steps_from_json, steps_to_json, task_from_json
-from ..domain.agent.dialects import ENVELOPES, style_for
 from ..domain.agent.effects import Answer, Machine, RunEvent
 from ..domain.agent.history import MessageLike, follow_up, last_turns, read_messages
+from ..domain.agent.judging import Expectations
 from ..domain.agent.ledger import Ledger, Limits
 from ..domain.agent.loop import Loop
 from ..domain.agent.node import ToolNode
@@ -23,20 +24,17 @@ from ..domain.messages import Sampling
 from ..domain.tools import ToolSpec
 from ..ports.llm import LLM
 from ..ports.store import Store
-from ..prompts.loader import Prompts
 from .agent_settings import AnswerType, PromptsLike, prompts_of, settings_for
 from .blocking import run_blocking
 from .performing import OnEvent
-from .runner import Runner, events_of
+from .runner import HostOptions, Runner, events_of
 from .toolbox import Toolbox, Tools
 
 
-class RunOptions(TypedDict, total=False):
+class RunOptions(HostOptions, total=False):
     """What `run`, `run_sync` and `stream` take beside the question."""
 
     history: Iterable[MessageLike] | None
-    deps: Any
-    user: str | None
     run_id: str | None
     output: Any
     parent: ToolNode | None
@@ -46,13 +44,13 @@ class RunOptions(TypedDict, total=False):
     tags: Iterable[str] | None
     must_call: str | None
     retries: int | None
-    on_event: OnEvent | None
 
 
 class ToolAgent:
     """Answers a question by letting a model call tools. Every reply passes the gate before anything runs.
 
-    One agent serves any number of runs at once. docs/agents.md describes each option.
+    One agent serves any number of runs at once. `max_tokens` is the budget of a whole run; the length of one
+    reply is set in `sampling`. `retries` counts requests to repair a reply; `connect` retries failed ones.
     """
 
     def __init__(
@@ -132,7 +130,10 @@ class ToolAgent:
         output: Any = None,
         on_event: OnEvent | None = None,
     ) -> Run:
-        """Answer a waiting run. True or "yes" approves a call, and anything else declines it."""
+        """Answer a waiting run. True or "yes" approves a call, and anything else declines it.
+
+        With `user`, it must be that user's run. Without, the caller is the operator, and may answer any.
+        """
         wanted = self._output_for(run_id, output)
         begin = partial(self._begin, output=wanted)
         return self._typed(await self._runner.resume(run_id, answer, user, deps, on_event, begin), wanted)
@@ -144,8 +145,15 @@ class ToolAgent:
     def run_sync(self, question: str | None = None, **options: Unpack[RunOptions]) -> Run:
         return run_blocking(self.run(question, **options))
 
-    def resume_sync(self, run_id: str, answer: Answer | None = None, **options: Any) -> Run:
-        return run_blocking(self.resume(run_id, answer, **options))
+    def resume_sync(
+        self,
+        run_id: str,
+        answer: Answer | None = None,
+        *,
+        output: Any = None,
+        **options: Unpack[HostOptions],
+    ) -> Run:
+        return run_blocking(self.resume(run_id, answer, output=output, **options))
 
     def _inputs(self, question: str | None, options: RunOptions, output: AnswerType | None) -> JsonObject:
         """All that a store must keep for another process to make the same machine."""
@@ -153,12 +161,11 @@ class ToolAgent:
         if not isinstance(question, str) and (question is not None or parent is None):
             raise InputError(f"The question must be a text, not {question!r:.60}.")
         history = follow_up(parent) if parent else read_messages(options.get("history") or ())
-        variables = dict(options.get("variables") or {})
         task = {
             "question": question,
-            "instructions": self._instructions_with(variables),
+            "instructions": self._instructions,
             "history": last_turns(history, self._history_turns),
-            "variables": variables,
+            "variables": dict(options.get("variables") or {}),
             "extra_messages": read_messages(options.get("extra_messages") or ()),
             "extra_position": options.get("extra_position", -1),
         }
@@ -193,28 +200,16 @@ class ToolAgent:
         ledger.details["tags"] = inputs["tags"]
         task = parent.task if parent and inputs["task"] is None else task_from_json(inputs["task"])
         check, parser = (output.objection, output.parser) if output else (None, None)
-        loop = Loop(
-            settings,
-            ledger,
-            task,
-            tools,
-            finish,
-            check,
-            output=parser,
-            submits_answer=bool(finish),
-            parent=parent,
+        expects = Expectations(
+            finish and finish.name, output=parser, check=check, submits_answer=bool(finish)
         )
+        loop = Loop(settings, ledger, task, Offer(tools, finish), expects, parent=parent)
         return loop.run(self._max_steps, must_call), ledger
 
     def _finish(self, output: AnswerType | None) -> ToolSpec | None:
         if self._settings.dialect not in ENVELOPES:
             return None
         return submit_with_conclusion(output.parser.schema) if output else SUBTASK_SUBMIT
-
-    def _instructions_with(self, variables: JsonObject) -> str:
-        if not variables:
-            return self._instructions
-        return Prompts({"agent/system": self._instructions}).render("agent/system", **variables)
 
     def _answer_type(self, wanted: Any) -> AnswerType | None:
         return None if wanted is None or wanted is str else AnswerType(wanted, self._settings.policy)

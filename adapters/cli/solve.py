@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from hashlib import sha256
 from pathlib import Path
 
-from ...application.runner import checked_id
+from ...application.runner import run_id_or_new
 from ...application.task_solver import TaskSolver
 from ...application.toolbox import Toolbox
 from ...domain.agent.effects import RunEvent
@@ -14,8 +14,8 @@ from ...domain.planning.digests import clip
 from ...domain.planning.plan import Subtask, latest
 from ...domain.planning.run import SolverRun
 from ..tools import Workspace, calculator, python_tool, shell_tool
-from .agent import answer_at_terminal, read_tools, report, show_event
 from .options import add_json, add_model, add_store, required_model_of, store_of
+from .runs import answer_at_terminal, read_tools, report, show_event
 from .terminal import notes, safe
 
 _STYLES = {"todo": "dim", "doing": "bold", "split": "", "done": "green", "failed": "red"}
@@ -66,7 +66,7 @@ async def run(args: Namespace) -> int:
 
 async def _solve(solver: TaskSolver, args: Namespace) -> SolverRun:
     if args.resume is None:
-        run_id = checked_id(args.run_id)
+        run_id = run_id_or_new(args.run_id)
         notes.print(safe(f"If this is interrupted, go on by adding --resume {run_id}"), style="dim")
         result = await solver.run(args.goal, run_id, on_event=_show)
     else:

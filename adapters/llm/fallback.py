@@ -9,7 +9,7 @@ from ...domain.messages import Delta, LLMReply, LLMRequest
 from ...ports.llm import LLM, Capabilities, capabilities_of
 from .wrapper import Wrapper, close, stream_of
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class Fallback(Wrapper):
@@ -59,7 +59,7 @@ class Fallback(Wrapper):
 
     def _note(self, error: LLMError, errors: list[LLMError]) -> None:
         errors.append(error)
-        logger.warning("Model %d of %d failed (%s).", len(errors), len(self._llms), error.kind)
+        _log.warning("Model %d of %d failed (%s).", len(errors), len(self._llms), error.kind)
 
 
 def _all_failed(errors: list[LLMError]) -> LLMError:

@@ -8,6 +8,8 @@ from ...domain.messages import LLMRequest, Message, Sampling
 from .failures import FAILED, REFUSED, Failure
 
 _FORMATS = ("json_schema", "json_object")
+_REFUSALS_TO_GIVE_UP = 3
+_SCHEMAS_KEPT = 64
 _FORMAT_WORDS = r"response.format|output.(config|format)|json.(schema|object|mode)|schema|grammar"
 # For each feature, the words by which a refusal points to it.
 _WORDS = {
@@ -32,6 +34,34 @@ def suspects(failure: Failure) -> list[str]:
     if failure.cause is FAILED:
         return [feature for feature in named if feature in _FORMATS]  # Some crash on a schema.
     return []
+
+
+class Lacks:
+    """What one server is known to refuse. One odd schema must not cost every other its enforcement."""
+
+    def __init__(self, known: frozenset[str]) -> None:
+        self._always = known
+        self._by_schema: dict[str, frozenset[str]] = {}
+        self._takes_some_schema = False
+
+    def of(self, request: LLMRequest) -> frozenset[str]:
+        if request.response_schema is None:
+            return self._always
+        return self._always.union(self._by_schema.get(dump_json(request.response_schema), ()))
+
+    def learn(self, request: LLMRequest, lacks: frozenset[str]) -> frozenset[str]:
+        """Note that the request succeeded without these, and give those that are news."""
+        news, formats = lacks - self.of(request), lacks.intersection(_FORMATS)
+        self._always |= news - formats
+        if request.response_schema is not None and not formats:
+            self._takes_some_schema = True
+        if news & formats:
+            self._by_schema[dump_json(request.response_schema)] = formats
+            if len(self._by_schema) >= _REFUSALS_TO_GIVE_UP and not self._takes_some_schema:
+                self._always |= formats.intersection(*self._by_schema.values())
+            if len(self._by_schema) > _SCHEMAS_KEPT:
+                del self._by_schema[next(iter(self._by_schema))]
+        return news
 
 
 def without(lacks: frozenset[str], request: LLMRequest) -> LLMRequest:

@@ -23,7 +23,7 @@ from .names import ToolNames
 from .presets import Preset
 from .wrapper import last_reply
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _MOST_CHARACTERS_IN_A_TOKEN = 8  # Prose has about four, and JSON and Chinese have fewer.
 _SMALLEST_CONTEXT = 1024
@@ -59,7 +59,7 @@ class RemoteLLM(Closing, ABC):
     ) -> None:
         self.provider = preset.name
         self._endpoint = find_endpoint(preset, base_url, api_key, headers)
-        self._lacks = preset.lacks
+        self._lacks = features.Lacks(preset.lacks)
         self._clients = PerLoop(self._open_client)
         may_have_a_key = self._endpoint.key or headers or self.http_client
         if preset.hosted and self._endpoint.url == preset.base_url and not may_have_a_key:
@@ -119,14 +119,15 @@ class RemoteLLM(Closing, ABC):
 
     async def _negotiate(self, request: LLMRequest, *, stream: bool) -> AsyncGenerator[Delta | LLMReply]:
         """Send the request, and again without each feature that the server refuses."""
-        lacks: frozenset[str] | None = self._lacks
+        lacks: frozenset[str] | None = self._lacks.of(request)
         while True:
             started = False
             try:
                 async with aclosing(self._exchange(self._body(request, lacks, stream=stream))) as pieces:
                     async for piece in pieces:
+                        if not started:
+                            self._remember(request, lacks)
                         started = True
-                        self._remember(lacks)
                         yield piece
                 return
             except Failure as failure:
@@ -144,13 +145,10 @@ class RemoteLLM(Closing, ABC):
                 return lacks | {feature}
         return None
 
-    def _remember(self, lacks: frozenset[str]) -> None:
+    def _remember(self, request: LLMRequest, lacks: frozenset[str]) -> None:
         """Only a success proves that the refusal was about these features."""
-        if learned := lacks - self._lacks:
-            logger.warning(
-                "%s refuses %s; doing without from now on.", self.model, ", ".join(sorted(learned))
-            )
-            self._lacks |= learned
+        if news := self._lacks.learn(request, lacks):
+            _log.warning("%s refuses %s; doing without.", self.model, ", ".join(sorted(news)))
 
     def _body(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject:
         stream = stream or "whole_reply" in lacks
@@ -219,7 +217,7 @@ class RemoteLLM(Closing, ABC):
         if remedy and tokens >= _SMALLEST_CONTEXT:
             sent = sum(len(message.content) for message in request.messages)
             if sent > tokens * _MOST_CHARACTERS_IN_A_TOKEN:
-                logger.warning(
+                _log.warning(
                     "%s read only %d tokens of %d characters, so the prompt was probably cut. %s",
                     *(self.model, tokens, sent, remedy),
                 )

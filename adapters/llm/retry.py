@@ -11,7 +11,7 @@ from ...domain.messages import Delta, LLMReply, LLMRequest
 from ...ports.llm import LLM
 from .wrapper import Wrapper, stream_of
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class Retrying(Wrapper):
@@ -72,6 +72,6 @@ class Retrying(Wrapper):
             seconds = min(self._first_wait * 2 ** (failures - 1), self._longest_wait) * random.uniform(
                 0.75, 1
             )
-        logger.info("A request to %s failed (%s); trying again in %.1f s.", self.model, error.kind, seconds)
+        _log.info("A request to %s failed (%s); trying again in %.1f s.", self.model, error.kind, seconds)
         await self._sleep(seconds)
         return True

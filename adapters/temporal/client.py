@@ -10,10 +10,11 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
-from ...application.runner import checked_id
+from ...application.runner import check_user, run_id_or_new, user_id
 from ...domain.agent.effects import Answer
 from ...domain.agent.run import Run
 from ...domain.errors import InputError, LLMError, NotFound, StoreError, TurnplanError
+from ...domain.ids import checked_id
 from ...domain.jsonvalue import JsonObject
 from ...domain.planning.run import SolverRun, inputs_for
 from . import wire
@@ -27,12 +28,12 @@ class TemporalSolver:
     def __init__(self, client: Client, task_queue: str = wire.TASK_QUEUE) -> None:
         self._client, self._task_queue = client, task_queue
 
-    async def run(self, goal: str, *, run_id: str | None = None, user: str | None = None) -> SolverRun:
+    async def run(self, goal: str, run_id: str | None = None, *, user: str | None = None) -> SolverRun:
         """Start the run unless the id is taken, and wait until it ends or needs a person.
 
         Cancelling this call leaves the run going.
         """
-        run_id = checked_id(run_id)
+        run_id, user = run_id_or_new(run_id), user_id(user)
         given = wire.pack({"inputs": inputs_for(goal), "user": user})
         if len(given) > wire.MAX_PAYLOAD:
             raise InputError("The goal is over Temporal's limit of 2 MB. Put the material in a file.")
@@ -43,14 +44,27 @@ class TemporalSolver:
                 id=run_id,
                 task_queue=self._task_queue,
                 id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                memo={wire.USER: user},
             )
             return await self._until_stopped(self._handle(run_id), passed=None)
-        return await self.resume(run_id)
+        return await self._go_on(run_id, None, user, resuming=False)
 
-    async def resume(self, run_id: str, answer: Answer | None = None) -> SolverRun:
-        """Answer the question that a run waits on. A run that a failure paused tries again."""
-        handle, passed = self._handle(checked_id(run_id)), None
+    async def resume(
+        self, run_id: str, answer: Answer | None = None, *, user: str | None = None
+    ) -> SolverRun:
+        """Answer the question that a run waits on. A run that a failure paused tries again.
+
+        With `user`, it must be that user's run. Without, the caller is the operator, and may answer any.
+        """
+        return await self._go_on(checked_id(run_id, "run id"), answer, user_id(user), resuming=True)
+
+    async def _go_on(
+        self, run_id: str, answer: Answer | None, user: str | None, *, resuming: bool
+    ) -> SolverRun:
+        handle, passed = self._handle(run_id), None
         with _our_errors(run_id):
+            owner = await (await handle.describe()).memo_value(wire.USER, None)
+            check_user(run_id, owner, user, resuming=resuming)
             _, pause = await _standing(handle)
             if pause and (answer is not None or "failure" in pause):
                 passed = pause["number"]

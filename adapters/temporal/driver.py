@@ -10,10 +10,9 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError
 
-from ...application.drivers import Driver, DurableDriver
+from ...application.drivers import DurableDriver
 from ...application.journal import Journal
-from ...application.toolbox import Toolbox
-from ...domain.agent.effects import Answer, AskModel, Replied, RunEvent, ToolJob, ToolOutcome, Wait
+from ...domain.agent.effects import Answer, AskModel, Replied, RunEvent, ToolJob, ToolOutcome, Waiting
 from ...domain.agent.ledger import LimitReached
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.records import Event, Record
@@ -58,7 +57,7 @@ class Host:
     """What the driver needs of its workflow."""
 
     heartbeat_timeout: timedelta
-    pause: Callable[[Wait | JsonObject], Awaitable[Answer]]
+    pause: Callable[[Waiting | JsonObject], Awaitable[Answer]]
     """Stand still, for a question or after a failure, until a signal comes."""
     keep_history_short: Callable[[], None]
 
@@ -90,15 +89,17 @@ class Host:
                 await self.pause(details[0] if details else {"message": f"{activity} failed: {cause}"})
 
 
-class _Activities(Driver):
+@dataclass(frozen=True, slots=True)
+class _Activities:
     _host: Host
+    _context: Context
 
-    async def _ask(self, effect: AskModel) -> Replied:
+    async def ask(self, effect: AskModel) -> Replied:
         self._host.keep_history_short()
         asked = [effect.request, effect.role, effect.timeout, sorted(effect.tolerates)]
         return wire.decode(Replied, await self._host.insist(wire.ASK_MODEL, asked))
 
-    async def _run_job(self, index: int, job: ToolJob) -> tuple[ToolOutcome, float]:
+    async def run(self, job: ToolJob) -> tuple[ToolOutcome, float]:
         """Temporal never retries a write. The machine decides, as it does after any other crash."""
         start = workflow.time()
         try:
@@ -110,11 +111,11 @@ class _Activities(Driver):
         return outcome, workflow.time() - start
 
 
-class WorkflowDriver(DurableDriver, _Activities):
+class WorkflowDriver(DurableDriver):
     """Takes each outcome from the journal that an earlier workflow handed on, or else from an activity."""
 
     def __init__(self, host: Host, context: Context, journal: Journal) -> None:
-        super().__init__({}, Toolbox(), context, None, journal, None)
+        super().__init__(_Activities(host, context), str(context.conversation_id), None, journal, None)
         self._host = host
         self._asked = 0
 
@@ -128,7 +129,7 @@ class WorkflowDriver(DurableDriver, _Activities):
             await workflow.sleep(0.001)  # A workflow that computes for two seconds is taken to be stuck.
         return await super()._ask(effect)
 
-    async def _wait(self, effect: Wait) -> Answer:
+    async def _wait(self, effect: Waiting) -> Answer:
         answer = await super()._wait(effect)
         if answer is None:
             answer = await self._host.pause(effect)

@@ -23,6 +23,8 @@ LIST_TOOLS, ASK_MODEL, RUN_TOOL = "turnplan.list_tools", "turnplan.ask_model", "
 ANSWER, SNAPSHOT = "answer", "snapshot"
 PAUSE = "pause"
 """The memo that tells a client, without a worker, that the run stands still and why."""
+USER = "user"
+"""The memo that says whose run it is."""
 
 TASK_QUEUE = "turnplan"
 MAX_PAYLOAD = 1_900_000

@@ -19,7 +19,7 @@ from temporalio.worker import (
 )
 
 from ...application.performing import ask_model, run_job
-from ...application.task_solver import TaskSolver
+from ...application.task_solver import Parts, TaskSolver, parts_of
 from ...domain.agent.effects import AskModel, ToolJob
 from ...domain.errors import LLMError, LLMErrorKind
 from ...domain.jsonvalue import dump_json
@@ -42,8 +42,11 @@ def solver_worker(
 
     A worker that is silent for `heartbeat_timeout` seconds is taken to be dead. `options` go to `Worker`.
     """
-    activities = _Activities(solver, deps, heartbeat_timeout / 4)
-    interceptors = [_Supply(solver, timedelta(seconds=heartbeat_timeout)), *options.pop("interceptors", ())]
+    activities = _Activities(parts_of(solver), deps, heartbeat_timeout / 4)
+    interceptors = [
+        _Supply(parts_of(solver), timedelta(seconds=heartbeat_timeout)),
+        *options.pop("interceptors", ()),
+    ]
     return Worker(
         client,
         task_queue=task_queue,
@@ -57,7 +60,7 @@ def solver_worker(
 
 
 class _Activities:
-    def __init__(self, solver: TaskSolver, deps: Any, beat: float) -> None:
+    def __init__(self, solver: Parts, deps: Any, beat: float) -> None:
         self._solver, self._deps, self._beat = solver, deps, beat
 
     @activity.defn(name=wire.LIST_TOOLS)
@@ -93,7 +96,7 @@ class _Activities:
 class _Supply(Interceptor):
     """Temporal builds a workflow with no arguments. This gives it the solver without a global."""
 
-    def __init__(self, solver: TaskSolver, heartbeat_timeout: timedelta) -> None:
+    def __init__(self, solver: Parts, heartbeat_timeout: timedelta) -> None:
         class Inbound(WorkflowInboundInterceptor):
             async def execute_workflow(self, input: ExecuteWorkflowInput) -> Any:
                 instance: SolverWorkflow = workflow.instance()

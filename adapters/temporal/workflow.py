@@ -7,7 +7,7 @@ from temporalio import workflow
 from ...application.journal import Journal
 from ...application.runner import Begin
 from ...domain.agent.codec import to_json
-from ...domain.agent.effects import Answer, Wait
+from ...domain.agent.effects import Answer, Waiting
 from ...domain.agent.ledger import Ledger, LimitReached, Limits
 from ...domain.agent.run import Ending
 from ...domain.errors import TurnplanError
@@ -27,7 +27,7 @@ class SolverWorkflow:
         self._id = workflow.info().workflow_id
         self._ledger = Ledger(Limits())
         self._pauses = 0
-        self._paused_for: Wait | JsonObject | None = None
+        self._paused_for: Waiting | JsonObject | None = None
         self._answer: Answer | None = None
 
     @workflow.run
@@ -58,13 +58,15 @@ class SolverWorkflow:
     def snapshot(self) -> bytes:
         """The run as it stands while it waits for a person, and otherwise nothing."""
         wait = self._paused_for
-        return wire.pack_run(self._ledger.run(self._id, wait)) if isinstance(wait, Wait) else b""
+        return wire.pack_run(self._ledger.run(self._id, wait)) if isinstance(wait, Waiting) else b""
 
-    async def _pause(self, reason: Wait | JsonObject) -> Answer:
+    async def _pause(self, reason: Waiting | JsonObject) -> Answer:
         self._pauses += 1
         self._paused_for = reason
         why = (
-            {"question": reason.question[:500]} if isinstance(reason, Wait) else {"failure": to_json(reason)}
+            {"question": reason.question[:500]}
+            if isinstance(reason, Waiting)
+            else {"failure": to_json(reason)}
         )
         workflow.upsert_memo({wire.PAUSE: {"number": self._pauses, **why}})
         await workflow.wait_condition(lambda: self._answer is not None)
@@ -79,4 +81,4 @@ class SolverWorkflow:
             packed = wire.pack(given | {"pauses": self._pauses, "log": log.to_json()})
             if len(packed) > wire.MAX_PAYLOAD:
                 raise LimitReached("The run's journal is over Temporal's limit of 2 MB, even compressed.")
-            workflow.continue_as_new(packed)
+            workflow.continue_as_new(packed, memo={wire.USER: given["user"]})

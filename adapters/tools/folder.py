@@ -1,5 +1,6 @@
 """Tools whose schemas are kept in a folder of YAML files."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
@@ -141,7 +142,8 @@ def _spec(entry: Json, file: Node, keys: Keys) -> ToolSpec:
         spec = ToolSpec(**_Written.model_validate(entry).model_dump(exclude_none=True))
         Schema(spec.parameters, f"the tool {spec.name!r}")  # The gate decides which schemas are valid.
     except ValidationError as error:
-        remedy = f"A tool has a name, and may have {', '.join(list(_Written.model_fields)[1:-2])}."
+        optional = [field.name for field in dataclasses.fields(ToolSpec) if field.name != "name"]
+        remedy = f"A tool has a name, and may have {', '.join(optional)}."
         raise FileError(
             Fault(file.place((*keys, *each["loc"])), f"{_problem(each['loc'], each['msg'])}. {remedy}")
             for each in error.errors()

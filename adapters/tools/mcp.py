@@ -84,7 +84,9 @@ class MCPTools(Closing):
         except Exception as error:
             if isinstance(error, mcp.ConnectionClosedError | mcp.SessionNotFoundError):
                 await self._disconnect()
-            return ToolResult(f"The MCP server {self._name} failed ({_reason(error)}).", "error")
+            # With no answer at all, as after a timeout, a write must not be repeated unasked.
+            status = "timeout" if isinstance(error, mcp.ConnectionClosedError) else "error"
+            return ToolResult(f"The MCP server {self._name} failed ({_reason(error)}).", status)
         return ToolResult(_text(result), "error") if result.is_error else ToolResult(_output(result))
 
     async def aclose(self) -> None:

@@ -1,29 +1,45 @@
 """Carrying out calls that passed the gate: approvals first, and no write repeated blindly."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 from ..calls.ids import make_call_id
 from ..jsonvalue import JsonObject, dump_json
 from ..tools import ToolCall, ToolResult, ToolSpec
 from .builtin import ASK_HUMAN
-from .effects import Answer, Machine, Ran, RunTools, ToolJob, ToolOutcome, Wait
+from .effects import Answer, Machine, Ran, RunTools, ToolJob, ToolOutcome, Waiting, fingerprint
 from .ledger import Ledger
 from .node import StepStatus, ToolNode
 from .settings import Settings
 
 LocalTools = Mapping[str, Callable[[JsonObject], str]]
 
+# Narrower than a bot's yes: to "Run it again?", the answer "it did" must not count.
 _YES = frozenset(
-    {"y", "yes", "true", "ok", "okay", "approve", "approved", "allow", "confirm"}
-    | {"是", "是的", "好", "好的", "可以", "同意", "确认", "批准"}
+    {
+        "y",
+        "yes",
+        "true",
+        "ok",
+        "okay",
+        "sure",
+        "yes please",
+        "go ahead",
+        "approve",
+        "approved",
+        "allow",
+        "confirm",
+    }
+    | {"对", "行", "是", "是的", "好", "好的", "可以", "同意", "确认", "批准"}
 )
 
 
 def is_yes(answer: Answer) -> bool:
     """Only a plain yes counts: "yes, but only half" approves nothing."""
-    return answer if isinstance(answer, bool) else answer.strip().rstrip(".!。！").casefold() in _YES
+    if isinstance(answer, bool):
+        return answer
+    return normalize("NFKC", answer).casefold().replace(",", "").strip(" \t\r\n.!。") in _YES
 
 
 def carry_out(
@@ -41,12 +57,12 @@ def carry_out(
         assert call is not None
         spec = specs[call.name]
         if spec is ASK_HUMAN:
-            answer: Answer = yield Wait("question", call.arguments["requirement"], call)
+            answer: Answer = yield Waiting("question", call.arguments["requirement"], call)
             _settle(node, "ok", _in_words(answer))
         elif call.name in local:
             outcome = ToolOutcome.of(ToolResult(local[call.name](call.arguments)), settings.max_result_chars)
             _settle(node, "ok", outcome.text)
-        elif not _writes(spec):
+        elif not spec.is_guarded:
             ready.append((node, spec))
             jobs.append(_job(settings, call, spec, ledger.new_key()))
         elif key := (yield from _clear_write(settings, ledger, node, call, spec)):
@@ -56,8 +72,8 @@ def carry_out(
     for (node, spec), job, outcome in zip(ready, jobs, outcomes, strict=True):
         if outcome.status == "unknown":
             outcome = yield from _recover(settings, ledger, job, spec)
-        if job.writes and outcome.status in ("timeout", "unknown"):
-            ledger.unsettled[_fingerprint(job.call)] = job.key
+        if job.writes and outcome.status in ("error", "timeout", "unknown"):
+            ledger.unsettled[fingerprint(job.call)] = job.key, outcome.status
         _settle(node, outcome.status, outcome.text)
         node.output = outcome.output
 
@@ -76,15 +92,18 @@ def _clear_write(
     settings: Settings, ledger: Ledger, node: ToolNode, call: ToolCall, spec: ToolSpec
 ) -> Machine[str | None]:
     """The key under which the write may run, or None if a person said no."""
-    earlier = ledger.unsettled.get(_fingerprint(call)) if ledger.unsettled else None
-    if earlier and not spec.idempotent:
+    same = fingerprint(call)
+    earlier_key, how_it_ended = ledger.unsettled.get(same, (None, None))
+    # After an error the tool has said what went wrong, and the model may try again under the same key.
+    if how_it_ended in ("timeout", "unknown") and not spec.idempotent:
         answer: Answer = yield _ask_about_unknown(call)
     else:
-        answer = (yield Wait("approval", f"Allow {_shown(call)}?", call)) if spec.needs_approval else True
+        answer = (yield Waiting("approval", f"Allow {_shown(call)}?", call)) if spec.needs_approval else True
     if not is_yes(answer):
         _settle(node, "denied", settings.render("agent/denied", answer=_in_words(answer)))
         return None
-    return ledger.unsettled.pop(_fingerprint(call), earlier) if earlier else ledger.new_key()
+    ledger.unsettled.pop(same, None)
+    return earlier_key or ledger.new_key()
 
 
 def _recover(settings: Settings, ledger: Ledger, job: ToolJob, spec: ToolSpec) -> Machine[ToolOutcome]:
@@ -109,12 +128,7 @@ def _run(ledger: Ledger, jobs: Sequence[ToolJob]) -> Machine[tuple[ToolOutcome, 
 
 def _job(settings: Settings, call: ToolCall, spec: ToolSpec, key: str) -> ToolJob:
     timeout = None if spec.timeout else settings.tool_timeout
-    return ToolJob(call, key, _writes(spec), timeout, settings.max_result_chars)
-
-
-def _writes(spec: ToolSpec) -> bool:
-    """One approval covers one attempt, so a tool that needs approval is treated as a write."""
-    return spec.writes or spec.needs_approval
+    return ToolJob(call, key, spec.is_guarded, timeout, settings.max_result_chars)
 
 
 def _settle(node: ToolNode, status: StepStatus, text: str) -> None:
@@ -122,9 +136,9 @@ def _settle(node: ToolNode, status: StepStatus, text: str) -> None:
     node.observation = text if status == "ok" else f"[{status}] {text}"
 
 
-def _ask_about_unknown(call: ToolCall) -> Wait:
+def _ask_about_unknown(call: ToolCall) -> Waiting:
     question = f"{_shown(call)} was started, and it is not known whether it took effect. Run it again?"
-    return Wait("unknown_outcome", question, call)
+    return Waiting("unknown_outcome", question, call)
 
 
 def _in_words(answer: Answer) -> str:
@@ -133,7 +147,3 @@ def _in_words(answer: Answer) -> str:
 
 def _shown(call: ToolCall) -> str:
     return f"{call.name}({dump_json(call.arguments)})"
-
-
-def _fingerprint(call: ToolCall) -> str:
-    return json.dumps([call.name, call.arguments], sort_keys=True)

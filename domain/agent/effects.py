@@ -5,8 +5,10 @@ It reads no clock and no random source: the same outcomes always lead to the sam
 restored by sending a new machine the recorded outcomes, whether a store or Temporal recorded them.
 """
 
+import json
 from collections.abc import Generator
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from ..calls.parser import ToolCallParser
@@ -53,6 +55,18 @@ class ToolJob:
     """Seconds. If the tool declares a shorter time, that holds."""
     max_chars: int | None = None
 
+    def idempotency_key(self, run_id: str | None, user: str | None) -> str:
+        """A host may use a run's id twice, so a write's key also says who writes what."""
+        if not self.writes:
+            return f"{run_id}:{self.key}"
+        return fingerprint(self.call, run_id, user, self.key)
+
+
+def fingerprint(call: ToolCall, *beside: str | None) -> str:
+    """The same for calls to one tool with equal arguments, whatever their ids."""
+    text = json.dumps([call.name, call.arguments, *beside], sort_keys=True)
+    return sha256(text.encode()).hexdigest()[:32]
+
 
 @dataclass(frozen=True, slots=True)
 class RunTools:
@@ -89,7 +103,7 @@ class Ran:
 
 
 @dataclass(frozen=True, slots=True)
-class Wait:
+class Waiting:
     """The run waits for a person. Answered by what they say."""
 
     kind: Literal["approval", "question", "unknown_outcome"]
@@ -101,17 +115,29 @@ class Wait:
 class RunEvent:
     """Something to show while a run goes on. Answered by nothing, and never recorded.
 
-    The loop's kinds are `text`, `reasoning`, `thought`, `call`, `result`, `repair`, `warning` and `end`.
+    Only the solver gives `plan`, `edit` and `summary`.
     """
 
-    kind: str
+    kind: Literal[
+        "text",
+        "reasoning",
+        "thought",
+        "call",
+        "result",
+        "repair",
+        "warning",
+        "plan",
+        "edit",
+        "summary",
+        "end",
+    ]
     text: str = ""
     node: ToolNode | None = None
     data: Any = None
 
 
 Answer: TypeAlias = bool | str
-Effect: TypeAlias = AskModel | RunTools | Wait | RunEvent
+Effect: TypeAlias = AskModel | RunTools | Waiting | RunEvent
 
 T = TypeVar("T")
 Machine: TypeAlias = Generator[Effect, Any, T]

@@ -130,7 +130,7 @@ class TextEnvelopeStyle(EnvelopeStyle):
 
     def _show_exchange(self, message: Message, results: list[tuple[ToolCall, str]]) -> list[Message]:
         said = "\n".join(dump_json(call.arguments) for call, _ in results)
-        told = "\n".join(f"Observation: {text}" for _, text in results)
+        told = "\n".join(f"Observation: {self.parser.dialect.defused(text)}" for _, text in results)
         return [Message("assistant", said), Message("user", told)]
 
 

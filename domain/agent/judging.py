@@ -15,13 +15,17 @@ class Expectations:
 
     finish: str | None = None
     """The function that ends the loop."""
-    text_ends: bool = True
-    """Whether a reply with no call is an answer."""
+    or_text: bool = False
+    """A reply with no call is an answer, although there is a `finish`."""
     output: ValueParser | None = None
     check: Callable[[Json], str | None] | None = None
     """Given the answer, returns an objection or None."""
     submits_answer: bool = False
     """The answer is the conclusion inside `subtask_submit`, not the whole of its arguments."""
+
+    @property
+    def text_ends(self) -> bool:
+        return self.or_text or self.finish is None
 
     def judge(
         self, reading: Reading, must_call: str | None, finish_reason: str | None
@@ -46,7 +50,7 @@ class Expectations:
     def _judge_text(
         self, reading: Reading, must_call: str | None, finish_reason: str | None
     ) -> tuple[Reading, Json]:
-        if self.finish is not None and self.text_ends:
+        if self.or_text:
             if reading.text.strip() and finish_reason != "length":
                 return reading, reading.text
             return _lacking(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..errors import SetupError
 from ..jsonvalue import JsonObject
 from ..messages import Usage
-from .effects import Wait
+from .effects import Waiting
 from .node import ToolNode
 from .run import Ending, Run
 
@@ -35,8 +35,8 @@ class Ledger:
         self.seconds = 0.0
         self.steps: list[ToolNode] = []
         self.details: JsonObject = {}
-        self.unsettled: dict[str, str] = {}
-        """The key of each write that timed out, and so may have happened, by the call's fingerprint."""
+        self.unsettled: dict[str, tuple[str, str]] = {}
+        """The key and status of each write that failed but may have happened, by its fingerprint."""
         self._call_ids: set[str] = set()
         self._keys = 0
 
@@ -70,9 +70,9 @@ class Ledger:
         self._keys += 1
         return str(self._keys)
 
-    def run(self, run_id: str, stop: Ending | Wait) -> Run:
+    def run(self, run_id: str, stop: Ending | Waiting) -> Run:
         """The run as it stands, now that its machine has stopped."""
         steps, details = list(self.steps), dict(self.details)
-        if isinstance(stop, Wait):
+        if isinstance(stop, Waiting):
             return Run(run_id, "waiting", None, steps, self.usage, stop.question, stop, details)
         return Run(run_id, stop.status, stop.output, steps, self.usage, stop.reason, None, details)

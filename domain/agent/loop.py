@@ -1,17 +1,15 @@
 """The tool loop: ask, carry out the calls, show the results, and ask again."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..calls.ids import make_call_id
-from ..calls.value_parser import ValueParser
-from ..jsonvalue import Json, JsonObject
 from ..messages import Message
 from ..tools import ToolCall, ToolSpec
 from .acting import LocalTools, carry_out
 from .asking import Asker, Proposal
-from .dialects import style_for
+from .choose_style import style_for
 from .effects import Machine, RunEvent
 from .history import messages_of, split_replies
 from .judging import Expectations
@@ -27,11 +25,9 @@ _LONGEST_CYCLE = 3
 
 
 class Loop:
-    """One model's work on one task.
+    """One model's work on one task, until a reply holds the answer that is expected.
 
-    It ends with a call to `finish`, or with a reply that has no call if there is no `finish` or `or_text` is
-    set. With `submits_answer`, `finish` is `subtask_submit` and its conclusion is the answer. `local` tools
-    are answered inside the machine. `parent` is the step to go on from.
+    `local` tools are answered inside the machine. `parent` is the step to go on from.
     """
 
     def __init__(
@@ -39,26 +35,18 @@ class Loop:
         settings: Settings,
         ledger: Ledger,
         task: Task,
-        tools: Sequence[ToolSpec] = (),
-        finish: ToolSpec | None = None,
-        check: Callable[[Json], str | None] | None = None,
-        local: LocalTools | None = None,
+        offer: Offer,
+        expects: Expectations,
         *,
-        accepts: JsonObject | None = None,
-        or_text: bool = False,
-        output: ValueParser | None = None,
-        submits_answer: bool = False,
+        local: LocalTools | None = None,
         parent: ToolNode | None = None,
     ) -> None:
         self.nodes: list[ToolNode] = []
         self._settings, self._ledger, self._task = settings, ledger, task
+        self._offer, self._expects = offer, expects
         self._local = local or {}
         self._last = parent
-        self._offer = Offer(tuple(tools), finish, accepts)
-        self._expects = Expectations(
-            finish and finish.name, or_text or not finish, output, check, submits_answer
-        )
-        transcript = Transcript(style_for(settings, self._offer), task, output and output.schema)
+        transcript = Transcript(style_for(settings, offer), task, expects.output and expects.output.schema)
         self._asker = Asker(ledger, transcript, self._expects)
         self._recent: deque[object] = deque(maxlen=_LONGEST_CYCLE * (settings.max_repeats or 0))
         if parent is not None:
@@ -188,31 +176,3 @@ class Loop:
 
 def _thought(node: ToolNode) -> str:
     return str(node.thoughts.get("thought") or node.content or node.thoughts.get("reasoning", ""))
-
-
-def ask_for(
-    settings: Settings,
-    ledger: Ledger,
-    task: Task,
-    spec: ToolSpec,
-    check: Callable[[Json], str | None] | None = None,
-    *,
-    accepts: JsonObject | None = None,
-    force: bool = True,
-    or_text: bool = False,
-) -> Machine[JsonObject | str | None]:
-    """The arguments of one call to `spec`, a plain reply if `or_text`, or None if the gate gave up.
-
-    Unlike a loop's replies, it is no step.
-    """
-    transcript = Transcript(style_for(settings, Offer((), spec, accepts)), task, None)
-    asker = Asker(ledger, transcript, Expectations(spec.name, or_text, check=check))
-    proposal = yield from asker.propose(spec.name if force else None, "")
-    return proposal.answer
-
-
-def ask_text(settings: Settings, ledger: Ledger, task: Task) -> Machine[str]:
-    """One plain reply; empty if the gate gave up. It is no step."""
-    transcript = Transcript(style_for(settings, Offer(())), task, None)
-    proposal = yield from Asker(ledger, transcript, Expectations()).propose(None, "")
-    return proposal.answer or ""

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from ..jsonvalue import JsonObject
 from ..messages import Usage
 from .codec import call_from_json, steps_from_json, steps_to_json, to_json
-from .effects import Wait
+from .effects import Waiting
 from .node import ToolNode
 
 
@@ -28,7 +28,7 @@ class Run:
     usage: Usage = field(default=Usage())
     reason: str = ""
     """Why the status is not `done`. For a run that waits, this is the question to put to a person."""
-    waiting: Wait | None = None
+    waiting: Waiting | None = None
     details: JsonObject = field(default_factory=JsonObject, repr=False)
 
     @property
@@ -64,6 +64,6 @@ class Run:
             steps=steps_from_json([*inherited, *data["steps"]])[len(inherited) :],
             usage=Usage(**data["usage"]),
             reason=data["reason"],
-            waiting=wait and Wait(wait["kind"], wait["question"], call_from_json(wait["call"])),
+            waiting=wait and Waiting(wait["kind"], wait["question"], call_from_json(wait["call"])),
             details=data["details"],
         )

@@ -121,7 +121,10 @@ class ScratchpadStyle(TextStyle):
             thought = (message.content or message.reasoning).strip().removeprefix("Thought:").strip()
             lines = [f"Thought: {thought}".rstrip()]
             for call, text in results:
-                lines += self._dialect.show_calls([call]).strip(), f"Observation: {text}"
+                lines += (
+                    self._dialect.show_calls([call]).strip(),
+                    f"Observation: {self._dialect.defused(text)}",
+                )
             shown.append(Message("assistant", "\n".join(lines)))
         return shown
 

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 from ..agent.builtin import SUBTASK_SUBMIT
 from ..agent.effects import Machine, RunEvent
-from ..agent.loop import Loop, ask_for, ask_text
+from ..agent.judging import Expectations
+from ..agent.loop import Loop
 from ..agent.node import ToolNode
+from ..agent.one_reply import ask_for, ask_text
 from ..agent.run import Ending
+from ..agent.styles import Offer
 from ..jsonvalue import JsonObject
 from ..tools import ToolSpec
 from .desk import Desk
@@ -33,16 +36,9 @@ class Attempt:
         self._settings, task = desk.brief("tool_search", "subtask", plan=self._plan_digest(), subtask=subtask)
         self._opening_chars = len(task.instructions) + len(task.question)
         local = {SEARCH_TOOLS.name: self._search} if desk.catalogue.is_large else {}
-        self._loop = Loop(
-            self._settings,
-            desk.ledger,
-            task,
-            self._tools(),
-            SUBTASK_SUBMIT,
-            lacks_result,
-            local,
-            accepts=SUBMIT_ACCEPTS,
-        )
+        offer = Offer(self._tools(), SUBTASK_SUBMIT, SUBMIT_ACCEPTS)
+        expects = Expectations(SUBTASK_SUBMIT.name, check=lacks_result)
+        self._loop = Loop(self._settings, desk.ledger, task, offer, expects, local=local)
 
     def run(self) -> Machine[Outcome]:
         claim = yield from self._work()

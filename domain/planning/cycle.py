@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from ..agent.effects import Machine, RunEvent
 from ..agent.ledger import LimitReached
-from ..agent.loop import ask_for, ask_text
+from ..agent.one_reply import ask_for, ask_text
 from ..agent.run import Ending
 from ..jsonvalue import JsonObject
 from .attempt import Attempt

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ..agent.acting import call_tool
 from ..agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT
-from ..agent.dialects import style_for
+from ..agent.choose_style import style_for
 from ..agent.effects import Machine
 from ..agent.ledger import Ledger, LimitReached
 from ..agent.node import Task

@@ -11,7 +11,7 @@ Ability: TypeAlias = Literal[
 ROLE_OF: Mapping[Ability, RoleName] = {
     "plan_generation": "plan_generation",
     "plan_refinement": "plan_refinement",
-    "tool_search": "tool_execution",
+    "tool_search": "tool_execution",  # XAgent's word for working on a subtask with tools.
     "task_evaluation": "reflection",
     "reflection": "reflection",
     "summarisation": "reflection",

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from itertools import count
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -112,7 +113,7 @@ async def interrupted_write(store, keys, **options):
 async def test_an_interrupted_idempotent_write_is_repeated_with_the_same_key(store):
     keys = []
     run = await (await interrupted_write(store, keys, idempotent=True)).run("?", run_id="r")
-    assert (run.status, keys) == ("done", ["r:1", "r:1"])
+    assert (run.status, keys) == ("done", keys[:1] * 2)
 
 
 @pytest.mark.parametrize(("answer", "runs", "status"), [(True, 2, "ok"), ("It went through.", 1, "unknown")])
@@ -122,7 +123,7 @@ async def test_any_other_interrupted_write_waits_for_a_person(store, answer, run
     run = await agent.resume("r", True)  # Nobody has been asked yet, so this yes answers nothing.
     assert (run.status, run.waiting.kind, len(keys)) == ("waiting", "unknown_outcome", 1)
     run = await agent.resume("r", answer)
-    assert (run.status, run.steps[0].status, keys) == ("done", status, ["r:1"] * runs)
+    assert (run.status, run.steps[0].status, keys) == ("done", status, keys[:1] * runs)
 
 
 async def waiting_run(store, paid, **options):
@@ -161,7 +162,18 @@ async def test_a_run_belongs_to_its_user_and_deps_are_never_stored(store):
     pay = await waiting_run(store, [], user="one", deps="the secret")
     with pytest.raises(WrongUser):
         await ToolAgent(ScriptedLLM(), [pay], store=store).resume("r", True, user="two")
+    with pytest.raises(WrongUser):
+        await ToolAgent(ScriptedLLM(), [pay], store=store).run("Pay.", run_id="r")
     assert "the secret" not in repr([await store.load("agent:r"), await store.events("agent:r", 0, 99)])
+
+
+async def test_ids_may_be_uuids_and_the_operator_may_answer_for_a_user(store):
+    run_id, user, paid = uuid4(), uuid4(), []
+    llm = ScriptedLLM([call("pay", amount=5), "Paid."])
+    agent = ToolAgent(llm, [payment(paid, needs_approval=True)], store=store)
+    await agent.run("?", run_id=run_id, user=user)
+    assert (await agent.resume(run_id, user=user)).status == "waiting"
+    assert ((await agent.resume(run_id, True)).id, paid) == (str(run_id), [5])
 
 
 async def test_a_finished_run_is_read_back_without_its_model_or_tools(store):

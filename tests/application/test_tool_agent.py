@@ -174,6 +174,23 @@ async def test_a_tool_gets_the_context_and_the_model_does_not():
     assert "the pool" not in repr(llm.requests)
 
 
+async def test_a_write_keeps_its_key_after_an_error_and_shares_it_with_no_other():
+    keys = []
+
+    @tool(writes=True)
+    async def pay(amount: int, context: Context) -> None:
+        keys.append(context.idempotency_key)
+        if len(keys) == 1:
+            raise ConnectionError
+
+    script = [*[call("pay", amount=1)] * 3, "ok", call("pay", amount=1), "ok", call("pay", amount=2), "ok"]
+    agent = ToolAgent(ScriptedLLM(script), [pay])
+    for user in "one", "two", "one":
+        await agent.run("?", run_id="r", user=user)
+    assert keys[0] == keys[1]
+    assert len(set(keys[1:])) == 4
+
+
 async def test_a_failed_request_is_raised_with_its_kind():
     with pytest.raises(LLMError, match="key") as caught:
         await ToolAgent(ScriptedLLM([LLMError("Check the key.", kind="auth")]), [add]).run("?")
@@ -307,6 +324,8 @@ class TestWaiting:
             ("yes", [5]),
             (" Y ", [5]),
             ("同意", [5]),
+            ("Ｙes, please!", [5]),
+            ("it did", []),
             (False, []),
             ("no", []),
             ("", []),
@@ -438,7 +457,9 @@ class TestOptions:
 
     async def test_variables_extra_messages_and_tags(self):
         llm = ScriptedLLM(["ok"])
-        run = await ToolAgent(llm, instructions="Speak {{ language }}.").run(
+        run = await ToolAgent(
+            llm, instructions="{{ 1 }}", prompts={"agent/system": "{{ instructions }} {{ language }}"}
+        ).run(
             "{{ language }}?",
             history=[("user", "Hi."), ("assistant", "Hello.")],
             variables={"language": "Norwegian"},
@@ -447,7 +468,7 @@ class TestOptions:
             tags=["demo"],
         )
         contents = [m.content for m in llm.requests[0].messages]
-        assert contents == ["Speak Norwegian.", "Note.", "Hi.", "Hello.", "{{ language }}?"]
+        assert contents == ["{{ 1 }} Norwegian", "Note.", "Hi.", "Hello.", "{{ language }}?"]
         assert run.tags == ("demo",)
 
     async def test_a_function_that_must_be_called_is_insisted_on_once(self, caplog):

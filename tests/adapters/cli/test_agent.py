@@ -4,8 +4,8 @@ import json
 import pytest
 
 from turnplan import ScriptedLLM, ToolAgent
-from turnplan.adapters.cli.agent import read_tools
 from turnplan.adapters.cli.main import main
+from turnplan.adapters.cli.runs import read_tools
 from turnplan.adapters.llm import Recording
 from turnplan.ports import RawCall
 

@@ -203,6 +203,21 @@ async def test_a_refused_format_is_asked_for_in_words_from_then_on(served, words
     assert '"label"' in server.sent["messages"][0]["content"]
 
 
+async def test_one_odd_schema_costs_no_other_its_enforcement(served):
+    llm, server = served(refusal("Invalid schema for response_format"), "{}", "{}", "{}")
+    odd = SCHEMA | {"description": "odd"}
+    for schema in odd, SCHEMA, odd:
+        await llm.complete(ask(response_schema=schema))
+    assert formats(server) == ["json_schema", "json_object", "json_schema", "json_object"]
+
+
+async def test_a_server_that_refuses_every_schema_is_soon_sent_none(served):
+    llm, server = served(lambda body: refusal("No.") if "json_schema" in body["response_format"] else "{}")
+    for number in range(4):
+        await llm.complete(ask(response_schema=SCHEMA | {"description": str(number)}))
+    assert formats(server) == ["json_schema", "json_object"] * 3 + ["json_object"]
+
+
 async def test_a_refusal_for_another_reason_is_not_held_against_the_format(served):
     llm, server = served(*[refusal("Unsafe content")] * 3, "{}")
     assert "Unsafe content" in str(await error_of(llm.complete(ask(response_schema=SCHEMA))))

@@ -13,9 +13,9 @@ from temporalio.client import Client
 from support.processes import free_port, listens, program, running
 from support.solver_process import calls_in, solver_in
 from support.solving import diligent
-from turnplan import Context, LLMError, TaskSolver, TurnplanError, tool
+from turnplan import Context, LLMError, ScriptedLLM, TaskSolver, TurnplanError, tool
 from turnplan.adapters.temporal import TemporalSolver, solver_worker
-from turnplan.domain.errors import NotFound
+from turnplan.domain.errors import NotFound, WrongUser
 
 TESTS = Path(__file__).parents[2]
 SHORT_HISTORY = "limit.historyCount.suggestContinueAsNew=100"
@@ -163,3 +163,15 @@ async def test_a_second_worker_takes_over_from_a_killed_one(
 
     assert run.to_dict() == expected.to_dict()
     assert calls_in(tmp_path) == calls_in(calm)[:number] + calls_in(calm)[number - 1 :]
+
+
+async def test_a_run_belongs_to_its_user(client, name):
+    remote = TemporalSolver(client, name)
+    async with solver_worker(client, TaskSolver(ScriptedLLM(["Four."])), name):
+        assert (await remote.run("2 + 2?", name, user="one")).output == "Four."
+    for user in "two", None:
+        with pytest.raises(WrongUser):
+            await remote.run("2 + 2?", name, user=user)
+    with pytest.raises(WrongUser):
+        await remote.resume(name, user="two")
+    assert (await remote.resume(name, user="one")).output == (await remote.resume(name)).output == "Four."

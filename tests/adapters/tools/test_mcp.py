@@ -81,11 +81,11 @@ async def test_a_server_on_stdio_is_started_used_and_stopped():
     assert not is_alive(about["pid"])
 
 
-async def test_a_server_that_dies_gives_an_error_and_is_started_again():
+async def test_a_server_that_dies_leaves_the_call_in_doubt_and_is_started_again():
     async with MCPTools(SERVER) as registry:
         first, second = await asyncio.gather(call(registry, "about"), call(registry, "about"))
         assert first == second
-        assert (await call(registry, "crash")).status == "error"
+        assert (await call(registry, "crash")).status == "timeout"
         assert (await call(registry, "about")).output["pid"] != first.output["pid"]
 
 
@@ -105,7 +105,7 @@ async def test_an_http_server_that_goes_away_is_found_again():
         for _ in range(2):
             with running([*SERVER, port], lambda: listens(port)):
                 assert (await call(registry, "add", a=1, b=1)).output == 2
-                assert (await call(registry, "crash")).status == "error"
+                assert (await call(registry, "crash")).status == "timeout"
 
 
 async def hello() -> str:

@@ -7,11 +7,14 @@ from hypothesis import strategies as st
 from support.agents import add, batch, call, handle, submit
 from turnplan import Prompts, ToolSpec
 from turnplan.domain.agent.builtin import SUBTASK_SUBMIT
-from turnplan.domain.agent.effects import AskModel, Ran, Replied, RunEvent, RunTools, ToolOutcome, Wait
+from turnplan.domain.agent.effects import AskModel, Ran, Replied, RunEvent, RunTools, ToolOutcome, Waiting
+from turnplan.domain.agent.judging import Expectations
 from turnplan.domain.agent.ledger import Ledger, LimitReached, Limits
-from turnplan.domain.agent.loop import Loop, ask_for
+from turnplan.domain.agent.loop import Loop
 from turnplan.domain.agent.node import Task
+from turnplan.domain.agent.one_reply import ask_for
 from turnplan.domain.agent.settings import Settings
+from turnplan.domain.agent.styles import Offer
 from turnplan.domain.functions import spec_of
 from turnplan.ports import LLMError, LLMReply, RawCall
 
@@ -41,7 +44,7 @@ def said(*calls, text="", seconds=0.0):
 
 
 def test_time_is_data_and_each_effect_is_told_what_is_left():
-    machine = Loop(NATIVE, Ledger(Limits(seconds=10)), Task("?"), [ADD]).run(5)
+    machine = Loop(NATIVE, Ledger(Limits(seconds=10)), Task("?"), Offer([ADD]), Expectations()).run(5)
     assert advance(machine).timeout == 10
     assert advance(machine, said(call("add", a=1, b=2), seconds=4)).jobs[0].timeout == 6
     with pytest.raises(LimitReached):
@@ -49,7 +52,14 @@ def test_time_is_data_and_each_effect_is_told_what_is_left():
 
 
 def test_a_note_and_a_change_of_tools_hold_for_the_next_request():
-    loop = Loop(NATIVE, Ledger(Limits()), Task("Sum."), [PICK], local={"pick": lambda arguments: "Try add."})
+    loop = Loop(
+        NATIVE,
+        Ledger(Limits()),
+        Task("Sum."),
+        Offer([PICK]),
+        Expectations(),
+        local={"pick": lambda arguments: "Try add."},
+    )
     step = loop.step(note="Step 1.")
     assert advance(step).request.messages[-1].content == "Sum.\n\nStep 1."
     assert advance(step, said(call("pick", n=1))) is None
@@ -99,9 +109,15 @@ REPLIES = st.builds(LLMReply, TEXTS | st.text(max_size=20), st.lists(CALLS, max_
 @given(st.sampled_from(sorted(SETTINGS)), st.data())
 def test_whatever_the_model_says_the_loop_ends_in_budget_and_runs_only_what_is_allowed(dialect, data):
     finish = SUBTASK_SUBMIT if dialect.startswith("subtask") else None
-    machine = Loop(SETTINGS[dialect], Ledger(Limits()), Task("?"), [ADD, WIPE], finish).run(4)
+    machine = Loop(
+        SETTINGS[dialect],
+        Ledger(Limits()),
+        Task("?"),
+        Offer([ADD, WIPE], finish),
+        Expectations(finish and finish.name),
+    ).run(4)
     requests, approvals, effect = 0, [], advance(machine)
-    while isinstance(effect, AskModel | RunTools | Wait):
+    while isinstance(effect, AskModel | RunTools | Waiting):
         if isinstance(effect, AskModel):
             requests += 1
             messages = effect.request.messages
@@ -109,7 +125,7 @@ def test_whatever_the_model_says_the_loop_ends_in_budget_and_runs_only_what_is_a
             assert asked == [m.tool_call_id for m in messages if m.role == "tool"]
             assert len(set(asked)) == len(asked)
             outcome = Replied(data.draw(REPLIES))
-        elif isinstance(effect, Wait):
+        elif isinstance(effect, Waiting):
             outcome = data.draw(st.booleans())
             approvals += [effect.call] * outcome
         else:
