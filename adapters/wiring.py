@@ -70,8 +70,8 @@ def find_bot(path: str | PathLike[str]) -> Path:
 
 def load_bot(
     path: str | PathLike[str] = SHOP,
-    llm: LLM | None = None,
-    store: Store | None = None,
+    llm: LLM | str | None = None,
+    store: Store | str | None = None,
     embedder: Embedder | str | PathLike[str] | None = None,
     planner: Literal["cascade", "llm", "examples"] = "cascade",
     actions: Mapping[str, Function] | Iterable[Function] | None = None,
@@ -82,6 +82,7 @@ def load_bot(
     """An engine for the bot in a folder.
 
     With no `llm`, no model is ever called. With no `store`, conversations are kept in memory.
+    Either may be given as the text that `connect` or `open_store` takes.
     `actions` adds to those of the bot's `actions.py`, or replaces them by name. `compact` chooses
     the one-label prompt for small models; None decides by the model's name.
     """
@@ -92,8 +93,8 @@ def load_bot(
     return DialogueEngine(
         files.bot,
         actions=files.actions,
-        llm=llm,
-        store=open_store("memory:") if store is None else store,
+        llm=connect(llm) if isinstance(llm, str) else llm,
+        store=open_store(store or "memory:") if isinstance(store, str | None) else store,
         embedder=open_embedder(embedder),
         planner=planner,
         clock=clock,

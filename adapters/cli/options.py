@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
 from ...domain.errors import SetupError
-from ..wiring import SHOP, connect, load_bot, open_store
+from ..wiring import connect, load_bot, open_store
 
 if TYPE_CHECKING:
     from ...application.dialogue_engine import DialogueEngine
@@ -48,9 +48,9 @@ def add_planner(parser: ArgumentParser) -> None:
 
 def add_bot(parser: ArgumentParser) -> None:
     """The bot, and every option that `engine_of` reads."""
-    parser.add_argument(
-        "bot", nargs="?", default=str(SHOP), metavar="BOT", help="a bot's folder (default: the shop)"
-    )
+    from .bot_folder import add_folder  # Late, since it brings the bot loader.
+
+    add_folder(parser)
     add_model(parser)
     add_planner(parser)
     add_store(parser)
