@@ -87,7 +87,7 @@ class Desk:
     def workspace(self) -> Machine[str]:
         """The listing of the workspace, if there is one. It is never kept, as any tool may change a file."""
         tool = self.catalogue.tools.get(_LISTING_TOOL)
-        if tool is None or tool.writes or tool.needs_approval:
+        if tool is None or tool.is_guarded:
             return ""
         outcome = yield from call_tool(self.rules.roles["tool_execution"], self.ledger, tool, {})
         return clip(outcome.text, self.room // 10) if outcome.status == "ok" else ""
