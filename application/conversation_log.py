@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from ..domain.dialogue.state import DialogueState
 from ..domain.dialogue.turn import Turn
-from ..domain.errors import NotFound, StoreError
+from ..domain.errors import NotFound, Unreadable
 from ..domain.jsonvalue import JsonObject
 from ..domain.records import Event, check_format
 from ..ports.store import ManagedStore, Store
@@ -55,7 +55,7 @@ class ConversationLog:
                 DialogueState.from_dict(stored["state"]), record.version, dict(stored["replies"])
             )
         except (ValidationError, KeyError) as error:
-            raise StoreError(
+            raise Unreadable(
                 f"The stored conversation {conversation_id!r} is damaged. Delete it to go on."
             ) from error
 

@@ -1,8 +1,8 @@
 """The one way a use case calls a model, making up for what its adapter lacks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
 from dataclasses import replace
-from typing import cast
 
 from ..domain.errors import LLMError
 from ..domain.messages import Delta, LLMReply, LLMRequest, Usage
@@ -16,28 +16,52 @@ async def call_model(
     """Send one request. `purpose` names it in traces; `on_delta` is given the reply as it arrives."""
     facts: dict[str, object] = {"llm": llm, "request": request, "purpose": purpose}
     with span("model", facts):
-        streams = on_delta is not None and hasattr(llm, "stream")
-        reply = await (_streamed(llm, request, on_delta) if on_delta and streams else llm.complete(request))
-        if request.stop and not capabilities_of(llm).stop:
-            reply = cut_at_stop(reply, request.stop)
-        if on_delta and not streams:
-            on_delta(Delta(reply.text, reply.reasoning))
+        reply = await (last_reply(stream_of(llm, request), on_delta) if on_delta else llm.complete(request))
+        reply = _stopped(llm, request, reply)
         if not reply.usage.requests:
             reply = _counted(reply)
         facts["reply"] = reply
         return reply
 
 
-async def _streamed(llm: LLM, request: LLMRequest, on_delta: Callable[[Delta], None]) -> LLMReply:
+async def stream_of(llm: LLM, request: LLMRequest) -> AsyncGenerator[Delta | LLMReply]:
+    """Stream from any adapter. One that cannot gives its reply as a single piece."""
+    if not isinstance(llm, StreamingLLM):
+        reply = _stopped(llm, request, await llm.complete(request))
+        yield Delta(reply.text, reply.reasoning)
+        yield reply
+        return
+    pieces = llm.stream(request)
+    try:
+        async for piece in pieces:
+            yield piece
+    finally:
+        await close(pieces)
+
+
+async def last_reply(
+    stream: AsyncGenerator[Delta | LLMReply], on_delta: Callable[[Delta], None] | None = None
+) -> LLMReply:
     reply: LLMReply | None = None
-    async for piece in cast(StreamingLLM, llm).stream(request):
-        if isinstance(piece, LLMReply):
-            reply = piece
-        else:
-            on_delta(piece)
+    async with aclosing(stream) as pieces:
+        async for piece in pieces:
+            if isinstance(piece, LLMReply):
+                reply = piece
+            elif on_delta:
+                on_delta(piece)
     if reply is None:
         raise LLMError("The model's stream ended without a whole reply. Try again.", kind="broken_stream")
     return reply
+
+
+async def close(resource: object) -> None:
+    """Closing is optional for an adapter, and for the iterator that it streams with."""
+    if (aclose := getattr(resource, "aclose", None)) is not None:
+        await aclose()
+
+
+def _stopped(llm: LLM, request: LLMRequest, reply: LLMReply) -> LLMReply:
+    return cut_at_stop(reply, request.stop) if request.stop and not capabilities_of(llm).stop else reply
 
 
 def cut_at_stop(reply: LLMReply, stop: Sequence[str]) -> LLMReply:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from .exports import lazy_names
 
 if TYPE_CHECKING:
-    from .agent.effects import RunEvent
+    from .agent.effects import RunEvent, Waiting
     from .agent.node import ToolNode
     from .agent.run import Run
     from .calls.dialect import Answer, Dialect, End, Form, Reasoning, Section, Skip
@@ -52,7 +52,7 @@ else:
     __getattr__ = lazy_names(
         __name__,
         {
-            ".agent.effects": ["RunEvent"],
+            ".agent.effects": ["RunEvent", "Waiting"],
             ".agent.node": ["ToolNode"],
             ".agent.run": ["Run"],
             ".calls.dialect": ["Answer", "Dialect", "End", "Form", "Reasoning", "Section", "Skip"],
@@ -161,5 +161,6 @@ __all__ = [
     "ValueParser",
     "ValueReading",
     "Wait",
+    "Waiting",
     "WrongUser",
 ]

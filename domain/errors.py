@@ -10,7 +10,8 @@ TurnplanError
 ├── LLMError            the model or its server
 └── StoreError          the store
     ├── StaleVersion
-    └── NewerFormat
+    └── Unreadable
+        └── NewerFormat
 """
 
 from collections.abc import Mapping
@@ -95,5 +96,9 @@ class StaleVersion(StoreError):
     """Someone else committed first. Nothing was written."""
 
 
-class NewerFormat(StoreError):
-    """A record was written by a newer release. It was left untouched."""
+class Unreadable(StoreError):
+    """A record cannot be opened, and trying again will not help. It was left untouched."""
+
+
+class NewerFormat(Unreadable):
+    """A record was written by a newer release."""

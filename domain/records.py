@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .errors import NewerFormat, StoreError
+from .errors import NewerFormat, Unreadable
 from .jsonvalue import Json
 
 
@@ -29,7 +29,7 @@ class Event:
 def check_format(found: object, newest: int, what: str) -> None:
     """Refuse a stored value that this release cannot read."""
     if not isinstance(found, int):
-        raise StoreError(f"The stored {what} has no format version, so turnplan did not write it.")
+        raise Unreadable(f"The stored {what} has no format version, so turnplan did not write it.")
     if found > newest:
         raise NewerFormat(
             f"The stored {what} has format {found}, and this release reads up to {newest}. "

@@ -1,6 +1,6 @@
 """The interfaces that adapters implement, and the values that cross them."""
 
-from ..domain.errors import LLMError, NewerFormat, StaleVersion, StoreError
+from ..domain.errors import LLMError, NewerFormat, StaleVersion, StoreError, Unreadable
 from ..domain.jsonvalue import Json
 from ..domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall, Sampling, Usage
 from ..domain.records import Event, Record
@@ -35,5 +35,6 @@ __all__ = [
     "ToolRegistry",
     "ToolResult",
     "ToolSpec",
+    "Unreadable",
     "Usage",
 ]

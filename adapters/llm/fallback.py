@@ -4,10 +4,11 @@ import logging
 from collections.abc import AsyncGenerator
 from contextlib import AsyncExitStack, aclosing
 
+from ...application.model import close, stream_of
 from ...domain.errors import LLMError
 from ...domain.messages import Delta, LLMReply, LLMRequest
 from ...ports.llm import LLM, Capabilities, capabilities_of
-from .wrapper import Wrapper, close, stream_of
+from .wrapper import Wrapper
 
 _log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ...application.model import cut_at_stop
+from ...application.model import cut_at_stop, last_reply
 from ...domain.errors import LLMError
 from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling, Usage
 from ...ports.llm import Capabilities
@@ -17,7 +17,6 @@ from ..closing import Closing
 from ..extras import needs_extra
 from .features import with_defaults
 from .history import as_one_text
-from .wrapper import last_reply
 
 # Imported by name: `generate` and the Auto classes have no types that a checker can follow.
 with needs_extra("local"):

@@ -9,19 +9,18 @@ from contextlib import AbstractAsyncContextManager, aclosing, contextmanager
 from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
 from typing import Any, Protocol
 
-from ...application.model import cut_at_stop
+from ...application.model import cut_at_stop, last_reply
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling
 from ..closing import Closing
 from . import failures, features
-from .clients import PerLoop
 from .endpoint import find_endpoint
 from .failures import Failure
 from .history import paired
+from .lanes import Lanes
 from .names import ToolNames
 from .presets import Preset
-from .wrapper import last_reply
 
 _log = logging.getLogger(__name__)
 
@@ -60,7 +59,7 @@ class RemoteLLM(Closing, ABC):
         self.provider = preset.name
         self._endpoint = find_endpoint(preset, base_url, api_key, headers)
         self._lacks = features.Lacks(preset.lacks)
-        self._clients = PerLoop(self._open_client)
+        self._clients = Lanes(self._open_client)
         may_have_a_key = self._endpoint.key or headers or self.http_client
         if preset.hosted and self._endpoint.url == preset.base_url and not may_have_a_key:
             raise SetupError(
@@ -183,15 +182,15 @@ class RemoteLLM(Closing, ABC):
 
     async def _post(self, body: JsonObject) -> Any:
         """Plain JSON both ways, because compatible servers stray from the SDK's types."""
-        client = await self._clients.get()
-        return await client.post(
-            self._path,
-            content=dump_json(body).encode(errors="replace"),
-            options={"headers": self._headers()},
-            cast_to=object,
-            stream=body.get("stream", False),
-            stream_cls=self._sdk.AsyncStream[object],
-        )
+        async with self._clients.client() as client:
+            return await client.post(
+                self._path,
+                content=dump_json(body).encode(errors="replace"),
+                options={"headers": self._headers()},
+                cast_to=object,
+                stream=body.get("stream", False),
+                stream_cls=self._sdk.AsyncStream[object],
+            )
 
     @contextmanager
     def _translated(self, lost: failures.Cause, *, unreadable: failures.Cause) -> Generator[None]:

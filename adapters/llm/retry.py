@@ -6,10 +6,11 @@ import random
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 
+from ...application.model import stream_of
 from ...domain.errors import LLMError, SetupError
 from ...domain.messages import Delta, LLMReply, LLMRequest
 from ...ports.llm import LLM
-from .wrapper import Wrapper, stream_of
+from .wrapper import Wrapper
 
 _log = logging.getLogger(__name__)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from ...application.model import stream_of
 from ...domain.errors import LLMError, StoreError
 from ...domain.jsonvalue import JsonObject, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest
@@ -18,7 +19,7 @@ from ...ports.llm import LLM, Capabilities
 from ..closing import Closing
 from ..files.faults import file_error
 from ..files.text import read_text
-from .wrapper import Wrapper, stream_of
+from .wrapper import Wrapper
 
 FORMAT = 1
 _LARGEST_TAPE = 256_000_000

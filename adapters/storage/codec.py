@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from ...domain.errors import StaleVersion, StoreError
+from ...domain.errors import StaleVersion, StoreError, Unreadable
 from ...domain.jsonvalue import Json, dump_json
 from ...domain.records import Event
 
@@ -36,7 +36,7 @@ def read_json(text: str) -> Json:
     try:
         return json.loads(text)
     except ValueError as error:
-        raise StoreError(f"A stored record is damaged: {error}. It was left untouched.") from error
+        raise Unreadable(f"A stored record is damaged: {error}. It was left untouched.") from error
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -59,7 +59,7 @@ def read_event(seq: int, body: str) -> Event:
     try:
         return Event(fields["kind"], fields["data"], fields["id"], fields["format"], seq)
     except (KeyError, TypeError) as error:
-        raise StoreError(f"Stored event {seq} is damaged. It was left untouched.") from error
+        raise Unreadable(f"Stored event {seq} is damaged. It was left untouched.") from error
 
 
 def stale(key: str) -> StaleVersion:

@@ -8,7 +8,7 @@ from typing import Any
 from ...domain.errors import SetupError
 from ...domain.records import check_format
 from ..extras import needs_extra
-from ..llm.clients import PerLoop
+from ..per_loop import PerLoop
 from . import redis_scripts as scripts
 from .codec import write_name
 from .database import Change, Row

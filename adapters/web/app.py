@@ -16,7 +16,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from ...application.dialogue_engine import DialogueEngine
-from ...domain.errors import InputError, NewerFormat, NotFound, StoreError, WrongUser
+from ...domain.errors import InputError, NotFound, StoreError, Unreadable, WrongUser
 from .access import Access, Authorize
 from .api import OPERATIONS, Admitted, Operation, json_response
 from .bodies import read_body, validate
@@ -143,7 +143,7 @@ def _refusal_of(error: Exception) -> HTTPException:
             return HTTPException(403, "This conversation belongs to another user.")
         case InputError():
             return HTTPException(422, str(error))
-        case NewerFormat():  # Sending it to this worker again cannot help.
+        case Unreadable():  # Sending it to this worker again cannot help.
             _log.error("A request was not served. %s", error)
             return HTTPException(409, str(error))
         case StoreError():  # Its message names the database, which is no business of a customer's.

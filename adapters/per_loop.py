@@ -1,4 +1,4 @@
-"""One HTTP client for each event loop."""
+"""One client for each event loop."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
