@@ -13,7 +13,7 @@ from ..domain.dialogue.turn_plan import TurnPlan
 from ..domain.dialogue.understanding import rules
 from ..domain.dialogue.understanding.catalog import Catalog
 from ..domain.dialogue.understanding.naming import without_identifiers
-from ..domain.dialogue.understanding.offers import tapped
+from ..domain.dialogue.understanding.offers import tapped, with_earlier_values
 from ..domain.dialogue.understanding.situation import Guess, Situation, Understood
 from ..domain.dialogue.understanding.wishes import texts_to_match
 from ..domain.errors import SetupError
@@ -61,7 +61,7 @@ class Cascade:
             raise SetupError("planner='llm' needs a model. Give one, or use planner='cascade'.")
         self._bot = bot
         self._mode = planner
-        self._catalog = Catalog(bot.flows, bot.knowledge)
+        self._catalog = Catalog(bot.flows, bot.knowledge, bot.documents)
         self._matcher = ExampleMatcher(self._catalog.examples(), embedder)
         self._model: TurnPlanner | None = None
         if llm is not None and planner != "examples":
@@ -77,10 +77,11 @@ class Cascade:
         if understood is None and self._starts_with_rules(situation):
             understood = await self._without_model(situation)
         if understood and (understood.sure or self._model is None):
-            return Planned(understood.plan, understood.by, understood.options)
+            plan = with_earlier_values(understood.plan, situation)
+            return Planned(plan, understood.by, understood.options)
         match = await self._match(situation.text)
         if self._model is None:
-            return Planned(TurnPlan(), "examples", self._catalog.best_options(match))
+            return Planned(TurnPlan(), "examples", self._catalog.options_for(situation, match))
         return await self._by_model(self._model, situation, match)
 
     async def ranked(self, text: str) -> list[Guess]:
@@ -106,7 +107,7 @@ class Cascade:
         return match if match.sure or bare == text or not bare.strip() else await self._matcher.match(bare)
 
     async def _by_model(self, model: "TurnPlanner", situation: Situation, match: Match) -> Planned:
-        bot, options = self._bot, self._catalog.best_options(match)
+        bot, options = self._bot, self._catalog.options_for(situation, match)
         try:
             proposal = await model.propose(
                 situation.state, bot.flows, bot.knowledge, self._catalog.ranked(match)

@@ -8,7 +8,7 @@ from ..domain.dialogue.draft import Draft
 from ..domain.dialogue.enquiry import Enquiry
 from ..domain.dialogue.flows.effects import FlowFault, RunAction, arguments_for, find_action
 from ..domain.dialogue.identifiers import note_identifiers
-from ..domain.dialogue.knowledge import say_answer, say_small_talk, sources_of, variables_for
+from ..domain.dialogue.knowledge import say_answer, say_no_answer, say_small_talk, sources_of, variables_for
 from ..domain.dialogue.matching.passages import Passage, split_passages
 from ..domain.dialogue.messages import transcript
 from ..domain.dialogue.slots import in_language
@@ -83,11 +83,11 @@ class KnowledgeResponder:
             if passage := await self._search.best(question, sources):
                 text = await self._written_from(draft, passage, question)
                 break
-        if text is None and (enquiry.picked or enquiry.text in intent.examples):
+        if text is None and (enquiry.picked or (passage is None and enquiry.is_general(intent))):
             passage = passage or self._opening(sources)
             text = passage.text if passage else None
         if passage is None or text is None:
-            draft.say(draft.text("no_answer"), [draft.person_button()])
+            say_no_answer(draft)
         else:
             draft.say(f"{text}\n{draft.text('source', source=passage.source, heading=passage.heading)}")
 

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ..domain.dialogue.agenda import Agenda, Item, draw_up, plan_for_card, take_typed_id
+from ..domain.dialogue.agenda import Agenda, Item, draw_up, plan_for_card, take_named_cards, take_typed_id
 from ..domain.dialogue.clarifying import request_card
 from ..domain.dialogue.draft import Draft
 from ..domain.dialogue.flows.effects import Effects, RunAction
@@ -66,6 +66,7 @@ class TurnHandler:
         if (plan := plan_for_card(draft)) is not None:
             return Planned(plan, "rules")
         planned = await self.services.cascade.plan(draft.state, draft.arrival.now)
+        take_named_cards(draft, planned.plan)
         draft.usage += planned.usage
         if planned.failure:
             draft.errors.append(planned.failure)

@@ -8,6 +8,9 @@ from .identifiers import looks_like_identifier
 from .slots.text import narrow
 from .state import ClarifyReason, DialogueState
 from .turn_plan import Confirm, ResumeFlow, SetSlots, StartFlow, TaskTurnPlan, TurnPlan
+from .understanding.buttons import from_payload
+from .understanding.cards import typed_card
+from .understanding.situation import Situation
 from .validator import TurnPlanValidationResult, TurnPlanValidator
 
 _VALIDATOR = TurnPlanValidator()
@@ -60,6 +63,19 @@ def take_typed_id(draft: Draft) -> None:
         if missing and looks_like_identifier(typed):
             state.focus = {"type": missing[0], "id": typed}
             state.pending = state.pending.model_copy(update={"text": "", "focus": state.focus})
+
+
+def take_named_cards(draft: Draft, plan: TurnPlan) -> None:
+    """A question may name its subject by id, itself or in the unclear message just before it."""
+    state = draft.state
+    situation = Situation(draft.heard, state, draft.bot.flows, draft.arrival.now)
+    said = [draft.heard, state.clarification.text if state.clarification else ""]
+    texts = [text for text in said if from_payload(text) is None]
+    for intent in filter(None, map(draft.bot.knowledge.get, plan.intents)):
+        if (kind := intent.needs_focus) and not (state.pending and state.pending.focus):
+            cards = (typed_card(text, kind, situation) for text in texts)
+            if card := next(filter(None, cards), None):
+                state.focus, state.subject = card, None
 
 
 def _cards_needed(draft: Draft) -> list[str]:

@@ -47,6 +47,8 @@ def clarify(
     if draft.missed and draft.state.question and draft.state.stack:
         draft.state.clarification = Clarification(reason=reason, text=draft.heard)
         apology = "not_understood" if reason in _NOT_UNDERSTOOD else _APOLOGIES[reason]
+        if reason is ClarifyReason.MISSING_TRACK and draft.state.question.takes_yes_or_no and not guesses:
+            apology = "not_yes_or_no"
         return draft.say(draft.text(apology), _buttons(draft, guesses))
     if guesses and reason is ClarifyReason.MISSING_TRACK:
         perhaps = draft.text("guesses", options=_titles(draft, guesses))
@@ -202,9 +204,12 @@ def _topics(draft: Draft) -> Iterator[TurnPlan]:
 
 
 def _flows_taking(draft: Draft, plan: TurnPlan) -> Iterator[TurnPlan]:
-    """The flows that could use values which came with no request."""
+    """The flows that could use values which came with no request, first those just guessed at."""
     values = next(each for each in plan.commands if isinstance(each, SetSlots) and each.slots)
-    for flow in draft.bot.flows.values():
+    guessed = draft.state.clarification.options if draft.state.clarification else []
+    for flow in sorted(
+        draft.bot.flows.values(), key=lambda each: TurnPlan.of(StartFlow(flow=each.id)) not in guessed
+    ):
         slots = flow.slots
         if values.slots.keys() <= slots.keys() and can_start(flow, draft.state):
             # A tap counts as the customer's own word, so a made-up value must not get into a button.

@@ -8,6 +8,7 @@ from .identifiers import note_identifiers
 from .messages import BotMessage, Line, UserMessage
 from .state import DialogueState
 from .understanding.language import detect_language
+from .understanding.naming import without_numbers
 
 _RECENT_LINES = 12
 _LONGEST_LINE = 400
@@ -18,7 +19,7 @@ def open_turn(draft: Draft, received: UserMessage) -> None:
     state, now = draft.state, draft.arrival.now
     draft.quiet = state.handoff is not None
     draft.redelivered = state.pending == received
-    state.language = detect_language(received.text, state.language, draft.bot.languages)
+    state.language = detect_language(received.text, _settled_language(state), draft.bot.languages)
     if state.updated_at and now - state.updated_at > timedelta(minutes=draft.bot.expire_after_minutes):
         _expire(draft)
     follow_edits(draft)
@@ -26,6 +27,14 @@ def open_turn(draft: Draft, received: UserMessage) -> None:
     if received.focus is not None:
         state.focus, state.subject = received.focus, None
     note_identifiers(state, received.text)
+
+
+def _settled_language(state: DialogueState) -> str | None:
+    """A card or an id that opens a conversation shows no language, so the next message still chooses."""
+    is_unshown = (
+        state.turns == 1 and state.clarification is not None and not without_numbers(state.clarification.text)
+    )
+    return None if is_unshown else state.language
 
 
 def _expire(draft: Draft) -> None:

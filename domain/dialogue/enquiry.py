@@ -7,8 +7,10 @@ from .bot import KnowledgeIntent
 from .draft import Draft
 from .matching.doubts import clauses
 from .matching.search import SearchIndex
+from .slots.phrases import plain_words
 from .turn_plan import TurnPlan
 from .understanding.buttons import from_payload
+from .understanding.catalog import is_only_about
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,10 @@ class Enquiry:
     @property
     def text(self) -> str:
         return self.wordings[0] if self.wordings else ""
+
+    def is_general(self, intent: KnowledgeIntent) -> bool:
+        """Whether it has no word beyond the topic's own, so that an overview answers it."""
+        return is_only_about(plain_words(self.text), intent, by_examples=True)
 
     def questions(self, intent: KnowledgeIntent) -> list[str]:
         """What to search for, in order. First, of a mixed message, the part most like the examples."""

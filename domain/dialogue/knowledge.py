@@ -44,6 +44,13 @@ def say_answer(draft: Draft, intent: KnowledgeIntent, variables: Variables) -> N
     draft.say(text or draft.text("no_answer"), data=data)
 
 
+def say_no_answer(draft: Draft) -> None:
+    """Once in a reply, however many topics had nothing."""
+    text = draft.text("no_answer")
+    if all(each.text != text for each in draft.messages):
+        draft.say(text, [draft.person_button()])
+
+
 def _read_out(result: Mapping[str, Any], draft: Draft) -> str:
     languages = {base_language(code) for code in (*draft.bot.languages, "en", "zh")}
     if languages & {base_language(key) for key, value in result.items() if isinstance(value, str)} - {"id"}:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from ..jsonvalue import Json, JsonObject
 
@@ -20,6 +20,12 @@ class UserMessage(_Message):
 
     text: str = ""
     focus: JsonObject | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, data: object) -> object:
+        """So that `DialogueState(pending="hello")` works."""
+        return {"text": data} if isinstance(data, str) else data
 
     @property
     def is_empty(self) -> bool:

@@ -22,8 +22,8 @@ _ENGLISH_AND_CHINESE = {
         "您想了解哪方面的信息？比如：{{ topics }}。",
     ),
     "missing_focused_object": (
-        "Please send me the {{ type }} you mean first.",
-        "请先把您想咨询的{{ type }}发给我。",
+        "Please send me the {{ type }} you mean first, or type its number.",
+        "请先把您想咨询的{{ type }}发给我，也可以输入它的编号。",
     ),
     "object_requires_intent": (
         "What would you like to do with {{ type }} {{ id }}?"
@@ -33,6 +33,10 @@ _ENGLISH_AND_CHINESE = {
     "guesses": ("Perhaps one of these: {{ options }}.", "也许是其中一项：{{ options }}。"),
     "choose": ("Which do you mean: {{ options }}?", "您指的是哪一项：{{ options }}？"),
     "not_understood": ("Sorry, I didn't catch that.", "抱歉，我没太明白。"),
+    "not_yes_or_no": (
+        "Sorry, I need a clear yes or no before I go on.",
+        "抱歉，需要您明确答复，我才能继续。",
+    ),
     "unsupported": ("Sorry, I can't help with that here.", "抱歉，这个我暂时办不了。"),
     "unavailable": ("Sorry, that isn't available right now.", "抱歉，这项业务目前无法办理。"),
     "closed_slot": ("Sorry, that isn't something I can change.", "抱歉，这项内容我无法更改。"),
@@ -123,6 +127,10 @@ _ENGLISH_AND_CHINESE = {
     "flow_failed": (
         "Sorry, something went wrong on our side, and I can't go on with this ({{ flow }}).",
         "抱歉，系统出了点问题，{{ flow }}暂时无法继续。",
+    ),
+    "failed_after_write": (
+        "Your request ({{ flow }}) was submitted, but then something went wrong on our side.",
+        "这次{{ flow }}已经提交，但随后系统出了点问题。",
     ),
     "anything_else": ("Is there anything else I can do for you?", "还有什么可以帮您？"),
     "handoff": (

@@ -36,10 +36,12 @@ flows:
     description: Tell where the parcel of an order is.
     examples:
       zh: [查物流, 查询物流, 我的快递到哪了, 帮我查下订单到哪了, 到哪了, 包裹到哪里了, 帮我查一下物流, 物流信息,
-           快递什么时候到, 我的东西怎么还没到, 查快递, 快递单号是多少, 想问问到哪儿了, 先查一下订单的物流, 货到哪了]
+           快递什么时候到, 我的东西怎么还没到, 查快递, 快递单号是多少, 想问问到哪儿了, 先查一下订单的物流, 货到哪了,
+           一直没收到货, 现在到哪儿了]
       en: [track my order, track, where is my order, where is my parcel, where is it, track my package,
            track a shipment, where's my package, when will my order arrive, my parcel hasn't arrived yet,
-           what is the tracking number, I want to track an order, tracking information, is it out for delivery]
+           what is the tracking number, I want to track an order, tracking information, is it out for delivery,
+           I never got my package, nothing has arrived, where is it now]
     slots:
       order_id: *order_id
     steps:
@@ -62,10 +64,12 @@ flows:
     description: Return a delivered order and refund it.
     examples:
       zh: [我要退款, 退款, 申请退款, 我想退货, 我要退货退款, 帮我退了吧, 那就退了吧, 把钱退给我, 东西坏了我要退款,
-           这个订单我要退, 给我办一下退款, 收到的货有问题想退掉, 我想申请退款, 帮我退款, 退货]
+           这个订单我要退, 给我办一下退款, 收到的货有问题想退掉, 我想申请退款, 帮我退款, 退货,
+           收到的东西是坏的, 质量有问题, 怎么申请退货, 如何退款]
       en: [I want a refund, refund, I want my money back, refund my order, I'd like to return this, refund it,
            please refund this order, I need to return an order, request a refund, it arrived broken and I want a refund,
-           give me my money back, can I get a refund, start a return, I would like a refund please, send it back]
+           give me my money back, can I get a refund, start a return, I would like a refund please, send it back,
+           the item is broken, it came damaged, how do I return an item]
     slots:
       order_id: *order_id
       reason:
@@ -139,7 +143,7 @@ flows:
       en: [change my address, change the address, change the delivery address, I need to update my shipping address,
            send it to a different address, I entered the wrong address, update the address on my order,
            can you ship it somewhere else, I have moved, change address, I want to change the shipping address,
-           deliver it to my new address]
+           deliver it to my new address, ship it to my office instead]
     slots:
       order_id: *order_id
       address:
@@ -178,7 +182,7 @@ flows:
            我想把东西换掉, 预约上门换货, 给我补发一个新的, 这个订单要换货]
       en: [I want an exchange, exchange, exchange an item, can I swap it for a new one, I'd like a replacement,
            send me a replacement, replace this item, I want to exchange something, swap it please,
-           book an exchange, can you replace it, exchange my order]
+           book an exchange, can you replace it, exchange my order, you sent the wrong item]
     slots:
       order_id: *order_id
       items: {type: list, choices: order.items}
@@ -250,11 +254,13 @@ knowledge:
     description: Rules on returns and refunds, such as time limits, how long the money takes and who pays postage.
     examples:
       zh: [退款要几天, 退款多久到账, 退款政策是什么, 退货运费谁出, 退货有什么条件, 几天内可以退货, 支持七天无理由吗,
-           退款规则, 信用卡退款要多久, 退款退到哪里, 哪些商品不能退, 退货的邮费谁承担, 退款一般要多长时间, 退货政策]
+           退款规则, 信用卡退款要多久, 退款退到哪里, 哪些商品不能退, 退货的邮费谁承担, 退款一般要多长时间, 退货政策,
+           钱多久能退回来, 用过了还能退吗, 退货要付运费吗, 超过七天还能退吗]
       en: [how long do refunds take, what is your refund policy, who pays return postage, what is the return policy,
            how many days do I have to return something, when will a refund reach me, what are the rules for returns,
            how long does a credit card refund take, where does the refund go, which items can't be returned,
-           is return shipping free, how long does a refund take, do I pay for return shipping]
+           is return shipping free, how long does a refund take, do I pay for return shipping,
+           when will I see my money, can I return something that is opened, can I still return it after 30 days]
     documents: {zh: knowledge/zh/refunds.md, en: knowledge/en/refunds.md}
 
   shipping_rules:
@@ -262,9 +268,11 @@ knowledge:
     description: Rules on delivery, such as fees, usual times, carriers and the places served.
     examples:
       zh: [运费多少, 包邮吗, 满多少包邮, 一般几天发货, 用什么快递, 配送规则, 配送一般要几天, 可以寄到国外吗,
-           运费怎么算, 偏远地区能送吗, 你们发什么快递, 周末发货吗, 配送范围有哪些]
+           运费怎么算, 偏远地区能送吗, 你们发什么快递, 周末发货吗, 配送范围有哪些,
+           邮费是多少, 下单后几天能收到, 多久发货, 能寄到港澳台吗]
       en: [how much is shipping, is shipping free, what are your shipping rules, how long does delivery take,
            which carrier do you use, do you ship abroad, what is the delivery fee, how soon do you dispatch orders,
            what is the shipping policy, do you deliver to remote areas, do you ship at weekends,
-           how long does shipping take]
+           how long does shipping take, how much is postage, is there a faster delivery option,
+           do you ship internationally]
     documents: {zh: knowledge/zh/shipping.md, en: knowledge/en/shipping.md}

@@ -55,6 +55,8 @@ def drop(draft: Draft, run: FlowRun, text: str) -> None:
     title = draft.title(run.flow)
     if run.in_doubt:
         draft.say(draft.text("left_in_doubt", flow=title), [draft.person_button()])
+    elif run.writes and text == "flow_failed":
+        draft.say(draft.text("failed_after_write", flow=title), [draft.person_button()])
     elif run.writes:
         draft.say(draft.text("cancelled_after_write", flow=title))
     elif text == "expired" and run.flow in draft.bot.flows:

@@ -17,6 +17,7 @@ _HEADING = re.compile(r"(#{1,6})[ \t]+(.*?)[ \t#]*")
 # A passage answers only if it has more than this of the question's words, or is this near to it in meaning.
 _LEAST_COVERAGE = 0.5
 _LEAST_COSINE = 0.5
+_NEARLY_ALL = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,11 @@ class PassageFinder:
         self._passages = passages
         self._index = SearchIndex([f"{passage.heading}\n{passage.searched}" for passage in passages])
         self._vectors = [unit(vector) for vector in vectors]
+
+    def covers(self, question: str, sources: Collection[str]) -> bool:
+        """Whether a passage has nearly all of the question's words, which is a sign of its topic."""
+        hits = self._index.rank(question)
+        return any(hit.coverage > _NEARLY_ALL and self._passages[hit.index].source in sources for hit in hits)
 
     def best(
         self, question: str, sources: Collection[str] | None = None, vector: Sequence[float] | None = None

@@ -10,7 +10,7 @@ from functools import cache
 from .terms import FUNCTION_WORDS, fold, is_unspaced, words
 
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|ys|(?<!s)s|e|y)$")
 _DOUBLED = re.compile(r"(\w)\1$")
 _ASKING = re.compile(
     r"\b(?:what'?s?|which|who|when|where|why|how)\b"

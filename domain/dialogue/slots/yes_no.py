@@ -15,7 +15,7 @@ YES = Phrases(
     "y|ye[sap]+|yeah|yup|yah|aye|ok|okay|okey|k|kk|sure|sure thing|for sure|correct|right|alright|all right",
     "true",
     "confirm(?:ed)?|i confirm|agreed?|i agree|approved?|affirmative|absolutely|definitely|certainly|exactly",
-    "indeed",
+    "indeed|sure why not",
     "of course|go ahead|go for it|do it|do that|do so|please do|proceed|submit(?: it)?",
     "let'?s do (?:it|that|this)",
     "(?:(?:that|this|it|everything|all)(?:'?s| is| was| would be| will be|'d be| all)? )?"
@@ -39,6 +39,7 @@ NO = Phrases(
     "先不|先别|先不要|先不用|别",
 )
 _SHORT_YES = Phrases("i (?:do|am|would|have|will|did)|it (?:is|does|was)|please", "要的?|需要的?|有的?|想")
+_BY_THE_WAY = "对了"  # Made of a yes and a particle, and more often a change of subject.
 _TRAILS_OFF = re.compile(r"[?？…]|\.\.|。。")
 
 
@@ -52,7 +53,7 @@ def yes_or_no(text: str) -> bool | None:
     words = plain_words(text)
     if NO.make_up(words):
         return False
-    if not trails_off(text) and YES.make_up(words, also=_SHORT_YES):
+    if not trails_off(text) and words != _BY_THE_WAY and YES.make_up(words, also=_SHORT_YES):
         return True
     return None
 

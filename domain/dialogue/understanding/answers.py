@@ -54,9 +54,20 @@ def plain_values(situation: Situation) -> Understood | None:
         return None
     if situation.running is None:
         return _set(slots) if is_correcting(text) else None
+    if form.asked and form.asked not in slots and _points_at_an_option(situation, form.asked):
+        return None
     if situation.expects_free_text and not stretch and not _is_meant_for_other_slots(situation, slots):
         return None
     return _set({**_leading_yes_or_no(situation), **_added_to_lists(slots, situation)})
+
+
+def _points_at_an_option(situation: Situation, name: str) -> bool:
+    """After a list, "the 3rd" is a place in it and not a date."""
+    options = situation.form.slots[name].offered(situation.form.scenes[name])
+    return (
+        only_points(situation.text, options)
+        and _choice(situation.text, situation.form, name, options) is not None
+    )
 
 
 def _is_meant_for_other_slots(situation: Situation, slots: JsonObject) -> bool:

@@ -7,9 +7,11 @@ from functools import cached_property, lru_cache
 
 from ..bot import Flow, KnowledgeIntent
 from ..matching.matcher import Match
+from ..matching.passages import PassageFinder, split_passages
+from ..matching.terms import telling_stems
 from ..slots.phrases import plain_words
 from ..slots.text import HAN, wordings
-from .situation import Guess
+from .situation import Guess, Situation
 from .words import grammar
 
 _RUN = re.compile(f"[{HAN}]+|[^\\W{HAN}]+")
@@ -23,7 +25,13 @@ _FEW_EXAMPLES = 6
 class Catalog:
     """The flows that a customer can start, and the knowledge intents, under one set of labels."""
 
-    def __init__(self, flows: Mapping[str, Flow], intents: Mapping[str, KnowledgeIntent]) -> None:
+    def __init__(
+        self,
+        flows: Mapping[str, Flow],
+        intents: Mapping[str, KnowledgeIntent],
+        documents: Mapping[str, str] | None = None,
+    ) -> None:
+        self._documents = documents or {}
         self.entries: dict[Guess, Flow | KnowledgeIntent] = {
             **{Guess("flow", name): flow for name, flow in flows.items() if flow.startable},
             **{Guess("knowledge", name): intent for name, intent in intents.items()},
@@ -63,6 +71,24 @@ class Catalog:
 
     def best_options(self, match: Match) -> tuple[Guess, ...]:
         return tuple(self.ranked(match)[:_OFFERED])
+
+    def options_for(self, situation: Situation, match: Match) -> tuple[Guess, ...]:
+        """What to offer for an unclear message. Within a task, only what shares a word with it."""
+        said = telling_stems(situation.text)
+        return tuple(
+            guess
+            for guess in self.best_options(match)
+            if situation.running is None or said & telling_stems(" ".join(examples_of(self.entries[guess])))
+        )
+
+    @cached_property
+    def _passages(self) -> PassageFinder:
+        return PassageFinder(split_passages(self._documents))
+
+    def covers(self, topic: KnowledgeIntent, question: str) -> bool:
+        named = topic.documents
+        sources = [each for group in named.values() for each in group] if isinstance(named, dict) else named
+        return bool(sources) and self._passages.covers(question, sources)
 
 
 def examples_of(entry: Flow | KnowledgeIntent) -> list[str]:

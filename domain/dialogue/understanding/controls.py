@@ -21,11 +21,12 @@ from ..turn_plan import (
 )
 from .catalog import is_only_about, restates, says_something
 from .free_text import kind_of_text
+from .language import requested_language
 from .mentions import find_values, names_of
 from .sentences import clauses_of, is_question
 from .situation import Situation, Understood, meaning
 from .small_talk import is_small_talk
-from .words import commands, grammar, values
+from .words import commands, grammar, social, values
 
 _BESIDE_CANCEL = commands.AROUND | commands.LOST_INTEREST | NO
 _BESIDE_SKIP = commands.AROUND | commands.DONT_KNOW | commands.NOTHING | values.ARTICLES
@@ -45,6 +46,8 @@ def consent(situation: Situation) -> Understood | None:
     """A clear answer to a summary. A hedge is settled here too, so that no model can read it as a yes."""
     if not situation.expects_yes_or_no:
         return None
+    if _only_acknowledges(situation):
+        return _ASK_AGAIN
     if (answer := yes_or_no(situation.text)) is not None:
         return meaning(Confirm(answer=answer))
     if _says_only(situation, commands.WAIT):
@@ -55,9 +58,36 @@ def consent(situation: Situation) -> Understood | None:
     return _ASK_AGAIN if is_hedge or YES.make_up(situation.words) else None
 
 
+def _only_acknowledges(situation: Situation) -> bool:
+    """Whether an "ok" is for something else: "take your time", or with thanks, the answer to a question."""
+    state, question = situation.state, situation.state.question
+    if not (question and question.message and commands.ACKNOWLEDGING.make_up(situation.words)):
+        return False
+    if not any(question.message.text in each.text for each in state.last_reply):
+        return True
+    said_more = len(state.last_reply) > 1 and state.clarification is None
+    return said_more and social.THANKS.search(situation.words) is not None
+
+
+def retry(situation: Situation) -> Understood | None:
+    """After a failure, "try again" is the yes that was asked for."""
+    question = situation.state.question
+    if (
+        question is None
+        or question.kind != "retry"
+        or commands.DOUBT.search(commands.RETRY.removed_from(situation.words))
+    ):
+        return None
+    return (
+        meaning(Confirm(answer=True)) if commands.RETRY.make_up(situation.words, also=_BESIDE_HEDGE) else None
+    )
+
+
 def _restates_the_task(situation: Situation) -> bool:
     """Whether the message is a yes followed by the very thing proposed: "yes, cancel it", "确认退款"."""
     if not YES.opening(situation.words) or trails_off(situation.text) or is_question(situation.text):
+        return False
+    if YES.make_up(situation.words):  # Nothing follows the yes, and it has been found unclear.
         return False
     form, flow = situation.form, situation.flows.get(situation.running or "")
     found = find_values(situation.text, form)
@@ -152,6 +182,15 @@ def wait(situation: Situation) -> Understood | None:
 
 def repeat(situation: Situation) -> Understood | None:
     return meaning(Repeat()) if _says_only(situation, commands.REPEAT) else None
+
+
+def other_language(situation: Situation) -> Understood | None:
+    """Asking for a language is no answer. It has been changed already, so the question is put again."""
+    if requested_language(situation.words) is None or "lang" in (situation.form.asked or ""):
+        return None
+    if situation.running is None:
+        return Understood(TurnPlan(chitchat=ChitchatTurnPlan()))
+    return meaning(ResumeFlow(flow=situation.state.stack[-1].flow)) if situation.state.stack else None
 
 
 def explain(situation: Situation) -> Understood | None:

@@ -24,10 +24,15 @@ def detect_language(text: str, current: str | None, languages: Sequence[str]) ->
     return next((language for language in languages if base_language(language) == written), fallback)
 
 
+def requested_language(plain: str) -> str | None:
+    """The language that a message only asks for, as "English please" does."""
+    requests = grammar.LANGUAGE_REQUESTS.items()
+    return next((language for language, name in requests if name.make_up(plain, also=grammar.SPEAK)), None)
+
+
 def _written_in(plain: str, *, is_first: bool) -> str | None:
-    for language, request in grammar.LANGUAGE_REQUESTS.items():
-        if request.make_up(plain, also=grammar.SPEAK):
-            return language
+    if requested := requested_language(plain):
+        return requested
     latin = [
         word
         for word in _LATIN_WORD.findall(plain.replace("thank you", "thanks"))

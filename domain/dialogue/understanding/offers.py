@@ -14,14 +14,14 @@ from .words import commands
 
 def tapped(situation: Situation) -> Understood | None:
     plan = from_payload(situation.text)
-    return None if plan is None else Understood(_with_earlier_values(plan, situation))
+    return None if plan is None else Understood(plan)
 
 
 def typed_title(situation: Situation) -> Understood | None:
     plans = [plan for button, plan in _shown(situation) if plain_words(button.title) == situation.words != ""]
     if len(plans) != 1 or (trails_off(situation.text) and _confirms(plans[0])):
         return None
-    return Understood(_with_earlier_values(plans[0], situation))
+    return Understood(plans[0])
 
 
 def pointed_at(situation: Situation) -> Understood | None:
@@ -41,7 +41,7 @@ def pointed_at(situation: Situation) -> Understood | None:
         plans[options.index(each)] for each in (options if answer else options_meant(situation.text, options))
     ]
     if len(meant) == 1 and not _confirms(meant[0]):
-        return Understood(_with_earlier_values(meant[0], situation))
+        return Understood(meant[0])
     if meant and (answer or NEGATION.search(situation.words)):
         return Understood(TurnPlan(), options=tuple(guess for plan in meant if (guess := _guess_in(plan))))
     return None
@@ -66,7 +66,7 @@ def _guess_in(plan: TurnPlan) -> Guess | None:
             return None
 
 
-def _with_earlier_values(plan: TurnPlan, situation: Situation) -> TurnPlan:
+def with_earlier_values(plan: TurnPlan, situation: Situation) -> TurnPlan:
     """The unclear message may have held an order number or a date, which the chosen flow should get."""
     unclear = situation.state.clarification
     match plan.commands:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from ..matching.matcher import Match
 from ..state import DialogueState
 from ..turn_plan import Confirm, SetSlots, TaskTurnPlan, TurnPlan
-from . import answers, controls, corrections, offers, opening, requests
+from . import answers, controls, corrections, offers, opening, requests, topics
 from .catalog import Catalog
 from .situation import Situation, Understood
 from .wishes import WishReader
@@ -18,6 +18,7 @@ Rule: TypeAlias = Callable[[Situation], Understood | None]
 
 _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
     controls.consent,
+    controls.retry,
     offers.typed_title,
     controls.yes_or_no_slot,
     answers.whole_value,
@@ -25,6 +26,7 @@ _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
     controls.handoff,
     controls.wait,
     controls.repeat,
+    controls.other_language,
     controls.explain,
     controls.resume,
     corrections.removed_items,
@@ -70,8 +72,11 @@ def after_matching(situation: Situation, catalog: Catalog, matches: Mapping[str,
     if not _is_a_reply(situation) and (by_rule := understand(situation)):
         return _unless_claimed(situation, by_rule, catalog, matches[situation.text])
     wishes = WishReader(situation, catalog, matches).read()
-    found = requests.plan_for_wishes(situation, wishes)
-    return found or requests.follow_up(situation) or as_an_answer(situation)
+    match = matches[situation.text]
+    if found := requests.plan_for_wishes(situation, wishes):
+        return topics.unless_only_asking(found, situation, catalog, match)
+    found = requests.follow_up(situation) or as_an_answer(situation)
+    return found or topics.likely_topic(situation, catalog, match)
 
 
 def _is_a_reply(situation: Situation) -> bool:

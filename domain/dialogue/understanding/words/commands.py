@@ -43,7 +43,14 @@ DROP = Phrases(
     "算了|放弃|别管|停止|先?不用?(?=.{1,6}了)",
 )
 CANCEL_VERB = Phrases("cancel", "取消")
-THE_THING = Phrases("it", "它|这个|这单|那就")
+THE_THING = Phrases("it", "它|这个|这单|那就|(?<=取消)[吧掉]")
+ACKNOWLEDGING = Phrases(
+    "ok|okay|okey|k|kk|alright|all right|fine|good|great|perfect|👍|👌", "好[的滴嘞]?|嗯|恩|行"
+)
+RETRY = Phrases(
+    "retry|resend|(?:try|send|submit|do)(?: it| that)? (?:again|once more|one more time)",
+    "重试|(?:再|重新)(?:试|提交)试?一?[次下遍]?",
+)
 SKIP = Phrases(
     "skip(?: (?:it|that|this)(?: one| question| step| part)?| the question)?|pass|next(?: question)?",
     "move on|no comment|n a",
@@ -61,8 +68,9 @@ NOTHING = Phrases(
 DONT_KNOW = Phrases(
     "i (?:do not|don'?t|can'?t|cannot) (?:know|remember|recall|find|have)(?: (?:it|that|one"
     "|the [a-z ]{1,20}|my [a-z ]{1,20}))?",
-    "i (?:forgot|forget|lost)(?: it)?|no idea|dunno|idk|(?:i'?m )?not sure",
-    "不知道|不记得|记不[得清住]|忘记?了|不清楚|找不到",
+    "i (?:forgot|forget|lost)(?: it)?|no idea|dunno|idk|(?:i'?m )?not sure(?: yet)?",
+    "i (?:do not|don'?t) know yet",
+    "还?不知道|还?没想好|不记得|记不[得清住]|忘记?了|不清楚|找不到",
 )
 WAIT = Phrases(
     "wait|hold on|hang on|hold up|bear with me|brb|(?:i'?ll )?be right back|not yet",
@@ -156,7 +164,8 @@ GIVING_UP = Phrases("never ?mind|forget|scrap|scratch|leave|no", "算了|不")
 # After a yes, any of these takes it back or attaches a condition.
 DOUBT = HEDGE | Phrases(
     "wrong|mistake|different|错|but|if|unless|not|no|don'?t|wait|instead|another|other|first|only|too|also",
-    "但|不|别|如果|要是|先|再|只|也|另",
+    "help|ask|know|tell|wondering|hello|hi",
+    "但|不|别|如果|要是|先|再|只|也|另|问|[你您]$|确认一?下",
 )
 NOT_A_HANDOFF = Phrases(
     "(?:don'?t|do not|no|never) (?:want|need|have)|already|tried|was|were|yesterday|hours|when|what time",

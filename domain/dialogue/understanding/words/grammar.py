@@ -22,6 +22,9 @@ REQUEST = Phrases(
     "(?<![不没])(?:我[还也再先]?[要想]|想要)|^[就还也]?想|帮我|帮忙|给我|麻烦|请|顺便",
     "^[先再]?(?:查|看看|看一?下|改|修改|取消|预[约订定]|申请|办理|订)",
 )
+FOR_A_FIGURE = Phrases("^when|how (?:long|soon|many|much)", "多[久少长]|几[天个]|(?:什么|啥)时候|何时")
+IT = Phrases("it|its|this|these|they", "它|这[个款件]?")
+MINE = Phrases("my|mine|our", "我的|我[买订]的|我[这那]")
 NOT_WANTED = Phrases(
     "(?:don'?t|do not|didn'?t|did not|no longer|never) (?:really )?(?:want|need|mean|ask|asked|say|said)",
     "(?:i'?m|i am|it'?s|it is|this is) not (?:asking|looking|trying|after|about|here|an?)",
@@ -43,7 +46,7 @@ FUNCTION_WORDS = POLITE | Phrases(
     "want|wanna|need|like|help|get|go|ahead|let'?s|let|make|also|too|first|so|but|or|ok|okay|yes",
     "yeah|hi|hello|hey|there",
     "instead|only|really|again|another|possible|asap|quickly|know|ask|tell|wondering|btw|way|wait|kindly",
-    "give",
+    "give|right now|at the moment|currently|(?<=(?:what|where|when|who|how))'s",
     "我们?|[你您]们?|的|要|想|想要|需要|帮忙?|给|把|一?下|一?个|这个?|那个?|它|是|吗|么|也|还|再|先|只是?",
     "顺便|另外|然后|对了",
     "可以|能|能不能|请问|问问?|知道|[你您]好|好的|嗯|直接|赶紧|现在|办理?|申请|进行|掉",
@@ -73,7 +76,7 @@ LANGUAGE_REQUESTS = {
     "zh": Phrases("chinese|mandarin", "中文|汉语|普通话"),
 }
 SPEAK = Phrases(
-    "can|could|do|you|we|i|speak|talk|reply|answer|switch|use|in|to|let'?s",
+    "can|could|do|you|we|i|speak|talk|reply|answer|switch|use|in|to|let'?s|continue|write",
     "说|讲|用|换成?|切换到?|回[答复]|你|能|会|可以|吗",
 )
 # A wish that is told as history asks for nothing now.

@@ -178,7 +178,7 @@ NO_VALUE = MISTAKE | Phrases("changed?|something else|somewhere else|what|where"
 ARTICLES = Phrases("the|my|a|an|this|that|it|one", "这个?|那个?|的")
 CHANGING = Phrases(
     "actually|no|sorry|yes|but|instead|make (?:it|that)|(?:change|switch)(?: it)? to|i meant?|it'?s",
-    "it should be",
+    "it should be|(?:ok|okay|yeah|yep|sure|right|对的?|是的|嗯|可以|行|没错)(?=[, ])",
     "不对|好的|但是?|不过|其实|(?:应该)?是|还是|[改换][成为到]?",
 )
 HEDGED_NUMBER = POLITE | Phrases(
@@ -208,7 +208,9 @@ POINTING = Phrases(
     "(?:bought|ordered|placed|from)(?: it)?(?: [a-z0-9]+){0,2} (?:yesterday|today|last [a-z]+|ago)$",
     "尽快|急|快点|那[个单件]$|[单编]号",
 )
-INSTEAD = Phrases("instead|make it|switch to|change (?:it |that )?to", "[改换][成为]|还是")
+INSTEAD = Phrases(
+    "instead|(?:i'?d|would) rather|make it|switch to|change (?:it |that )?to", "[改换][成为]|还是"
+)
 A_THING = Phrases("(?:the|my|both|these|those|all) [a-z]+", "[\u4e00-\u9fff]")
 COMPLAINT = Phrases("^not (?:happy|satisfied|good|working|as|what)|any ?more$", "不(?:想|需)?要了|不好用")
 RESTATING = Phrases("actually|i meant?", "其实|我是说")
