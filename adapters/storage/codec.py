@@ -32,7 +32,7 @@ def write_json(value: Json) -> str:
 
 def read_json(text: str) -> Json:
     with suppress(ValueError):
-        return from_json(text)
+        return from_json(text, cache_strings="keys")  # Values seldom repeat, and would fill the cache.
     try:
         return json.loads(text)
     except ValueError as error:
