@@ -7,7 +7,7 @@ from itertools import pairwise
 from ...domain.calls.dialect import Dialect
 from ...domain.calls.dialects import DIALECTS, find_dialect
 from ...domain.calls.ids import make_call_id
-from ...domain.calls.names import fold
+from ...domain.calls.names import loose_spelling
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.tools import ToolCall, ToolSpec
 from ..extras import needs_extra
@@ -102,7 +102,7 @@ def schemas_with_arguments(draw: st.DrawFn) -> tuple[JsonObject, JsonObject]:
 def rendered_calls(draw: st.DrawFn, dialect: str | Dialect | None = None) -> RenderedCalls:
     """Valid calls, written in the given dialect or in any built-in one."""
     chosen = find_dialect(dialect or draw(st.sampled_from(list(DIALECTS))))
-    names = draw(st.lists(st.sampled_from(_NAMES), min_size=1, max_size=2, unique_by=fold))
+    names = draw(st.lists(st.sampled_from(_NAMES), min_size=1, max_size=2, unique_by=loose_spelling))
     tools = tuple(ToolSpec(name, parameters=draw(schemas())) for name in names)
     called = draw(st.lists(st.sampled_from(tools), min_size=1, max_size=1 if chosen.separator is None else 3))
     calls = tuple(

@@ -7,7 +7,7 @@ _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])[._-](?=[^\W\d_])")
 _SEPARATOR = re.compile(r"[._-]")
 
 
-def fold(word: str) -> str:
+def loose_spelling(word: str) -> str:
     """Equal for words that differ only in case, or in `.`, `_` and `-`.
 
     A separator may be left out only between letters: `A-` is not `A`, and `1.5` is neither `15` nor `1-5`.
@@ -18,8 +18,8 @@ def fold(word: str) -> str:
 
 
 def only_match(word: str, choices: Iterable[str]) -> str | None:
-    folded = fold(word)
-    matches = [choice for choice in choices if fold(choice) == folded]
+    spelling = loose_spelling(word)
+    matches = [choice for choice in choices if loose_spelling(choice) == spelling]
     return matches[0] if len(matches) == 1 else None
 
 

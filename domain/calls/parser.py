@@ -9,6 +9,7 @@ from ..functions import ToolLike, spec_of
 from ..jsonvalue import Json
 from ..messages import LLMReply, RawCall
 from ..tools import ToolCall, ToolSpec
+from .checker import CallChecker, WrittenCall
 from .dialect import Dialect
 from .dialects import find_dialect
 from .ids import make_call_id
@@ -22,7 +23,6 @@ from .scanning.scanner import IN_REASONING, Scanner, holds_call
 from .scanning.shortcut import clean_call
 from .stream import CallStream
 from .syntax.source import Source, Unreadable, ending_of
-from .toolset import Draft, Toolset
 from .values import NOT_PLAIN, canonical, has_surrogate, is_plain
 
 _NOTHING = Reading()
@@ -47,7 +47,7 @@ class ToolCallParser:
         self.dialect = find_dialect(dialect)
         self.policy = policy or RepairPolicy()
         self.starts_in_reasoning = starts_in_reasoning
-        self._toolset = Toolset(self.tools, self.policy)
+        self._checker = CallChecker(self.tools, self.policy)
         self._takes_hermes = dialect in ("hermes", "auto", "loose")
         if isinstance(dialect, Dialect):
             check_patterns(dialect)
@@ -57,7 +57,7 @@ class ToolCallParser:
         return self._parse(text or "", finish_reason, self.starts_in_reasoning)
 
     def stream(self) -> CallStream:
-        return CallStream(Scanner(self._lexicon, self._toolset, self.starts_in_reasoning), self.parse)
+        return CallStream(Scanner(self._lexicon, self._checker, self.starts_in_reasoning), self.parse)
 
     def parse_message(self, message: object, finish_reason: str | None = None) -> Reading:
         """Read an OpenAI-style assistant message: the calls that a server extracted, and any in its text."""
@@ -74,7 +74,7 @@ class ToolCallParser:
         if reply.tool_calls:
             calls, problems, raw = self._with_extracted(reply, written)
         elif not (calls or problems or written.text) and holds_call(
-            reply.reasoning, self._lexicon, self._toolset
+            reply.reasoning, self._lexicon, self._checker
         ):
             problems = (Problem("call_in_reasoning", IN_REASONING, reply.reasoning),)
         reasoning = (
@@ -90,16 +90,16 @@ class ToolCallParser:
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return lexicon_for(self.dialect, self._toolset.names)
+        return lexicon_for(self.dialect, self._checker.names)
 
     def _parse(self, text: str, finish_reason: str | None, in_reasoning: bool) -> Reading:
         if len(text) > MAX_CHARACTERS:
             return Reading(problems=(Problem("too_large", TOO_LONG, text),), raw=text)
-        if self._takes_hermes and not in_reasoning and (draft := clean_call(text)):
-            call = self._toolset.check(draft, id_at(0, draft.raw))
+        if self._takes_hermes and not in_reasoning and (clean := clean_call(text)):
+            call = self._checker.check(clean, id_at(0, clean.raw))
             if isinstance(call, ToolCall):
                 return Reading((call,), (), "", "", text)
-        scanner = Scanner(self._lexicon, self._toolset, in_reasoning)
+        scanner = Scanner(self._lexicon, self._checker, in_reasoning)
         scanner.scan(Source(text, ending_of(finish_reason)))
         return scanner.out.reading(text)
 
@@ -142,7 +142,7 @@ class ToolCallParser:
             # Only JSON text shows its own end. A server may have closed anything else.
             error = Source(raw).cut_off("in the arguments")
         else:
-            draft = Draft(call.name, arguments, set(), raw, None, call.provider_data)
-            return self._toolset.check(draft, call_id)
+            written = WrittenCall(call.name, arguments, set(), raw, None, call.provider_data)
+            return self._checker.check(written, call_id)
         error.name = call.name
-        return self._toolset.refuse(error, raw, call_id)
+        return self._checker.refuse(error, raw, call_id)

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from ..checker import ARGUMENT_KEYS
 from ..dialect import End, Form, Section
 from ..grammars.json import JSON
 from ..grammars.python import PYTHON, PythonGrammar
 from ..grammars.site import NAME
 from ..grammars.tags import Tags
-from ..toolset import ARGUMENT_KEYS
 from .llama import PYTHONIC
 
 _FENCE = r"```[\w-]{0,20}\s*"

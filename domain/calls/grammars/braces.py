@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ...jsonvalue import Json, JsonObject, dump_json
+from ..checker import WrittenCall
 from ..syntax.keywords import read_keywords
 from ..syntax.literals import LiteralReader
-from ..toolset import Draft
 from ..values import is_array, is_object
 from .site import Site
 
@@ -28,7 +28,7 @@ class BraceGrammar:
             site.require_end_of_call()
         elif not site.at_closer():
             return False
-        site.drafts.append(Draft(site.name or "", arguments, reader.repairs))
+        site.calls.append(WrittenCall(site.name or "", arguments, reader.repairs))
         site.at = reader.at
         return True
 

@@ -3,10 +3,10 @@
 import re
 
 from ...jsonvalue import Json, JsonObject
+from ..checker import ARGUMENT_KEYS, WrittenCall, is_schema
 from ..syntax.literals import LiteralReader, skip_space
 from ..syntax.markers import marker
 from ..syntax.source import Unreadable
-from ..toolset import ARGUMENT_KEYS, Draft, is_schema
 from ..values import canonical, is_array, is_object, show
 from .site import NAME, Site
 
@@ -65,43 +65,43 @@ def name_in(text: str, site: Site) -> str | None:
     return site.tools.find(first[1]) if first and site.loose else None
 
 
-def drafts_in(value: Json, site: Site) -> list[Draft] | None:
+def calls_in(value: Json, site: Site) -> list[WrittenCall] | None:
     """The calls that a value spells, or None if it is other data."""
     if is_object(value):
         return _from_object(value, site)
     if not is_array(value):
         return None
     if site.loose and len(value) == 2 and isinstance(value[0], str) and is_object(value[1]):
-        return [Draft(value[0], value[1])] if site.tools.find(value[0]) else None
-    drafts: list[Draft] = []
+        return [WrittenCall(value[0], value[1])] if site.tools.find(value[0]) else None
+    calls: list[WrittenCall] = []
     for item in value:
-        found = drafts_in(item, site)
+        found = calls_in(item, site)
         if found is None:
-            if any(site.tools.find(draft.name) for draft in drafts):
-                raise _refusal(drafts[0].name, f"The list holds {show(item)}, which is not a call.")
+            if any(site.tools.find(call.name) for call in calls):
+                raise _refusal(calls[0].name, f"The list holds {show(item)}, which is not a call.")
             return None
-        drafts += found
-    return drafts
+        calls += found
+    return calls
 
 
-def _from_object(members: JsonObject, site: Site) -> list[Draft] | None:
+def _from_object(members: JsonObject, site: Site) -> list[WrittenCall] | None:
     key = _name_key(members)
     if key is not None:
-        draft = _named(members, key, site)
-        return [draft] if draft else None
+        call = _named(members, key, site)
+        return [call] if call else None
     for wrapper in _WRAPPER_KEYS if site.marked or site.loose else _WRAPPER_KEYS[:1]:
         if wrapper in members:
             inner = members[wrapper]
             beside = {key: members[key] for key in ARGUMENT_KEYS if key in members}
-            return drafts_in(beside | inner if is_object(inner) else inner, site)
+            return calls_in(beside | inner if is_object(inner) else inner, site)
     if not site.loose or not members:
         return None
     if all(
         site.tools.find(name) and is_object(inner) and not _is_definition(inner)
         for name, inner in members.items()
     ):
-        return [Draft(name, inner) for name, inner in members.items()]
-    return drafts_in(next(iter(members.values())), site) if len(members) == 1 else None
+        return [WrittenCall(name, inner) for name, inner in members.items()]
+    return calls_in(next(iter(members.values())), site) if len(members) == 1 else None
 
 
 def _name_key(members: JsonObject) -> str | None:
@@ -112,7 +112,7 @@ def _is_definition(members: JsonObject) -> bool:
     return is_schema(members.get("parameters")) and "description" in members
 
 
-def _named(members: JsonObject, name_key: str, site: Site) -> Draft | None:
+def _named(members: JsonObject, name_key: str, site: Site) -> WrittenCall | None:
     if _is_definition(members) and not site.marked:
         return None
     if site.loose:  # In {"function": "add_user", "name": "Ada"}, the name is an argument.
@@ -130,7 +130,7 @@ def _named(members: JsonObject, name_key: str, site: Site) -> Draft | None:
     for key in others:
         if key in parameters and key not in _BOOKKEEPING and key != "description":
             raise _refusal(name, f"{show(key)} stands outside the arguments. Move it inside them.")
-    return Draft(name, _joined(given[0]) if site.loose else given[0], id=_call_id(members))
+    return WrittenCall(name, _joined(given[0]) if site.loose else given[0], id=_call_id(members))
 
 
 def _joined(arguments: Json) -> Json:
@@ -144,12 +144,12 @@ def _joined(arguments: Json) -> Json:
     return dict(pairs) if len(dict(pairs)) == len(pairs) else arguments
 
 
-def _without_arguments(name: str, others: JsonObject, site: Site) -> Draft | None:
+def _without_arguments(name: str, others: JsonObject, site: Site) -> WrittenCall | None:
     is_tool, parameters = site.tools.find(name) is not None, site.tools.parameters(name)
     if others.keys() <= _BOOKKEEPING and others.keys().isdisjoint(parameters):
-        return Draft(name, None, id=_call_id(others)) if is_tool or site.marked else None
+        return WrittenCall(name, None, id=_call_id(others)) if is_tool or site.marked else None
     if site.loose and is_tool and all(key in parameters for key in others):
-        return Draft(name, others)
+        return WrittenCall(name, others)
     if site.marked or (is_tool and not others.keys().isdisjoint(parameters)):
         raise _refusal(name, 'The call has no "arguments" object. Put the arguments inside one.')
     return None

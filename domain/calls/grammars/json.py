@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 
 from ...jsonvalue import Json, JsonObject, dump_json
+from ..checker import WrittenCall
 from ..schema.walk import listed
 from ..syntax.literals import LiteralReader, skip_space
 from ..syntax.markers import marker
 from ..syntax.source import Source, Unreadable
 from ..syntax.strings import whole_characters
-from ..toolset import Draft
 from ..values import is_array, is_object
-from .call_objects import CallObjectReader, drafts_in, name_in
+from .call_objects import CallObjectReader, calls_in, name_in
 from .python import PYTHON
 from .site import Site
 
@@ -39,7 +39,7 @@ class JsonGrammar:
             is_read = _read_call_objects(site)
         else:
             is_read = self._read_arguments(site, site.name, fenced=fence is not None)
-        if not is_read and not site.drafts and fence and site.at == fence.end():
+        if not is_read and not site.calls and fence and site.at == fence.end():
             site.at = start  # The fence holds something else, and is still to be opened.
         if is_read and fence and (fence_end := _FENCE_END.match(source, site.at)):
             site.at = fence_end.end()
@@ -61,7 +61,7 @@ class JsonGrammar:
             reader.at = nothing.end()
         elif not (site.at_closer() or (fenced and first == "`")):
             return False
-        site.drafts.append(_draft(name, arguments, reader.repairs))
+        site.calls.append(_call(name, arguments, reader.repairs))
         site.at = reader.at
         return True
 
@@ -70,10 +70,10 @@ JSON = JsonGrammar()
 JSON_OR_TEXT = JsonGrammar(or_text=True)
 
 
-def _draft(name: str, arguments: Json, repairs: set[str]) -> Draft:
+def _call(name: str, arguments: Json, repairs: set[str]) -> WrittenCall:
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
         repairs = repairs | {"double_encoded"}
-    return Draft(name, arguments, repairs)
+    return WrittenCall(name, arguments, repairs)
 
 
 def _ends_line(source: Source, at: int) -> bool:
@@ -97,43 +97,43 @@ def _read_call_objects(site: Site) -> bool:
         raise source.cut_off("before the call")
     if source.text[site.at] not in "{[｛":
         return False
-    while (drafts := _read_call_object(site)) is not None:
-        site.drafts += drafts
+    while (calls := _read_call_object(site)) is not None:
+        site.calls += calls
         another = _ANOTHER.match(source, site.at)
         if another is None:
             return True
         site.at = another.end()
     if site.marked:
         raise Unreadable("syntax", 'A call is an object with a "name" and "arguments".', site.at)
-    return bool(site.drafts)
+    return bool(site.calls)
 
 
-def _read_call_object(site: Site) -> list[Draft] | None:
+def _read_call_object(site: Site) -> list[WrittenCall] | None:
     start = site.at
     reader = CallObjectReader(site.source, start)
     try:
         value = reader.value()
-        drafts = _quoted_calls(value, site) if site.loose else None
-        drafts = drafts or drafts_in(value, site)
+        calls = _quoted_calls(value, site) if site.loose else None
+        calls = calls or calls_in(value, site)
     except Unreadable as error:
         error.at = max(error.at, reader.at)
         error.name = error.name or name_in(site.source.text[start : error.at], site)
         raise
-    if drafts is None:
-        site.at = start if site.drafts else reader.at
+    if calls is None:
+        site.at = start if site.calls else reader.at
         return None
     site.at = reader.at
-    for draft in drafts:
-        draft.repairs |= _draft(draft.name, draft.arguments, reader.repairs).repairs
-        draft.raw = site.source.text[start : site.at] if len(drafts) == 1 else _as_text(draft)
-    return drafts
+    for call in calls:
+        call.repairs |= _call(call.name, call.arguments, reader.repairs).repairs
+        call.raw = site.source.text[start : site.at] if len(calls) == 1 else _as_text(call)
+    return calls
 
 
-def _as_text(draft: Draft) -> str:
-    return dump_json({"name": draft.name, "arguments": draft.arguments})
+def _as_text(call: WrittenCall) -> str:
+    return dump_json({"name": call.name, "arguments": call.arguments})
 
 
-def _quoted_calls(value: Json, site: Site) -> list[Draft] | None:
+def _quoted_calls(value: Json, site: Site) -> list[WrittenCall] | None:
     """Strings that each hold a Python call: in a list, or as the only value of an object."""
     if is_object(value) and len(value) == 1:
         value = listed(*value.values())
@@ -141,7 +141,7 @@ def _quoted_calls(value: Json, site: Site) -> list[Draft] | None:
         isinstance(item, str) and re.match(r"[\w.\\-]+\(", item) for item in value
     ):
         return None
-    drafts: list[Draft] = []
+    calls: list[WrittenCall] = []
     for item in value:
         inner = Site(Source(item), 0, site.tools, site.opens, None, None, site.marked, site.loose)
         try:
@@ -150,5 +150,5 @@ def _quoted_calls(value: Json, site: Site) -> list[Draft] | None:
         except Unreadable as error:
             error.at = 0
             raise
-        drafts += inner.drafts
-    return drafts
+        calls += inner.calls
+    return calls

@@ -6,11 +6,11 @@ Python's own parser is not used. It rejects `from=` and `kb-find(...)`, and lets
 from dataclasses import dataclass
 
 from ...jsonvalue import JsonObject
+from ..checker import WrittenCall
 from ..syntax.keywords import read_keywords
 from ..syntax.literals import LiteralReader
 from ..syntax.markers import marker
 from ..syntax.source import Unreadable
-from ..toolset import Draft
 from .site import NAME, Site
 
 _CALLEE = marker(
@@ -37,18 +37,18 @@ class PythonGrammar:
         if not reader.peek():
             raise site.source.cut_off("before the call")
         if site.name is not None and (reader.peek() == "(" or self.closer != ")"):
-            site.drafts.append(Draft(site.name, read_keywords(reader, self.closer), reader.repairs))
+            site.calls.append(WrittenCall(site.name, read_keywords(reader, self.closer), reader.repairs))
         elif reader.take("["):
             if reader.peek() != "]" and not _CALLEE.match(site.source, reader.at):
                 return False
-            site.drafts += _read_list(reader, site)
+            site.calls += _read_list(reader, site)
         elif _CALLEE.match(site.source, reader.at):
-            site.drafts.append(_read_call(reader, site))
+            site.calls.append(_read_call(reader, site))
             while another := _ANOTHER.match(site.source, reader.at):
                 if not site.marked and not site.tools.find(another["name"]):
                     break
                 site.at = reader.at = another.end()
-                site.drafts.append(_read_call(reader, site))
+                site.calls.append(_read_call(reader, site))
         else:
             return False
         site.at = reader.at
@@ -60,7 +60,7 @@ class PythonGrammar:
 PYTHON = PythonGrammar()
 
 
-def _read_call(reader: LiteralReader, site: Site) -> Draft:
+def _read_call(reader: LiteralReader, site: Site) -> WrittenCall:
     start = reader.at
     callee = _CALLEE.match(site.source, start)
     if callee is None:
@@ -79,27 +79,27 @@ def _read_call(reader: LiteralReader, site: Site) -> Draft:
     except Unreadable as error:
         error.name = site.name or name
         raise
-    return Draft(name, arguments, reader.repairs, reader.text[start : reader.at])
+    return WrittenCall(name, arguments, reader.repairs, reader.text[start : reader.at])
 
 
-def _read_list(reader: LiteralReader, site: Site) -> list[Draft]:
+def _read_list(reader: LiteralReader, site: Site) -> list[WrittenCall]:
     """All or nothing: damage in one item puts the bounds of the others in doubt."""
-    drafts: list[Draft] = []
+    calls: list[WrittenCall] = []
     try:
         while not reader.take("]"):
-            drafts.append(_read_call(reader, site))
+            calls.append(_read_call(reader, site))
             end = reader.at
             if reader.take(",") or reader.take(";") or reader.peek() == "]":
                 continue
             if _AFTER_LIST.match(site.source, end) or (not reader.peek() and site.source.ending == "stop"):
-                drafts[-1].repairs.add("outer_brace")
+                calls[-1].repairs.add("outer_brace")
                 reader.at = end
                 break
     except Unreadable as error:
-        if drafts and not site.tools.find(error.name):
-            error.name = drafts[-1].name
+        if calls and not site.tools.find(error.name):
+            error.name = calls[-1].name
         raise
-    return drafts
+    return calls
 
 
 def _require_no_more_code(reader: LiteralReader, site: Site) -> None:
@@ -108,5 +108,5 @@ def _require_no_more_code(reader: LiteralReader, site: Site) -> None:
     site.at = reader.at
     if site.at_closer() or following in ("<", "`") or (not following and site.source.ending != "cut"):
         return
-    site.drafts.clear()
+    site.calls.clear()
     raise reader.fail("not_literal", "calls with literal arguments and no other code")

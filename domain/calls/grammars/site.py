@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ...jsonvalue import JsonObject
+from ..checker import CallChecker, WrittenCall
 from ..syntax.markers import Marker, marker
 from ..syntax.source import Source
-from ..toolset import Draft, Toolset
 
 NAME = r"\w(?:[\w.-]|\\_){0,127}+"
 """A tool's name. Hyphens, dots and Chinese all occur, and so do underscores escaped for Markdown."""
@@ -16,18 +16,18 @@ NEXT_MARKER = marker(r"<[|｜/]|\[TOOL_|\[e~\[")
 
 @dataclass(slots=True)
 class Site:
-    """The place where a call has opened. A grammar moves `at` past what it reads, and adds to `drafts`."""
+    """The place where a call has opened. A grammar moves `at` past what it reads, and adds to `calls`."""
 
     source: Source
     at: int
-    tools: Toolset
+    tools: CallChecker
     opens: Marker
     closes: Marker | None
     name: str | None
     """From the opening marker. Without it, the calls in the body name themselves."""
     marked: bool
     loose: bool
-    drafts: list[Draft] = field(default_factory=list[Draft])
+    calls: list[WrittenCall] = field(default_factory=list[WrittenCall])
 
     def at_closer(self) -> bool:
         return (self.closes or NEXT_MARKER).match_whole(self.source, self.at) is not None

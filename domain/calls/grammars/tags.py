@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from string import Template
 
 from ...jsonvalue import Json, JsonObject, dump_json
+from ..checker import WrittenCall
 from ..syntax.literals import LiteralReader, read_whole, skip_space
 from ..syntax.markers import marker, unnamed
 from ..syntax.source import Unreadable
 from ..syntax.strings import whole_characters
-from ..toolset import Draft
 from ..values import RawText, show
 from .json import JSON
 from .site import Site
@@ -54,24 +54,24 @@ class Tags:
         site.at = skip_space(source.text, site.at)
         if source.text.startswith("{", site.at):
             return JSON.read(site)
-        draft = Draft(site.name or "", {})
+        call = WrittenCall(site.name or "", {})
         if site.at == len(source.text):
             site.require_end_of_call()
         elif marker(self.key).match(source, site.at):
-            _Parameters(self, site, draft).read()
+            _Parameters(self, site, call).read()
         elif not site.at_closer():
             if any(tag and tag.runs_out(source.text, site.at) for tag in (marker(self.key), site.closes)):
                 raise source.cut_off("inside a tag")
             return False
-        site.drafts.append(draft)
+        site.calls.append(call)
         return True
 
 
 class _Parameters:
     """Reads the parameters of one call, in one pass over its tags."""
 
-    def __init__(self, tags: Tags, site: Site, draft: Draft) -> None:
-        self._tags, self._site, self._draft = tags, site, draft
+    def __init__(self, tags: Tags, site: Site, call: WrittenCall) -> None:
+        self._tags, self._site, self._call = tags, site, call
         self._text = site.source.text
         self._declared = site.tools.parameters(site.name)
         self._reader = LiteralReader(site.source)
@@ -95,7 +95,7 @@ class _Parameters:
             site.at = skip_space(self._text, site.at)
         if site.at == len(self._text) and source.ending != "stop":
             raise source.cut_off("after a parameter, where more could follow")
-        self._draft.repairs |= self._reader.repairs
+        self._call.repairs |= self._reader.repairs
 
     def _read_value(self, opened: re.Match[str]) -> None:
         """Read one value, and any that follow it without a closing tag in between."""
@@ -119,7 +119,7 @@ class _Parameters:
 
     def _may_be_parameter(self, inner: re.Match[str], opened: re.Match[str], examples: int) -> bool:
         key = inner["key"].strip()
-        is_awaited = key in self._declared and key not in self._draft.arguments and key != opened["key"]
+        is_awaited = key in self._declared and key not in self._call.arguments and key != opened["key"]
         before = self._text[inner.start() - 1]
         return before not in " `" if examples else is_awaited or before == "\n"
 
@@ -139,12 +139,12 @@ class _Parameters:
             if opened is not keys[-1] or resume_at == end:
                 raw = self._without_damaged_tag(raw, opened)
             self._reader.at = value_end
-            self._reader.put(self._draft.arguments, whole_characters(key, end), self._typed(raw, opened))
+            self._reader.put(self._call.arguments, whole_characters(key, end), self._typed(raw, opened))
         self._site.at = resume_at
 
     def _without_damaged_tag(self, raw: str, opened: re.Match[str]) -> str:
         """A value whose closing tag is missing or misspelled. With other tags in it, its end is a guess."""
-        self._draft.repairs.add("missing_closer")
+        self._call.repairs.add("missing_closer")
         name = re.escape(opened["key"].strip())
         damaged = rf"(?:<[/\\｜ ]{{0,3}}(?:DSML|par|arg|{name}\b)[^<\n]{{0,30}}|</?>?|/parameter>)\Z"
         trimmed = raw.rstrip()
@@ -165,7 +165,7 @@ class _Parameters:
             return raw
         if is_string == "false":
             try:
-                return read_whole(raw, self._draft.repairs)
+                return read_whole(raw, self._call.repairs)
             except Unreadable:
                 return raw
         return RawText(raw)

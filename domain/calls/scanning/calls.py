@@ -3,12 +3,12 @@
 import re
 
 from ...jsonvalue import dump_json
+from ..checker import WrittenCall
 from ..dialect import Form
 from ..grammars.site import Site
 from ..reading import FINAL_ANSWER
 from ..syntax.markers import marker
 from ..syntax.source import Source
-from ..toolset import Draft
 from ..values import canonical, is_object
 from .forms import Attempt, attempt, end_of_damage
 from .lexicon import Entry
@@ -59,14 +59,14 @@ class CallFinder:
 
     def _is_call(self, result: Attempt, source: Source, may_be_unknown: bool) -> bool:
         """For a form that ordinary text can take too."""
-        names = [draft.name for draft in result.drafts] + ([result.error.name] if result.error else [])
+        names = [call.name for call in result.calls] + ([result.error.name] if result.error else [])
         if any(self._tools.find(name) or self._is_reply(name) for name in names):
             return True
         if result.error:
             return (
                 may_be_unknown and result.error.code == "truncated" and (source.ending == "cut" or any(names))
             )
-        return may_be_unknown and any(is_object(draft.arguments) for draft in result.drafts)
+        return may_be_unknown and any(is_object(call.arguments) for call in result.calls)
 
     def _is_meant(self, form: Form, result: Attempt, source: Source) -> bool:
         prose = self._out.prose
@@ -83,28 +83,28 @@ class CallFinder:
         return name is not None and _REPLY.fullmatch(name) is not None and not self._tools.find(name)
 
     def _record(self, result: Attempt, entry: Entry, form: Form, raw: str) -> None:
-        drafts = result.drafts
+        calls = result.calls
         if self._loose:
             self._has_block = self._has_block or (not result.error and not is_in_sentence(self._out.prose))
-            keys = [canonical([self._tools.find(draft.name), draft.arguments]) for draft in drafts]
+            keys = [canonical([self._tools.find(call.name), call.arguments]) for call in calls]
             # An explanation repeats a call; only a list or a marker can ask for the same one twice.
-            drafts = [
-                draft for draft, key in zip(drafts, keys, strict=True) if form.marked or key not in self._seen
+            calls = [
+                call for call, key in zip(calls, keys, strict=True) if form.marked or key not in self._seen
             ]
             self._seen.update(keys)
-        has_calls = any(not self._is_reply(draft.name) for draft in drafts)
-        for draft in drafts:
-            if not self._is_reply(draft.name):
-                draft.repairs.update(("dialect_drift",) if entry.is_foreign else ())
-                draft.raw = draft.raw or raw
-                self._out.call(draft)
+        has_calls = any(not self._is_reply(call.name) for call in calls)
+        for call in calls:
+            if not self._is_reply(call.name):
+                call.repairs.update(("dialect_drift",) if entry.is_foreign else ())
+                call.raw = call.raw or raw
+                self._out.call(call)
             elif not has_calls:
-                self._reply(draft)
+                self._reply(call)
         if result.error:
             result.error.name = None if self._is_reply(result.error.name) else result.error.name
             self._out.refuse(result.error, raw)
 
-    def _reply(self, draft: Draft) -> None:
+    def _reply(self, call: WrittenCall) -> None:
         self._out.was_reasoning()
-        reply = draft.arguments
+        reply = call.arguments
         self._out.say(reply if isinstance(reply, str) else "" if reply is None else dump_json(reply))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from ..checker import WrittenCall
 from ..dialect import Form
 from ..grammars.site import Site
 from ..grammars.tags import Tags
@@ -10,7 +11,6 @@ from ..syntax.broken import end_of_broken
 from ..syntax.literals import skip_space
 from ..syntax.markers import marker
 from ..syntax.source import Unreadable
-from ..toolset import Draft
 from ..values import excerpt
 
 # What is left over when a stray quote or brace has ended the arguments too early.
@@ -22,7 +22,7 @@ _SPARE_BRACKETS = marker(r"(?:\s*[}\]]){1,4}")
 class Attempt:
     """The outcome of reading a form: whole calls, damage, both, or neither if the form does not apply."""
 
-    drafts: list[Draft]
+    calls: list[WrittenCall]
     error: Unreadable | None
     end: int
     applies: bool = True
@@ -37,12 +37,12 @@ def attempt(form: Form, opened: re.Match[str], site: Site) -> Attempt:
         _close(form, site)
     except Unreadable as error:
         error.name = site.name or error.name
-        whole = site.drafts if error.code == "truncated" else []
+        whole = site.calls if error.code == "truncated" else []
         return Attempt(whole, error, max(error.at, site.at))
-    for draft in site.drafts:
-        draft.raw = draft.raw or site.source.text[opened.start() : site.at]
-        draft.id = draft.id or opened.groupdict().get("id")
-    return Attempt(site.drafts, None, site.at)
+    for call in site.calls:
+        call.raw = call.raw or site.source.text[opened.start() : site.at]
+        call.id = call.id or opened.groupdict().get("id")
+    return Attempt(site.calls, None, site.at)
 
 
 def end_of_damage(form: Form, opened: re.Match[str], site: Site, error: Unreadable) -> int:
@@ -71,7 +71,7 @@ def _close(form: Form, site: Site) -> None:
             debris = excerpt(source.text[site.at : site.at + 40].strip())
             message = f"Found `{debris}` after the end of the call. Check its brackets and its quotes."
             error = Unreadable("syntax", message, site.at)
-            error.name = site.drafts[-1].name if site.drafts else None
+            error.name = site.calls[-1].name if site.calls else None
             raise error
         if spare := _SPARE_BRACKETS.match(source, site.at):
             site.at = spare.end()
@@ -93,5 +93,5 @@ def _take_closer(site: Site) -> bool:
 
 
 def _note(site: Site, repair: str) -> None:
-    for draft in site.drafts:
-        draft.repairs.add(repair)
+    for call in site.calls:
+        call.repairs.add(repair)

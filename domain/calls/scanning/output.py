@@ -4,10 +4,10 @@ from typing import NamedTuple, TypeAlias
 
 from ...messages import Delta
 from ...tools import ToolCall
+from ..checker import CallChecker, WrittenCall
 from ..ids import make_call_id
 from ..reading import Problem, Reading
 from ..syntax.source import Unreadable
-from ..toolset import Draft, Toolset
 
 StreamEvent: TypeAlias = Delta | ToolCall | Problem
 
@@ -53,7 +53,7 @@ class _Channel:
 
 
 class Output:
-    def __init__(self, tools: Toolset) -> None:
+    def __init__(self, tools: CallChecker) -> None:
         self.tools = tools
         self._events: list[ToolCall | Problem | _Run] = []
         self.outcomes: list[ToolCall | Problem] = []
@@ -84,8 +84,8 @@ class Output:
         self._text.separate()
         self._reasoning.separate()
 
-    def call(self, draft: Draft) -> None:
-        self._add(self.tools.check(draft, self._id(draft.id, draft.raw)))
+    def call(self, call: WrittenCall) -> None:
+        self._add(self.tools.check(call, self._id(call.id, call.raw)))
 
     def refuse(self, error: Unreadable, raw: str, call_id: str | None = None) -> None:
         self._add(self.tools.refuse(error, raw, self._id(call_id, raw)))

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import assert_never
 
+from ..checker import CallChecker
 from ..dialect import Answer, End, Form, Reasoning, Section, Skip
 from ..syntax.literals import skip_space
 from ..syntax.markers import marker
 from ..syntax.source import NeedMore, Source, Unreadable
-from ..toolset import Toolset
 from .calls import CallFinder
 from .lexicon import Entry, Lexicon
 from .mentions import is_mention
@@ -31,7 +31,7 @@ _NO_CALL = "A call's opening marker is not followed by a call. Write the call as
 
 
 class Scanner:
-    def __init__(self, lexicon: Lexicon, tools: Toolset, in_reasoning: bool = False) -> None:
+    def __init__(self, lexicon: Lexicon, tools: CallChecker, in_reasoning: bool = False) -> None:
         self.out = Output(tools)
         self.at: int = 0
         self.is_done = False
@@ -249,7 +249,7 @@ class Scanner:
         return holds_call(self.out.reasoning, self._lexicon, self.out.tools)
 
 
-def holds_call(reasoning: str, lexicon: Lexicon, tools: Toolset) -> bool:
+def holds_call(reasoning: str, lexicon: Lexicon, tools: CallChecker) -> bool:
     if not reasoning:
         return False
     scanner = Scanner(lexicon, tools)

@@ -2,16 +2,16 @@
 
 import re
 
+from ..checker import WrittenCall
 from ..syntax.literals import LiteralReader
 from ..syntax.source import Source
-from ..toolset import Draft
 from ..values import is_object
 
 _HEAD = re.compile(r'\s*+<tool_call>\s*+(\{"name": ?"([\w.-]++)", ?"arguments": ?)(?=\{)')
 _TAIL = re.compile(r"(\})\s*+</tool_call>\s*+")
 
 
-def clean_call(text: str) -> Draft | None:
+def clean_call(text: str) -> WrittenCall | None:
     """Exactly what the scanner would find, or None if the text holds anything else."""
     head = _HEAD.match(text)
     if head is None:
@@ -21,4 +21,4 @@ def clean_call(text: str) -> Draft | None:
     tail = _TAIL.fullmatch(text, reader.at)
     if tail is None or not is_object(arguments):
         return None
-    return Draft(head[2], arguments, set(), text[head.start(1) : tail.end(1)])
+    return WrittenCall(head[2], arguments, set(), text[head.start(1) : tail.end(1)])

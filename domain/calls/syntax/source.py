@@ -5,17 +5,17 @@ from typing import Literal, TypeAlias
 
 from ..reading import ProblemCode
 
-Ending: TypeAlias = Literal["open", "cut", "stop", "unknown"]
+TextEnd: TypeAlias = Literal["open", "cut", "stop", "unknown"]
 """More will come; the server cut the text; the model chose to stop; or nobody said."""
 
 # "tool_calls" is left out: some servers report it for a call that they cut.
-_ENDINGS: dict[str, Ending] = {
+_ENDINGS: dict[str, TextEnd] = {
     **dict.fromkeys(("length", "max_tokens", "content_filter", "error", "abort"), "cut"),
     **dict.fromkeys(("stop", "end_turn", "stop_sequence"), "stop"),
 }
 
 
-def ending_of(finish_reason: str | None) -> Ending:
+def ending_of(finish_reason: str | None) -> TextEnd:
     return _ENDINGS.get(str(finish_reason).lower(), "unknown")
 
 
@@ -38,7 +38,7 @@ class Unreadable(Exception):
 @dataclass(slots=True)
 class Source:
     text: str
-    ending: Ending = "unknown"
+    ending: TextEnd = "unknown"
     strict_misses: int = 0
     """How often the standard JSON decoder has failed on this text."""
 

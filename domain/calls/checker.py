@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..errors import SetupError
 from ..jsonvalue import Json, JsonObject
 from ..tools import ToolCall, ToolSpec
-from .names import fold, nearest
+from .names import loose_spelling, nearest
 from .policy import RepairPolicy, in_order
 from .reading import Problem
 from .schema.check import Schema
@@ -29,7 +29,7 @@ _ENCODINGS = 3
 
 
 @dataclass(slots=True)
-class Draft:
+class WrittenCall:
     """A call that has been read but not checked. A string in `arguments` is text that is still to be read."""
 
     name: str
@@ -40,18 +40,18 @@ class Draft:
     provider_data: Json = None
 
 
-class Toolset:
+class CallChecker:
     """The declared tools, each with its schema made ready once."""
 
     def __init__(self, specs: Iterable[ToolSpec], policy: RepairPolicy) -> None:
         self._policy = policy
         self._schemas: dict[str, Schema] = {}
-        self._by_folded: dict[str, list[str]] = {}
+        self._by_spelling: dict[str, list[str]] = {}
         for spec in specs:
             if spec.name in self._schemas:
                 raise SetupError(f"Two tools are named {spec.name!r}. Rename one with tool(name=...).")
             self._schemas[spec.name] = Schema(spec.parameters, f"the tool {spec.name!r}")
-            self._by_folded.setdefault(fold(spec.name), []).append(spec.name)
+            self._by_spelling.setdefault(loose_spelling(spec.name), []).append(spec.name)
         self.names = tuple(self._schemas)
 
     def find(self, written: str | None) -> str | None:
@@ -62,7 +62,7 @@ class Toolset:
             return None
         written = written.strip().replace("\\_", "_")
         for name in (written, _AROUND_NAME.sub("", written)):
-            matches = [name] if name in self._schemas else self._by_folded.get(fold(name), ())
+            matches = [name] if name in self._schemas else self._by_spelling.get(loose_spelling(name), ())
             if matches:
                 return matches[0] if len(matches) == 1 else None
         return None
@@ -71,25 +71,25 @@ class Toolset:
         name = self.find(written)
         return () if name is None else self._schemas[name].properties.keys()
 
-    def check(self, draft: Draft, call_id: str) -> ToolCall | Problem:
-        name = self.find(draft.name)
+    def check(self, call: WrittenCall, call_id: str) -> ToolCall | Problem:
+        name = self.find(call.name)
         if name is None:
-            return self._unknown(draft.name, draft.raw, call_id)
-        schema, repairs = self._schemas[name], draft.repairs
+            return self._unknown(call.name, call.raw, call_id)
+        schema, repairs = self._schemas[name], call.repairs
         try:
-            arguments = _unwrapped(_as_object(draft.arguments, schema, repairs), schema, repairs)
-            if name != draft.name:
+            arguments = _unwrapped(_as_object(call.arguments, schema, repairs), schema, repairs)
+            if name != call.name:
                 repairs.add("tool_name")
-            if "\\_" in draft.name or any("\\_" in key and key not in schema.properties for key in arguments):
+            if "\\_" in call.name or any("\\_" in key and key not in schema.properties for key in arguments):
                 arguments = _without_markdown(arguments)
                 repairs.add("markdown_escape")
             from_tags = RawText in map(type, arguments.values())
             arguments = schema.conform(arguments, repairs, from_tags=from_tags)
         except Unreadable as error:
-            return Problem(error.code, error.message, draft.raw, name, call_id)
+            return Problem(error.code, error.message, call.raw, name, call_id)
         if repairs and (objection := self._policy.objection(repairs)):
-            return Problem("syntax", objection, draft.raw, name, call_id)
-        return ToolCall(call_id, name, arguments, in_order(repairs), draft.provider_data)
+            return Problem("syntax", objection, call.raw, name, call_id)
+        return ToolCall(call_id, name, arguments, in_order(repairs), call.provider_data)
 
     def refuse(self, error: Unreadable, raw: str, call_id: str | None) -> Problem:
         """The refusal of a call that could not be read. A wrong name matters more than its arguments."""
