@@ -1,10 +1,12 @@
-"""Everyday messages to the shop, typed with no model."""
+"""Everyday messages to the shop, mostly typed with no model."""
+
+import json
 
 import pytest
 
 import turnplan
-from support.dialogue import Chat, engine_of
-from turnplan import ClarifyReason, DialogueState, TurnPlan
+from support.dialogue import YES, Chat, engine_of, fill, start, task
+from turnplan import ClarifyReason, DialogueState, ScriptedLLM, TurnPlan
 
 SUMMARY = ("refund A1001", "it is scratched")
 
@@ -38,6 +40,31 @@ async def test_a_word_that_may_not_be_meant_for_the_summary_writes_nothing(texts
 @pytest.mark.parametrize("texts", [("ok thanks",), ("hang on", "yes"), ("no, A1002", "ok")])
 async def test_a_yes_that_is_meant_for_the_summary_writes(texts):
     assert len((await after(*SUMMARY, *texts)).writes) == 1
+
+
+async def test_a_model_cannot_take_an_ok_to_waiting_for_a_yes():
+    chat = await after(planner="llm", llm=ScriptedLLM([json.dumps(task(YES).to_dict())]))
+    await chat.do(start("request_refund"), fill(order_id="A1001", reason="scratched"))
+    await chat.do("wait")
+    await chat.say("ok")
+    assert (chat.asking, chat.writes) == ("confirm", [])
+
+
+async def test_a_no_offers_to_change_nothing_of_a_branch_that_was_left():
+    source = """
+        flows:
+          post:
+            slots: {abroad: yes_no, country: text, city: text}
+            steps:
+              - collect: abroad
+              - {if: abroad, then: [collect: country], else: [collect: city]}
+              - confirm: Send it?
+    """
+    chat = Chat(engine_of(source))
+    await chat.do(start("post"), fill(abroad=True, country="Peru"))
+    await chat.do(fill(abroad=False, city="Leeds"))
+    await chat.say("no")
+    assert chat.buttons == ["Change the abroad", "Change the city", "Stop"]
 
 
 async def test_a_hedge_is_asked_for_a_clear_answer_and_offered_nothing_unrelated():

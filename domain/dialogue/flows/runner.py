@@ -154,7 +154,7 @@ class FlowRunner:
         elif self._draft.answer != (token, False):
             ask_to_confirm(frame, at, step, token)
         elif step.on_decline is None:
-            ask_what_to_change(frame, at, self._slots.changeable())
+            ask_what_to_change(frame, at, self._slots.changeable(self._reached))
         else:
             yield from self._last_steps(frame, step.on_decline, f"{at}.on_decline")
 

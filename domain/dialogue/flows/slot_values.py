@@ -1,6 +1,6 @@
 """The slots of one run: accepting, correcting, turning down and locking their values."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...jsonvalue import Json
@@ -82,13 +82,16 @@ class SlotValues:
         self._complain(key, reason)
         return True
 
-    def changeable(self) -> dict[str, Slot]:
-        """The slots that have been answered and can still be corrected."""
+    def changeable(self, reached: Collection[str]) -> dict[str, Slot]:
+        """The slots that are answered and can still be corrected, less those of a branch not taken."""
         run = self._run
         return {
             name: slot
             for name, slot in slots_of(self._flow, self._draft.bot.flows).items()
-            if (key := run.key_of(name)) in run.slots and not slot.closed and not self._is_locked(key)
+            if (key := run.key_of(name)) in run.slots
+            and not slot.closed
+            and not self._is_locked(key)
+            and (key in reached or name not in self._flow.collects)
         }
 
     def make_final(self, frame: Frame) -> None:

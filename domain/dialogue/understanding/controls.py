@@ -1,6 +1,6 @@
 """Rules for messages about the conversation itself: yes, no, cancel, skip, wait, repeat and the like.
 
-Each takes only a message that says nothing else, so "I wanted to cancel, and ..." is left alone.
+Each takes only a message that says nothing else, so a story with "cancel" in it is left alone.
 """
 
 from ..slots import YesNoSlot
@@ -46,7 +46,7 @@ def consent(situation: Situation) -> Understood | None:
     """A clear answer to a summary. A hedge is settled here too, so that no model can read it as a yes."""
     if not situation.expects_yes_or_no:
         return None
-    if _only_acknowledges(situation):
+    if only_acknowledges(situation):
         return _ASK_AGAIN
     if (answer := yes_or_no(situation.text)) is not None:
         return meaning(Confirm(answer=answer))
@@ -58,10 +58,12 @@ def consent(situation: Situation) -> Understood | None:
     return _ASK_AGAIN if is_hedge or YES.make_up(situation.words) else None
 
 
-def _only_acknowledges(situation: Situation) -> bool:
-    """Whether an "ok" is for something else: "take your time", or with thanks, the answer to a question."""
+def only_acknowledges(situation: Situation) -> bool:
+    """Whether an "ok" is for something else: "take your time" or, with thanks, another answer."""
     state, question = situation.state, situation.state.question
-    if not (question and question.message and commands.ACKNOWLEDGING.make_up(situation.words)):
+    if not (question and question.takes_yes_or_no and question.message):
+        return False
+    if not commands.ACKNOWLEDGING.make_up(situation.words):
         return False
     if not any(question.message.text in each.text for each in state.last_reply):
         return True

@@ -107,9 +107,10 @@ def _plans_by_form(texts: tuple[str, ...]) -> list[TurnPlan]:
 
 
 def without_doubtful_consent(plan: TurnPlan, situation: Situation) -> TurnPlan:
-    """Take a model's yes out of a plan where the customer was hedging."""
+    """Take a model's yes out of a plan where the customer was hedging, or saying ok to something else."""
     kept = tuple(each for each in plan.commands if not (isinstance(each, Confirm) and each.answer))
-    if kept == plan.commands or not commands.HEDGE.search(situation.words):
+    is_doubtful = commands.HEDGE.search(situation.words) or controls.only_acknowledges(situation)
+    if kept == plan.commands or not is_doubtful:
         return plan
     return plan.model_copy(update={"task": TaskTurnPlan(commands=kept) if kept else None})
 

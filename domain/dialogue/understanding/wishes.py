@@ -144,7 +144,7 @@ class WishReader:
         return any(self._is_explicit(each, guess) and not grammar.PAST.search(each.words) for each in parts)
 
     def _called_off(self, clause: Clause) -> str | None:
-        """The open task that a clause ends: "forget the refund", "我不是要退款", or a bare "算了"."""
+        """The open task that a clause ends: "forget the booking", "不订房了", or a bare "算了"."""
         situation = self.situation
         if commands.CANCEL.make_up(clause.words, also=commands.AROUND):
             return situation.running if commands.GIVING_UP.search(clause.words) else None
