@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
-from ..domain.errors import LLMError
+from ..domain.errors import LLMError, SetupError
 from ..domain.messages import Delta, LLMReply, LLMRequest, Usage
 from ..ports.llm import LLM, StreamingLLM, capabilities_of
 from .tracing import span
@@ -17,7 +17,7 @@ async def call_model(
     facts: dict[str, object] = {"llm": llm, "request": request, "purpose": purpose}
     with span("model", facts):
         reply = await (last_reply(stream_of(llm, request), on_delta) if on_delta else llm.complete(request))
-        reply = _stopped(llm, request, reply)
+        reply = _taken(llm, request, reply)
         if not reply.usage.requests:
             reply = _counted(reply)
         facts["reply"] = reply
@@ -27,7 +27,7 @@ async def call_model(
 async def stream_of(llm: LLM, request: LLMRequest) -> AsyncGenerator[Delta | LLMReply]:
     """Stream from any adapter. One that cannot gives its reply as a single piece."""
     if not isinstance(llm, StreamingLLM):
-        reply = _stopped(llm, request, await llm.complete(request))
+        reply = _taken(llm, request, await llm.complete(request))
         yield Delta(reply.text, reply.reasoning)
         yield reply
         return
@@ -60,7 +60,11 @@ async def close(resource: object) -> None:
         await aclose()
 
 
-def _stopped(llm: LLM, request: LLMRequest, reply: LLMReply) -> LLMReply:
+def _taken(llm: LLM, request: LLMRequest, reply: object) -> LLMReply:
+    if not isinstance(reply, LLMReply):
+        raise SetupError(
+            f"{type(llm).__name__}.complete gave a {type(reply).__name__}. Return a turnplan.ports.LLMReply."
+        )
     return cut_at_stop(reply, request.stop) if request.stop and not capabilities_of(llm).stop else reply
 
 

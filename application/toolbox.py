@@ -66,7 +66,9 @@ class Toolbox:
                 result = await self._call_in_time(call, context, timeout)
             except Refused as refusal:
                 result = ToolResult(refusal.message, "refused", refusal.slot)
-            except (Exception, SystemExit) as error:
+            except (Exception, SystemExit, asyncio.CancelledError) as error:
+                if isinstance(error, asyncio.CancelledError) and _is_being_cancelled():
+                    raise
                 _log.warning("The tool %s raised %s.", call.name, type(error).__name__)
                 _log.debug("The traceback of %s.", call.name, exc_info=True)  # It may quote the arguments.
                 result = ToolResult(f"{type(error).__name__}: {error}", "error")
@@ -118,6 +120,12 @@ async def _run(function: FunctionTool, call: ToolCall, context: Context) -> Tool
         if inspect.isawaitable(output):  # A lambda or a plain decorator around an async function.
             output = await output
     return output if isinstance(output, ToolResult) else ToolResult(output)
+
+
+def _is_being_cancelled() -> bool:
+    """False if a tool only waited for some other task, which was cancelled."""
+    task = asyncio.current_task()
+    return task is None or task.cancelling() > 0
 
 
 @cache

@@ -56,3 +56,12 @@ def test_a_nested_blocking_call_is_refused_instead_of_hanging():
 
     with pytest.raises(SetupError, match="Use await"):
         run_blocking(nested())
+
+
+async def test_an_adapter_that_returns_a_text_is_told_what_to_return():
+    class Plain:
+        async def complete(self, request):
+            return "hello"
+
+    with pytest.raises(SetupError, match=r"Plain\.complete gave a str.*LLMReply"):
+        await call_model(Plain(), REQUEST, purpose="test")

@@ -104,3 +104,17 @@ if os.fork() == 0:
 os.wait()
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "True\n"
+
+
+async def test_only_the_callers_own_cancellation_gets_through():
+    async def waits():
+        await other
+
+    other = asyncio.get_running_loop().create_future()
+    calling = asyncio.create_task(call(waits, "waits"))
+    await asyncio.sleep(0)
+    calling.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await calling
+    assert other.cancelled()
+    assert (await call(waits, "waits")).status == "error"
