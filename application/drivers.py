@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from typing import assert_never
 
 from ..domain.agent.effects import (
@@ -85,7 +86,7 @@ class Driver:
 class DurableDriver(Driver):
     """Takes each outcome from the journal if it is there, and otherwise writes it there.
 
-    `answer` is for the question at which the journal ends, and is never used for another.
+    `answer_to` is asked only about the question at which the journal ends.
     """
 
     def __init__(
@@ -94,10 +95,10 @@ class DurableDriver(Driver):
         run_id: str,
         on_event: OnEvent | None,
         journal: Journal,
-        answer: Answer | None,
+        answer_to: Callable[[Waiting], Answer | None],
     ) -> None:
         super().__init__(performer, run_id, on_event)
-        self._journal, self._answer = journal, answer
+        self._journal, self._answer_to = journal, answer_to
 
     def _show(self, event: RunEvent) -> None:
         if not self._journal.replaying:
@@ -133,6 +134,6 @@ class DurableDriver(Driver):
         if not self._journal.was_asked():
             await self._journal.write_asked()
             return None
-        if self._answer is not None:
-            await self._journal.write_answer(self._answer)
-        return self._answer
+        if (answer := self._answer_to(effect)) is not None:
+            await self._journal.write_answer(answer)
+        return answer

@@ -29,8 +29,8 @@ class Journal:
         """None for a run that has not begun."""
         self.user: str | None = None
         self.result: Run | None = None
+        self.version = 0
         self._store, self._key = store, key
-        self._version = 0
         self._writing = asyncio.Lock()
         self._recorded: defaultdict[int, list[Event]] = defaultdict(list)
         self._number = 0
@@ -42,7 +42,7 @@ class Journal:
         if record is None:
             return
         check_format(record.state.get("format"), FORMAT, "run")
-        self._version, self.user = record.version, record.state["user"]
+        self.version, self.user = record.version, record.state["user"]
         if "result" in record.state:
             self.result = Run.from_dict(record.state["result"])
             return
@@ -135,7 +135,7 @@ class Journal:
     async def _commit(self, events: list[Event], **state: Json) -> None:
         async with self._writing:  # Calls that run side by side finish when they like.
             state |= {"format": FORMAT, "user": self.user}
-            self._version = await self._store.commit(self._key, self._version, state, events)
+            self.version = await self._store.commit(self._key, self.version, state, events)
 
     def _changed(self) -> SetupError:
         return SetupError(

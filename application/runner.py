@@ -41,6 +41,10 @@ class _Request:
     on_event: OnEvent | None
     inputs: JsonObject | None = None
     answer: Answer | None = None
+    reply_to: str | None = None
+
+    def answer_to(self, wait: Waiting) -> Answer | None:
+        return self.answer if self.reply_to in (None, wait.id) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +63,11 @@ class Runner:
     def __init__(
         self, kind: str, begin: Begin, models: Mapping[str, LLM], toolbox: Toolbox, store: Store | None
     ) -> None:
-        self._kind, self._begin, self._models, self._toolbox, self._store = (
-            kind,
-            begin,
-            models,
-            toolbox,
-            store,
-        )
+        if store is not None and not hasattr(store, "commit"):
+            given = type(store).__name__  # Not its value: a URL may hold a password.
+            raise SetupError(f'store= takes a store, such as open_store("sqlite:///runs.db"), not a {given}.')
+        self._kind, self._begin = kind, begin
+        self._models, self._toolbox, self._store = models, toolbox, store
         self._parked: dict[str, _Parked] = {}
 
     async def run(
@@ -91,14 +93,14 @@ class Runner:
         deps: Any = None,
         on_event: OnEvent | None = None,
         begin: Begin | None = None,
+        reply_to: str | None = None,
     ) -> Run:
         """Answer the question that a run waits on. Without an answer, go on as far as possible."""
         run_id = checked_id(run_id, "run id")
         if not isinstance(cast(object, answer), bool | str | None):
             answer = dump_json(answer)
-        request = _Request(
-            Context(user_id(user), deps, run_id), begin or self._begin, on_event, answer=answer
-        )
+        context = Context(user_id(user), deps, run_id)
+        request = _Request(context, begin or self._begin, on_event, answer=answer, reply_to=reply_to)
         return await self._serve(run_id, request)
 
     async def _serve(self, run_id: str, request: _Request) -> Run:
@@ -109,9 +111,7 @@ class Runner:
             if self._store is None:
                 run = await self._in_memory(run_id, request)
             else:
-                key = f"{self._kind}:{run_id}"
-                async with self._store.hold(key):
-                    run = await self._durably(run_id, request, Journal(self._store, key))
+                run = await self._in_store(run_id, request, self._store)
             facts["run"] = run
             return run
 
@@ -119,7 +119,7 @@ class Runner:
         context = request.context
         if parked := self._parked.get(run_id):
             check_user(run_id, parked.context.user, context.user, resuming=request.inputs is None)
-            if request.answer is None:
+            if request.answer_to(parked.wait) is None:
                 return parked.ledger.run(run_id, parked.wait)
             del self._parked[run_id]
             machine, ledger = parked.machine, parked.ledger
@@ -136,8 +136,18 @@ class Runner:
             self._parked[run_id] = _Parked(machine, ledger, stop, context)
         return ledger.run(run_id, stop)
 
+    async def _in_store(self, run_id: str, request: _Request, store: Store) -> Run:
+        key = f"{self._kind}:{run_id}"
+        when_answered = None if request.answer is None else await store.load(key)
+        async with store.hold(key):
+            journal = Journal(store, key)
+            await journal.open()
+            if when_answered is None or when_answered.version != journal.version:
+                # The run moved on while this answer queued, so it now waits on a question that nobody saw.
+                request = replace(request, answer=None)
+            return await self._durably(run_id, request, journal)
+
     async def _durably(self, run_id: str, request: _Request, journal: Journal) -> Run:
-        await journal.open()
         if journal.inputs is not None or journal.result is not None:
             check_user(run_id, journal.user, request.context.user, resuming=request.inputs is None)
         if journal.result is not None:
@@ -150,7 +160,7 @@ class Runner:
             await journal.begin(inputs, request.context.user)
         context = replace(request.context, user=journal.user)
         performer = InProcess(self._models, self._toolbox, context, request.on_event)
-        driver = DurableDriver(performer, run_id, request.on_event, journal, request.answer)
+        driver = DurableDriver(performer, run_id, request.on_event, journal, request.answer_to)
         run = ledger.run(run_id, await driver.drive(machine))
         if run.status != "waiting":
             await journal.end(run)

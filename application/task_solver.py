@@ -116,6 +116,7 @@ class TaskSolver:
         run_id: str,
         answer: Answer | None = None,
         *,
+        reply_to: str | None = None,
         user: str | None = None,
         deps: Any = None,
         on_event: OnEvent | None = None,
@@ -123,8 +124,11 @@ class TaskSolver:
         """Give a waiting run a person's answer, where True or "yes" approves a call, or go on without one.
 
         With `user`, it must be that user's run. Without, the caller is the operator, and may answer any.
+        With `reply_to`, the `waiting.id` that the person saw, the answer counts for no other question.
         """
-        return SolverRun.of(await self._runner.resume(run_id, answer, user, deps, on_event))
+        return SolverRun.of(
+            await self._runner.resume(run_id, answer, user, deps, on_event, reply_to=reply_to)
+        )
 
     def stream(
         self, goal: str, run_id: str | None = None, **options: Unpack[HostOptions]
@@ -136,9 +140,14 @@ class TaskSolver:
         return run_blocking(self.run(goal, run_id, **options))
 
     def resume_sync(
-        self, run_id: str, answer: Answer | None = None, **options: Unpack[HostOptions]
+        self,
+        run_id: str,
+        answer: Answer | None = None,
+        *,
+        reply_to: str | None = None,
+        **options: Unpack[HostOptions],
     ) -> SolverRun:
-        return run_blocking(self.resume(run_id, answer, **options))
+        return run_blocking(self.resume(run_id, answer, reply_to=reply_to, **options))
 
     def _begin(self, inputs: JsonObject, tools: Sequence[ToolSpec]) -> tuple[Machine[Ending], Ledger]:
         """A fresh machine, for a driver: the library's own, or Temporal."""

@@ -125,6 +125,7 @@ class ToolAgent:
         run_id: str,
         answer: Answer | None = None,
         *,
+        reply_to: str | None = None,
         deps: Any = None,
         user: str | None = None,
         output: Any = None,
@@ -133,10 +134,12 @@ class ToolAgent:
         """Answer a waiting run. True or "yes" approves a call, and anything else declines it.
 
         With `user`, it must be that user's run. Without, the caller is the operator, and may answer any.
+        With `reply_to`, the `waiting.id` that the person saw, the answer counts for no other question.
         """
         wanted = self._output_for(run_id, output)
         begin = partial(self._begin, output=wanted)
-        return self._typed(await self._runner.resume(run_id, answer, user, deps, on_event, begin), wanted)
+        run = await self._runner.resume(run_id, answer, user, deps, on_event, begin, reply_to)
+        return self._typed(run, wanted)
 
     def stream(self, question: str | None = None, **options: Unpack[RunOptions]) -> AsyncIterator[RunEvent]:
         """The events of `run` as they happen. The last is `end`, and its data is the run."""
@@ -150,10 +153,11 @@ class ToolAgent:
         run_id: str,
         answer: Answer | None = None,
         *,
+        reply_to: str | None = None,
         output: Any = None,
         **options: Unpack[HostOptions],
     ) -> Run:
-        return run_blocking(self.resume(run_id, answer, output=output, **options))
+        return run_blocking(self.resume(run_id, answer, reply_to=reply_to, output=output, **options))
 
     def _inputs(self, question: str | None, options: RunOptions, output: AnswerType | None) -> JsonObject:
         """All that a store must keep for another process to make the same machine."""

@@ -1,9 +1,12 @@
 """`turnplan agent`: answer a question with the tools of a Python file, and show the steps as they happen."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from ...application.tool_agent import ToolAgent
+from ...domain.agent.run import Run
 from ...domain.errors import InputError
 from .options import add_json, add_model, add_store, required_model_of, store_of
 from .runs import answer_at_terminal, read_tools, report, show_event
@@ -28,6 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 async def run(args: Namespace) -> int:
     if (args.question is None) == (args.resume is None):
         raise InputError("Give either a question, or --resume ID.")
+    with redirect_stdout(sys.stderr):  # What a tool prints is not the result.
+        result = await _answer(args)
+    return report(result, as_json=args.json, is_stored=bool(args.store))
+
+
+async def _answer(args: Namespace) -> Run:
     tools = read_tools(args.tools) if args.tools else ()
     async with required_model_of(args) as llm, store_of(args) as store:
         agent = ToolAgent(
@@ -44,5 +53,5 @@ async def run(args: Namespace) -> int:
         else:
             result = await agent.run(args.question, on_event=show_event)
         while result.waiting and (answer := answer_at_terminal(result.waiting)) is not None:
-            result = await agent.resume(result.id, answer, on_event=show_event)
-    return report(result, as_json=args.json, is_stored=store is not None)
+            result = await agent.resume(result.id, answer, reply_to=result.waiting.id, on_event=show_event)
+    return result

@@ -1,7 +1,9 @@
 """`turnplan solve`: work through a goal in a workspace, and show the plan and its edits as they happen."""
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
 from hashlib import sha256
 from pathlib import Path
 
@@ -46,6 +48,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 async def run(args: Namespace) -> int:
     if args.goal is None and args.resume is None:
         raise InputError("Give a goal, or --resume ID.")
+    with redirect_stdout(sys.stderr):  # What a tool prints is not the result.
+        result = await _set_up_and_solve(args)
+    return report(result, as_json=args.json, is_stored=True)
+
+
+async def _set_up_and_solve(args: Namespace) -> SolverRun:
     async with required_model_of(args) as llm:
         workspace = Workspace(args.workspace)
         args.store = args.store or _own_store(workspace.folder)
@@ -61,7 +69,7 @@ async def run(args: Namespace) -> int:
                 max_seconds=args.max_seconds,
                 max_subtask_steps=args.max_subtask_steps,
             )
-            return report(await _solve(solver, args), as_json=args.json, is_stored=True)
+            return await _solve(solver, args)
 
 
 async def _solve(solver: TaskSolver, args: Namespace) -> SolverRun:
@@ -75,7 +83,7 @@ async def _solve(solver: TaskSolver, args: Namespace) -> SolverRun:
         except NotFound as error:
             raise NotFound(f"{error} Give the --workspace and --store that it began with.") from error
     while result.waiting and (answer := answer_at_terminal(result.waiting)) is not None:
-        result = await solver.resume(result.id, answer, on_event=_show)
+        result = await solver.resume(result.id, answer, reply_to=result.waiting.id, on_event=_show)
     return result
 
 

@@ -50,23 +50,37 @@ class TemporalSolver:
         return await self._go_on(run_id, None, user, resuming=False)
 
     async def resume(
-        self, run_id: str, answer: Answer | None = None, *, user: str | None = None
+        self,
+        run_id: str,
+        answer: Answer | None = None,
+        *,
+        reply_to: str | None = None,
+        user: str | None = None,
     ) -> SolverRun:
         """Answer the question that a run waits on. A run that a failure paused tries again.
 
         With `user`, it must be that user's run. Without, the caller is the operator, and may answer any.
+        With `reply_to`, the `waiting.id` that the person saw, the answer counts for no other question.
         """
-        return await self._go_on(checked_id(run_id, "run id"), answer, user_id(user), resuming=True)
+        return await self._go_on(
+            checked_id(run_id, "run id"), answer, user_id(user), resuming=True, reply_to=reply_to
+        )
 
     async def _go_on(
-        self, run_id: str, answer: Answer | None, user: str | None, *, resuming: bool
+        self,
+        run_id: str,
+        answer: Answer | None,
+        user: str | None,
+        *,
+        resuming: bool,
+        reply_to: str | None = None,
     ) -> SolverRun:
         handle, passed = self._handle(run_id), None
         with _our_errors(run_id):
             owner = await (await handle.describe()).memo_value(wire.USER, None)
             check_user(run_id, owner, user, resuming=resuming)
             _, pause = await _standing(handle)
-            if pause and (answer is not None or "failure" in pause):
+            if pause and ("failure" in pause or (answer is not None and reply_to in (None, pause["id"]))):
                 passed = pause["number"]
                 await handle.signal(wire.ANSWER, args=[True if answer is None else answer, passed])
             return await self._until_stopped(handle, passed)

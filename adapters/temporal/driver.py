@@ -115,7 +115,9 @@ class WorkflowDriver(DurableDriver):
     """Takes each outcome from the journal that an earlier workflow handed on, or else from an activity."""
 
     def __init__(self, host: Host, context: Context, journal: Journal) -> None:
-        super().__init__(_Activities(host, context), str(context.conversation_id), None, journal, None)
+        super().__init__(
+            _Activities(host, context), str(context.conversation_id), None, journal, lambda _: None
+        )
         self._host = host
         self._asked = 0
 

@@ -64,7 +64,7 @@ class SolverWorkflow:
         self._pauses += 1
         self._paused_for = reason
         why = (
-            {"question": reason.question[:500]}
+            {"id": reason.id, "question": reason.question[:500]}
             if isinstance(reason, Waiting)
             else {"failure": to_json(reason)}
         )

@@ -119,11 +119,8 @@ class Asker:
         reading, thoughts = style.read(reply)
         if reading.calls or reading.problems:
             return reading, thoughts
-        if self._expectations.finish and (must_call == self._expectations.finish or len(style.specs) == 1):
-            name = self._expectations.finish
-        elif to_fix and reading.text.lstrip().startswith(("{", "```")):
-            name = to_fix
-        else:
+        name = self._function_meant(reading.text, must_call, to_fix)
+        if name is None:
             return reading, thoughts
         found = style.objects.parse(reading.text, reply.finish_reason)
         if not found.ok:
@@ -134,6 +131,16 @@ class Asker:
         expects = self._expectations
         may_be_answer = expects.text_ends and not must_call and (name != to_fix or expects.output)
         return reading if may_be_answer else replace(reading, problems=(call,)), thoughts
+
+    def _function_meant(self, text: str, must_call: str | None, to_fix: str | None) -> str | None:
+        """The function whose arguments a reply without a call may hold."""
+        finish, specs = self._expectations.finish, self.transcript.style.specs
+        if finish and (must_call == finish or len(specs) == 1):
+            return finish
+        if not text.lstrip().startswith(("{", "```")):
+            return None
+        is_submission = '"success"' in text and '"conclusion"' in text
+        return to_fix or (finish if is_submission else None)
 
 
 def _unwrapped(problems: Sequence[Problem]) -> str:

@@ -110,6 +110,11 @@ class Waiting:
     question: str
     call: ToolCall
 
+    @property
+    def id(self) -> str:
+        """Tells this question from the run's others."""
+        return f"{self.kind}:{self.call.id}"
+
 
 @dataclass(frozen=True, slots=True)
 class RunEvent:

@@ -12,7 +12,7 @@ from .asking import Asker, Proposal
 from .choose_style import style_for
 from .effects import Machine, RunEvent
 from .history import messages_of, split_replies
-from .judging import Expectations
+from .judging import CUT_SHORT, Expectations
 from .ledger import Ledger
 from .node import Task, ToolNode
 from .run import Ending
@@ -85,7 +85,7 @@ class Loop:
         nodes = self._add_nodes(proposal)
         first = nodes[0]
         if ending := self._ending(proposal, first):
-            if first.command is None and proposal.finish_reason in ("length", "content_filter"):
+            if first.command is None and proposal.finish_reason in CUT_SHORT:
                 yield RunEvent("warning", f"The reply was cut short ({proposal.finish_reason}).", first)
             return ending
         if first.command is None:
@@ -151,6 +151,8 @@ class Loop:
         node.status, node.output = "ok", proposal.answer
         if node.command and self._expects.submits_answer and not node.command.arguments["result"]["success"]:
             return Ending("failed", proposal.answer, "The model reported that it did not succeed.")
+        if node.command is None and proposal.finish_reason in CUT_SHORT and self._expects.output is None:
+            return _cut_short(proposal)
         return Ending("done", proposal.answer)
 
     def _repeating(self, nodes: list[ToolNode]) -> Ending | None:
@@ -172,6 +174,12 @@ class Loop:
         for reply in split_replies(node for node in path if node.task is self._task):
             if reply[0].observation or (reply[0].command and reply[0].command.name != self._expects.finish):
                 self._asker.transcript.add(messages_of(reply), [node.thoughts for node in reply])
+
+
+def _cut_short(proposal: Proposal) -> Ending:
+    if proposal.finish_reason == "length":
+        return Ending("limit", proposal.answer, "The answer was cut off. Raise the model's max_tokens.")
+    return Ending("failed", proposal.answer, "The provider's content filter stopped the answer.")
 
 
 def _thought(node: ToolNode) -> str:

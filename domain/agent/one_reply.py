@@ -30,14 +30,32 @@ def ask_for(
 
     Unlike a loop's replies, it is no step.
     """
-    transcript = Transcript(style_for(settings, Offer((), spec, accepts)), task, None)
-    asker = Asker(ledger, transcript, Expectations(spec.name, or_text, check=check))
-    proposal = yield from asker.propose(spec.name if force else None, "")
-    return proposal.answer
+    expects = Expectations(spec.name, or_text, check=check)
+    return _ask(settings, ledger, task, Offer((), spec, accepts), expects, spec.name if force else None)
+
+
+def ask_for_several(
+    settings: Settings,
+    ledger: Ledger,
+    task: Task,
+    spec: ToolSpec,
+    check: Callable[[Json], str | None],
+    *,
+    accepts: JsonObject | None = None,
+) -> Machine[list[JsonObject]]:
+    """The arguments of each call to `spec` in one reply, checked together; none if the gate gave up."""
+    expects = Expectations(spec.name, check=check, several=True)
+    return (yield from _ask(settings, ledger, task, Offer((), spec, accepts), expects, spec.name)) or []
 
 
 def ask_text(settings: Settings, ledger: Ledger, task: Task) -> Machine[str]:
     """One plain reply; empty if the gate gave up. It is no step."""
-    transcript = Transcript(style_for(settings, Offer(())), task, None)
-    proposal = yield from Asker(ledger, transcript, Expectations()).propose(None, "")
-    return proposal.answer or ""
+    return (yield from _ask(settings, ledger, task, Offer(()), Expectations(may_be_empty=True), None)) or ""
+
+
+def _ask(
+    settings: Settings, ledger: Ledger, task: Task, offer: Offer, expects: Expectations, must_call: str | None
+) -> Machine[Json]:
+    transcript = Transcript(style_for(settings, offer), task, None)
+    proposal = yield from Asker(ledger, transcript, expects).propose(must_call, "")
+    return proposal.answer

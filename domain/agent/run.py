@@ -46,7 +46,7 @@ class Run:
                 "status": self.status,
                 "output": self.output,
                 "reason": self.reason,
-                "waiting": self.waiting,
+                "waiting": self.waiting and to_json(self.waiting) | {"id": self.waiting.id},
                 "usage": self.usage,
                 "branched_from": entries[: len(inherited)],
                 "steps": entries[len(inherited) :],

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..agent.builtin import SUBTASK_SUBMIT
 from ..agent.effects import Machine, RunEvent
 from ..agent.judging import Expectations
+from ..agent.ledger import LimitReached
 from ..agent.loop import Loop
 from ..agent.node import ToolNode
 from ..agent.one_reply import ask_for, ask_text
@@ -30,6 +31,7 @@ class Attempt:
     def __init__(self, desk: Desk, plan: Subtask, subtask: Subtask) -> None:
         self._desk, self._plan, self._subtask = desk, plan, subtask
         self._offered = desk.catalogue.for_subtask(subtask)
+        self._claim: Outcome | None = None
         self._summary = ""
         self._summarised = 0
         """How many steps the summary covers."""
@@ -41,10 +43,15 @@ class Attempt:
         self._loop = Loop(self._settings, desk.ledger, task, offer, expects, local=local)
 
     def run(self) -> Machine[Outcome]:
-        claim = yield from self._work()
+        claim = self._claim = yield from self._work()
         reflection = yield from self._desk.fitted(lambda: self._reflect(claim))
         statuses = {step.status for step in _without_submission(self._loop.nodes) if step.command}
         return reviewed(claim, reflection, all_calls_failed=bool(statuses) and "ok" not in statuses)
+
+    def stopped_by(self, limit: LimitReached) -> Outcome:
+        """A claim that was never reflected on is kept, but is no success."""
+        unchecked = f" The agent's report was not checked: {self._claim.conclusion}" if self._claim else ""
+        return Outcome(False, f"Stopped. {limit}{unchecked}")
 
     def _work(self) -> Machine[Outcome]:
         steps = self._desk.rules.max_subtask_steps

@@ -1,19 +1,20 @@
 """The solver as a pure machine: plan, then act, reflect and refine until no subtask is left, then answer."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
 from ..agent.effects import Machine, RunEvent
 from ..agent.ledger import LimitReached
-from ..agent.one_reply import ask_for, ask_text
+from ..agent.one_reply import ask_for, ask_for_several, ask_text
 from ..agent.run import Ending
 from ..jsonvalue import JsonObject
 from .attempt import Attempt
 from .desk import Desk
 from .digests import plan_digest, tools_digest
 from .edits import Edit, Rejection, apply_edit
-from .functions import OPERATIONS, OPERATIONS_ACCEPTS, SPLIT, SPLIT_ACCEPTS, read_edit, read_subtasks
-from .plan import Outcome, Subtask, failures, finish, latest, next_subtask, start
+from .functions import OPERATIONS, OPERATIONS_ACCEPTS, SPLIT, SPLIT_ACCEPTS, read_edits, read_subtasks
+from .plan import Outcome, Subtask, failures, finish, next_subtask, start
 from .triviality import describes_work, needs_tools
 
 
@@ -33,8 +34,6 @@ class Cycle:
             while subtask := next_subtask(self._plan):
                 yield from self._work_on(subtask)
         except LimitReached as limit:
-            if (stopped := latest(self._plan)) and stopped.status == "doing":
-                yield from self._become(finish(self._plan, stopped, Outcome(False, f"Stopped. {limit}")))
             return Ending("limit", self._conclusions() or None, str(limit))
         return (yield from self._close())
 
@@ -48,13 +47,18 @@ class Cycle:
 
     def _work_on(self, subtask: Subtask) -> Machine[None]:
         yield from self._become(start(self._plan, subtask))
-        outcome = yield from Attempt(self._desk, self._plan, subtask).run()
+        attempt = Attempt(self._desk, self._plan, subtask)
+        try:
+            outcome = yield from attempt.run()
+        except LimitReached as limit:
+            yield from self._become(finish(self._plan, subtask, attempt.stopped_by(limit)))
+            raise
         yield from self._become(finish(self._plan, subtask, outcome))
         if outcome.success and outcome.suggestion is None:
             return
-        change = yield from self._desk.fitted(lambda: self._ask_for_edit(subtask, outcome))
-        if isinstance(change, dict) and change["operation"] != "exit":
-            yield from self._edit(read_edit(change))
+        calls = yield from self._desk.fitted(lambda: self._ask_for_edits(subtask, outcome))
+        for edit in read_edits(calls):
+            yield from self._edit(edit)
 
     def _close(self) -> Machine[Ending]:
         """The status comes from the plan alone. The model only puts the result into words."""
@@ -84,16 +88,16 @@ class Cycle:
                 desk.ledger,
                 task,
                 SPLIT,
-                check=lambda arguments: self._objection(self._first_split(arguments)),
+                check=lambda arguments: self._objection([self._first_split(arguments)]),
                 accepts=SPLIT_ACCEPTS,
                 force=not may_answer,
                 or_text=may_answer,
             )
         )
 
-    def _ask_for_edit(self, subtask: Subtask, outcome: Outcome) -> Machine[JsonObject | str | None]:
-        def check(arguments: JsonObject) -> str | None:
-            return None if arguments["operation"] == "exit" else self._objection(read_edit(arguments))
+    def _ask_for_edits(self, subtask: Subtask, outcome: Outcome) -> Machine[list[JsonObject]]:
+        def check(calls: Sequence[JsonObject]) -> str | None:
+            return self._objection(read_edits(calls))
 
         desk = self._desk
         workspace = yield from desk.workspace()
@@ -107,7 +111,9 @@ class Cycle:
             workspace=workspace,
         )
         return (
-            yield from ask_for(settings, desk.ledger, task, OPERATIONS, check, accepts=OPERATIONS_ACCEPTS)
+            yield from ask_for_several(
+                settings, desk.ledger, task, OPERATIONS, check, accepts=OPERATIONS_ACCEPTS
+            )
         )
 
     def _ask_for_answer(self) -> Machine[str]:
@@ -120,9 +126,15 @@ class Cycle:
     def _first_split(self, arguments: JsonObject) -> Edit:
         return Edit("split", self._plan.id, read_subtasks(arguments))
 
-    def _objection(self, edit: Edit) -> str | None:
-        result = apply_edit(self._plan, edit, self._desk.rules.shape)
-        return f"Rejected ({result.code}): {result.message}" if isinstance(result, Rejection) else None
+    def _objection(self, edits: Sequence[Edit]) -> str | None:
+        """The edits of one reply are made in order, and all or none."""
+        plan = self._plan
+        for number, edit in enumerate(edits, 1):
+            plan = apply_edit(plan, edit, self._desk.rules.shape)
+            if isinstance(plan, Rejection):
+                which = f" That was change {number}, and none was made." if len(edits) > 1 else ""
+                return f"Rejected ({plan.code}): {plan.message}{which}"
+        return None
 
     def _edit(self, edit: Edit) -> Machine[None]:
         edited = apply_edit(self._plan, edit, self._desk.rules.shape)

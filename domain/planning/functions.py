@@ -4,7 +4,9 @@ A model is shown XAgent's fields. Plainer spellings that can mean only one thing
 function has a second, wider schema for the gate.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import cast
 
 from ..agent.builtin import SUBTASK_SUBMIT, object_of, optional, text, texts
@@ -115,8 +117,13 @@ SEARCH_TOOLS = ToolSpec(
 )
 
 
-def read_edit(arguments: JsonObject) -> Edit:
-    """From the arguments of `subtask_operations`, for any operation but `exit`."""
+def read_edits(calls: Sequence[JsonObject]) -> list[Edit]:
+    """From the calls to `subtask_operations` before an `exit`. An edit that is said twice is made once."""
+    wanted = takewhile(lambda arguments: arguments["operation"] != "exit", calls)
+    return list(dict.fromkeys(map(_edit, wanted)))
+
+
+def _edit(arguments: JsonObject) -> Edit:
     target = str(arguments.get("target_subtask_id", "")).strip()
     return Edit(arguments["operation"], target, read_subtasks(arguments))
 

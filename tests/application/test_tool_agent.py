@@ -119,7 +119,9 @@ async def test_the_calls_of_one_reply_run_at_the_same_time():
 
 
 async def test_a_blocking_tool_runs_off_the_event_loop():
-    run = await ToolAgent(ScriptedLLM([call("where"), ""]), {"where": lambda: threading.get_ident()}).run("?")
+    run = await ToolAgent(ScriptedLLM([call("where"), "."]), {"where": lambda: threading.get_ident()}).run(
+        "?"
+    )
     assert run.steps[0].output != threading.get_ident()
 
 

@@ -20,6 +20,9 @@ def add(a: int, b: int) -> str:
 @tool(needs_approval=True)
 def wipe() -> str:
     return "wiped"
+
+def shout() -> None:
+    print("noise")
 '''
 
 
@@ -69,3 +72,12 @@ def test_with_nobody_to_ask_the_run_waits_in_the_store(command, capsys, monkeypa
 def test_a_mistake_gets_a_message(words, complaint, capsys):
     assert main(["agent", *words]) == 2
     assert complaint in capsys.readouterr().err
+
+
+def test_what_a_tool_prints_stays_out_of_the_json(command, capsys):
+    words = command(RawCall("shout", {}), "Done.")
+    capsys.readouterr()
+    assert main([*words, "--json", "Go."]) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out)["output"] == "Done."
+    assert "noise" in err

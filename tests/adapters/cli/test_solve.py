@@ -76,3 +76,11 @@ def test_there_is_no_python_tool_unless_it_is_asked_for(solve, tmp_path, flags, 
 def test_a_goal_or_an_id_is_needed(solve):
     status, _, err = solve([""])
     assert status == 2 and "Give a goal" in err
+
+
+def test_what_a_tool_prints_stays_out_of_the_json(solve, tmp_path):
+    (tmp_path / "tools.py").write_text("def shout():\n    print('noise')\n")
+    script = [split("a"), RawCall("shout", {}), submit(), reflect(), "Done."]
+    _, out, err = solve(script, "Go", "--json", "--tools", str(tmp_path / "tools.py"))
+    assert json.loads(out)["output"] == "Done."
+    assert "noise" in err

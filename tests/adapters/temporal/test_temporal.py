@@ -78,6 +78,7 @@ async def test_an_answer_is_a_signal_and_approves_one_call(client, name):
         assert (await remote.resume(name, True)).waiting.call.arguments == {"text": "1.2/1"}
         await client.get_workflow_handle(name).signal("answer", args=[True, 1])  # The first answer, again.
         assert (await remote.resume(name)).status == "waiting"
+        assert (await remote.resume(name, True, reply_to=run.waiting.id)).status == "waiting"
         assert (await remote.resume(name, "no")).status == "done"
     assert done == [("1.1/1", "ann", "pool")]
 

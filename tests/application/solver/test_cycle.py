@@ -265,3 +265,15 @@ def test_bad_options_fail_at_construction(options, message):
 async def test_an_empty_goal_is_refused():
     with pytest.raises(InputError):
         await TaskSolver(ScriptedLLM()).run(" ")
+
+
+async def test_a_submission_is_read_without_the_function_s_name():
+    bare = json.dumps(submit("found it").arguments)
+    run, _ = await solve(split("a"), '{"note": "no submission"}', bare, reflect(), "Done.")
+    assert (run.status, run.plan.children[0].outcome.conclusion) == ("done", "found it")
+
+
+async def test_a_report_is_kept_when_the_budget_leaves_nothing_to_check_it():
+    run, _ = await solve(split("a"), submit("found it"), max_requests=2)
+    assert (run.status, run.plan.status) == ("limit", "failed")
+    assert run.output.endswith("was not checked: found it")
