@@ -1,5 +1,6 @@
 """Cut text into terms. Each Chinese character counts as a word, so no tokenizer is needed."""
 
+import math
 import re
 import unicodedata
 from functools import lru_cache
@@ -61,7 +62,7 @@ def _word_ngrams(word: str) -> dict[str, float]:
     if not is_unspaced(word):
         padded = f"<{word[:30]}>"
         pieces = [padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1)]
-        weights |= dict.fromkeys(pieces, len(pieces) ** -0.25)  # A long word must not drown the short ones.
+        weights |= dict.fromkeys(pieces, math.pow(len(pieces), -0.25))  # Long words must not drown the short.
         weights[f"~{word[:_STEM]}"] = _WORD_WEIGHT
     scale = _FUNCTION_WEIGHT if word in FUNCTION_WORDS else 1
     return {term: weight * scale for term, weight in weights.items()}
