@@ -7,7 +7,7 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal
 
 from ..domain.errors import SetupError
 
@@ -58,7 +58,7 @@ def open_embedder(embedder: Embedder | str | PathLike[str] | None) -> Embedder |
         return embedder
     from .embeddings import OnnxEmbedder
 
-    return OnnxEmbedder(cast("str | PathLike[str]", embedder))
+    return OnnxEmbedder(embedder)
 
 
 def find_bot(path: str | PathLike[str]) -> Path:

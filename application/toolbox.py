@@ -5,7 +5,7 @@ import contextvars
 import inspect
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any, TypeAlias, cast
@@ -116,7 +116,7 @@ async def _run(function: FunctionTool, call: ToolCall, context: Context) -> Tool
     else:
         work, variables = partial(function.function, *args, **keywords), contextvars.copy_context()
         loop = asyncio.get_running_loop()
-        output = await loop.run_in_executor(_threads(os.getpid()), variables.run, _off_loop, work)
+        output = await loop.run_in_executor(_threads(os.getpid()), _off_loop, work, variables)
         if inspect.isawaitable(output):  # A lambda or a plain decorator around an async function.
             output = await output
     return output if isinstance(output, ToolResult) else ToolResult(output)
@@ -134,9 +134,9 @@ def _threads(_pid: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max_workers=64, thread_name_prefix="turnplan-tool")
 
 
-def _off_loop(work: Function) -> Any:
+def _off_loop(work: Callable[[], Any], variables: contextvars.Context) -> Any:
     try:
-        return work()
+        return variables.run(work)
     except StopIteration as error:  # A future cannot carry this one, and would never finish.
         raise RuntimeError("the tool raised StopIteration") from error
 
