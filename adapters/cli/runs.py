@@ -1,6 +1,10 @@
 """What `turnplan agent` and `turnplan solve` share: a file of tools, live steps, approvals and the result."""
 
+import signal
 import sys
+import threading
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...application.toolbox import Toolbox
@@ -34,8 +38,10 @@ def show_event(event: RunEvent) -> None:
 
 def answer_at_terminal(wait: Waiting) -> str | None:
     """A line of standard input, or None if there is no more."""
-    notes.print(f"{safe(wait.question)}{'' if wait.kind == 'question' else ' [y/N]'} ", style="bold", end="")
-    line = sys.stdin.readline()
+    choices = "" if wait.kind == "question" else " [y/N]"
+    with _interruptible():
+        notes.print(f"{safe(wait.question)}{choices} ", style="bold", end="")
+        line = sys.stdin.readline()
     return line.strip() if line else None
 
 
@@ -51,6 +57,19 @@ def report(result: Run, *, as_json: bool, is_stored: bool) -> int:
     elif result.status != "done":
         print_error(f"{result.status}: {result.reason}")
     return 0 if result.status == "done" else 1
+
+
+@contextmanager
+def _interruptible() -> Generator[None]:
+    """On Ctrl-C, asyncio only cancels the task, which a blocked read would never notice."""
+    if threading.current_thread() is not threading.main_thread():  # No other may handle signals.
+        yield
+        return
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _note(text: str, style: str) -> None:

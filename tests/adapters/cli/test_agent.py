@@ -1,5 +1,6 @@
 import io
 import json
+import signal
 
 import pytest
 
@@ -81,3 +82,14 @@ def test_what_a_tool_prints_stays_out_of_the_json(command, capsys):
     out, err = capsys.readouterr()
     assert json.loads(out)["output"] == "Done."
     assert "noise" in err
+
+
+def test_ctrl_c_ends_the_wait_for_an_approval(command, monkeypatch):
+    class Keyboard:
+        def readline(self):
+            signal.raise_signal(signal.SIGINT)
+            pytest.fail("The read went on.")
+
+    words = command(RawCall("wipe", {}), "Wiped.")
+    monkeypatch.setattr("sys.stdin", Keyboard())
+    assert main([*words, "Go."]) == 130
