@@ -1,5 +1,6 @@
 """`turnplan parse --tools FILE`: what the gate makes of the text on standard input."""
 
+import json
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -7,16 +8,13 @@ from pathlib import Path
 from ...domain.calls.limits import MAX_CHARACTERS
 from ...domain.calls.parser import ToolCallParser
 from ...domain.calls.reading import Reading
-from ...domain.calls.syntax.literals import LiteralReader
-from ...domain.calls.syntax.source import Source, Unreadable
-from ...domain.calls.values import is_array, is_object
 from ...domain.errors import SetupError
 from ...domain.functions import ToolLike
-from ...domain.jsonvalue import Json, JsonObject, dump_json
+from ...domain.jsonvalue import JsonObject, dump_json
 from ..files.faults import file_error
 from ..files.python import load_functions
 from ..files.text import read_text
-from ..files.yaml import read_yaml
+from ..tools.folder import ToolFolder
 from .options import add_json
 from .terminal import console, print_json, safe
 
@@ -55,26 +53,21 @@ def run(args: Namespace) -> int:
 def _read_tools(path: Path) -> list[ToolLike]:
     if path.suffix == ".py":
         return list(load_functions(path, imported=False).values())
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        return _json_lines(path)
+    return list(ToolFolder(path).known)
+
+
+def _json_lines(path: Path) -> list[ToolLike]:
     tools: list[ToolLike] = []
-    for value in [read_yaml(path).value] if path.suffix.lower() in (".yaml", ".yml") else _json_values(path):
-        listed = value.get("tools", [value]) if is_object(value) else value
-        tools += listed if is_array(listed) else [listed]
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        try:
+            tools += [json.loads(line)] if line.strip() else []
+        except (ValueError, RecursionError) as error:
+            raise file_error(path, number, "This line is not JSON. Write one tool on each line.") from error
     if not tools:
         raise file_error(path, None, "The file holds no tools. List each as {name, description, parameters}.")
     return tools
-
-
-def _json_values(path: Path) -> list[Json]:
-    """One value, or one on each line."""
-    text = read_text(path)
-    reader, values = LiteralReader(Source(text)), list[Json]()
-    try:
-        while reader.peek():
-            values.append(reader.value())
-    except Unreadable as error:
-        cause = "The file ends inside a value." if error.code == "truncated" else error.message
-        raise file_error(path, text.count("\n", 0, error.at) + 1, f"This is not JSON. {cause}") from error
-    return values
 
 
 def _as_json(reading: Reading) -> JsonObject:

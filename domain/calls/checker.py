@@ -22,7 +22,8 @@ ARGUMENT_KEYS = ("arguments", "parameters", "action_input", "params", "args", "i
 # A namespace that the prompt format put before the name, and a method or header that stuck to its end.
 _AROUND_NAME = re.compile(r"\A(?:functions?|tools?|default_api)[.:]|(?:\.call|<\|.*)\Z", re.S)
 _FENCED = re.compile(r"```\w*+\s*+(\{.*)```", re.S)
-_KEYWORD = re.compile(r"""(\w++) ?= ?["']""")
+_KEYWORD = re.compile(r"""(\w++) ?= ?["'\d]""")
+_ESCAPED = re.compile(r"\\(?=[_*])")
 _LONGEST_NAME = 512
 _NAMES_SHOWN = 30
 _ENCODINGS = 3
@@ -175,7 +176,7 @@ def _object_wanted(given: Json, schema: Schema) -> str:
 
 
 def _without_markdown(value: Json) -> Json:
-    """A model that escapes the underscores in names does so in values too."""
+    """A model that escapes the underscores in names does so in values too, and their asterisks."""
     if is_object(value):
         members = {_without_markdown(key): _without_markdown(item) for key, item in value.items()}
         if len(members) < len(value):
@@ -185,4 +186,4 @@ def _without_markdown(value: Json) -> Json:
         return members
     if is_array(value):
         return [_without_markdown(item) for item in value]
-    return type(value)(value.replace("\\_", "_")) if isinstance(value, str) else value
+    return type(value)(_ESCAPED.sub("", value)) if isinstance(value, str) else value

@@ -1,5 +1,6 @@
 """What the gate makes of a reply: what may be acted on, and what was refused."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -28,6 +29,8 @@ ProblemCode: TypeAlias = Literal[
 
 FINAL_ANSWER = "Final Answer"
 """The action that carries a reply instead of a call."""
+
+_MAY_BE_MARKUP = re.compile(r"\w\(|[<\[{]|```|Action|Final Answer")
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,13 +116,17 @@ class Reading(_Verdict):
         return {"role": "assistant", "content": self.text or None, "tool_calls": calls}
 
     def to_action(self) -> str:
-        """The standard `Action:` block, which every dialect reads back."""
+        """The standard `Action:` block, which every dialect reads back.
+
+        Text beside calls is left out if it could be read back as a call, as an example in it could.
+        """
         if not self.calls:
             self.raise_for_problems()  # A refusal must not turn into an empty answer.
         actions = [{"action": call.name, "action_input": call.arguments} for call in self.calls]
         actions = actions or [{"action": FINAL_ANSWER, "action_input": self.text}]
         block = f"Action:\n```json\n{dump_json(actions if len(actions) > 1 else actions[0])}\n```"
-        return f"{self.text}\n\n{block}" if self.calls and self.text else block
+        has_preface = self.calls and self.text and not _MAY_BE_MARKUP.search(self.text)
+        return f"{self.text}\n\n{block}" if has_preface else block
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,7 +58,7 @@ _ARGUMENTS = Tags(
 GLM45 = Dialect(
     "glm45",
     [
-        Form(r"<tool_call>(?:\s*\n\s*| (?=\S+\s*<arg))?{name}", _ARGUMENTS, "</tool_call>"),
+        Form(r"<tool_call>(?:\s*\n\s*| (?=\S+\s*<(?:arg|/tool_call>)))?{name}", _ARGUMENTS, "</tool_call>"),
         Section("<tool_call>", "</tool_call>"),
     ],
     call="<tool_call>$name\n$arguments</tool_call>",

@@ -12,8 +12,10 @@ from .llama import PYTHONIC
 
 _FENCE = r"```[\w-]{0,20}\s*"
 _PYTHON_CALL = rf"""["'`]?{NAME}["'`]? ?\("""
+_WITH = "(?:function |tool )?with (?:the |these )?(?:following )?"
+# **Parameters:**
 _ARGUMENTS_LABEL = (
-    rf"""(?:with (?:the )?)?[-*"' ]{{0,5}}(?i:{"|".join(ARGUMENT_KEYS)})[*"']{{0,2}} ?[:=]?\*{{0,2}}"""
+    rf"""(?:{_WITH})?[-*"' ]{{0,5}}(?i:{"|".join(ARGUMENT_KEYS)})[*"']{{0,2}} ?[:=]?\*{{0,2}}"""
 )
 # What stands between the name and the brace in: `weather` with parameters: {"city": "Oslo"}
 _THEN_JSON = (
@@ -24,6 +26,7 @@ _SPEAKERS = (
     "USER",
     "Human",
     "Question",
+    "Questions",
     "Q",
     "Instruction",
     "### Instruction",
@@ -44,7 +47,12 @@ LOOSE = replace(
         Form(rf"(?=\[\s*(?:#[^\n]{{0,200}}\s*)?(?:{NAME}|'{NAME}'|\"{NAME}\") ?\()", PYTHON, marked=False),
         Form(rf"{_FENCE}(?=[\[{{])", JSON, "```", marked=False),
         Form(rf"{_FENCE}(?=(?:\[\s*)?{_PYTHON_CALL})", PYTHON, "```", marked=False),
-        Form(r"""\[["']?{tool}["']?[,:]? (?=\w{1,64}=[^{])""", PythonGrammar("]"), marked=False),
+        # [weather, city="Oslo"] and [name="weather", city="Oslo"]
+        Form(
+            r"""\[(?:\w{1,20}=)?["']?{tool}["']?[,:]? (?=\w{1,64}=[^{])""", PythonGrammar("]"), marked=False
+        ),
+        Form(r"\[{tool}\](?=\(\w{1,64}=)", PYTHON, marked=False),
+        Form(r"{tool}\[(?=\w{1,64}=)", PythonGrammar("]"), marked=False),
         Form(r"(?=\{)", JSON, marked=False),
         Form(r"""(?=\[\s*["'{\[])""", JSON, marked=False),
         Form(rf"(?=\[\s*{_PYTHON_CALL})", PYTHON, marked=False),
@@ -60,6 +68,7 @@ LOOSE = replace(
         Section("<function_calls>", "</function_calls>"),
         *(End(f"{speaker}:(?<=\\n{speaker}:)", after_call=True) for speaker in _SPEAKERS),
         End(r"\[INST\]", after_call=True),
+        End(r"assistant(?<=[\])}.]assistant)\n\n", after_call=True),  # A turn header without its tokens.
     ],
     loose=True,
 )

@@ -11,8 +11,8 @@ _BLOCK = Section("<tool_call>", "</tool_call>")
 HERMES = Dialect(
     "hermes",
     [
-        Form(r"<tool_call>(?!\s*\[\s*\w)", JSON, "</tool_call>"),
-        Form(r"<tool_call>", PYTHON, "</tool_call>"),
+        Form(r"<tool_call>(?!\s*(?:\[\s*\w|<function=))", JSON, "</tool_call>"),
+        Form(r"<tool_call>(?!\s*<function=)", PYTHON, "</tool_call>"),
         _BLOCK,
     ],
     call='<tool_call>\n{"name": "$name", "arguments": $arguments}\n</tool_call>',

@@ -4,6 +4,7 @@ import re
 
 from ...jsonvalue import Json, JsonObject
 from ..checker import ARGUMENT_KEYS, WrittenCall, is_schema
+from ..schema.walk import listed
 from ..syntax.literals import LiteralReader, skip_space
 from ..syntax.markers import marker
 from ..syntax.source import Unreadable
@@ -23,6 +24,7 @@ _WRAPPER_KEYS = (
     "function_calls",
     "calls",
 )
+_SCHEMA_WORDS = ("type", "description", "title", "enum", "anyOf", "oneOf", "allOf", "$ref")
 _BOOKKEEPING = frozenset({"id", "type", "index"})
 _NAMED = re.compile(rf"""\b(?:{"|".join(_NAME_KEYS)})["'”]?\s*+[:：]\s*+["'“]({NAME})""")
 _FIRST_KEY = re.compile(rf"""[\[{{\s]++["']({NAME})["']""")
@@ -71,8 +73,8 @@ def calls_in(value: Json, site: Site) -> list[WrittenCall] | None:
         return _from_object(value, site)
     if not is_array(value):
         return None
-    if site.loose and len(value) == 2 and isinstance(value[0], str) and is_object(value[1]):
-        return [WrittenCall(value[0], value[1])] if site.tools.find(value[0]) else None
+    if site.loose and value and isinstance(value[0], str):
+        return _from_pairs(value[::2], value[1::2], site)
     calls: list[WrittenCall] = []
     for item in value:
         found = calls_in(item, site)
@@ -81,6 +83,20 @@ def calls_in(value: Json, site: Site) -> list[WrittenCall] | None:
                 raise _refusal(calls[0].name, f"The list holds {show(item)}, which is not a call.")
             return None
         calls += found
+    return calls
+
+
+def _from_pairs(names: list[Json], arguments: list[Json], site: Site) -> list[WrittenCall] | None:
+    """Each tool's name beside its arguments, or beside a list with the arguments of several calls."""
+    if len(names) != len(arguments):
+        return None
+    calls: list[WrittenCall] = []
+    for name, given in zip(names, arguments, strict=True):
+        each = listed(given)
+        is_tool = isinstance(name, str) and site.tools.find(name)
+        if not (is_tool and each and all(is_object(one) and not _is_definition(one) for one in each)):
+            return None
+        calls += [WrittenCall(name, one) for one in each]
     return calls
 
 
@@ -96,11 +112,8 @@ def _from_object(members: JsonObject, site: Site) -> list[WrittenCall] | None:
             return calls_in(beside | inner if is_object(inner) else inner, site)
     if not site.loose or not members:
         return None
-    if all(
-        site.tools.find(name) and is_object(inner) and not _is_definition(inner)
-        for name, inner in members.items()
-    ):
-        return [WrittenCall(name, inner) for name, inner in members.items()]
+    if calls := _from_pairs(list(members), list(members.values()), site):
+        return calls
     return calls_in(next(iter(members.values())), site) if len(members) == 1 else None
 
 
@@ -113,6 +126,9 @@ def _is_definition(members: JsonObject) -> bool:
 
 
 def _named(members: JsonObject, name_key: str, site: Site) -> WrittenCall | None:
+    values = _filled_in(members.get("parameters")) if site.loose else None
+    if values and "properties" not in site.tools.parameters(members[name_key]):
+        members = members | {"parameters": values}
     if _is_definition(members) and not site.marked:
         return None
     if site.loose:  # In {"function": "add_user", "name": "Ada"}, the name is an argument.
@@ -131,6 +147,19 @@ def _named(members: JsonObject, name_key: str, site: Site) -> WrittenCall | None
         if key in parameters and key not in _BOOKKEEPING and key != "description":
             raise _refusal(name, f"{show(key)} stands outside the arguments. Move it inside them.")
     return WrittenCall(name, _joined(given[0]) if site.loose else given[0], id=_call_id(members))
+
+
+def _filled_in(schema: Json) -> JsonObject | None:
+    """The arguments of a model that copied the tool's schema, and put a value in place of each property."""
+    if not is_schema(schema):
+        return None
+    values: JsonObject = {}
+    for key, given in schema["properties"].items():
+        is_described = is_object(given) and not given.keys().isdisjoint(_SCHEMA_WORDS)
+        if given == {} or (is_described and "value" not in given):
+            return None
+        values[key] = given["value"] if is_described else given
+    return values
 
 
 def _joined(arguments: Json) -> Json:

@@ -10,7 +10,7 @@ from ..syntax.literals import LiteralReader, skip_space
 from ..syntax.markers import marker
 from ..syntax.source import Source, Unreadable
 from ..syntax.strings import whole_characters
-from ..values import is_array, is_object
+from ..values import is_object
 from .call_objects import CallObjectReader, calls_in, name_in
 from .python import PYTHON
 from .site import Site
@@ -133,16 +133,17 @@ def _as_text(call: WrittenCall) -> str:
     return dump_json({"name": call.name, "arguments": call.arguments})
 
 
+def _only_value(value: Json) -> Json:
+    return next(iter(value.values())) if is_object(value) and len(value) == 1 else value
+
+
 def _quoted_calls(value: Json, site: Site) -> list[WrittenCall] | None:
     """Strings that each hold a Python call: in a list, or as the only value of an object."""
-    if is_object(value) and len(value) == 1:
-        value = listed(*value.values())
-    if not is_array(value) or not all(
-        isinstance(item, str) and re.match(r"[\w.\\-]+\(", item) for item in value
-    ):
+    items = [_only_value(item) for item in listed(_only_value(value))]
+    if not all(isinstance(item, str) and re.match(r"\[?[\w.\\-]+\(", item) for item in items):
         return None
     calls: list[WrittenCall] = []
-    for item in value:
+    for item in items:
         inner = Site(Source(item), 0, site.tools, site.opens, None, None, site.marked, site.loose)
         try:
             if not PYTHON.read(inner) or item[inner.at :].strip():

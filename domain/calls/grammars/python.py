@@ -3,6 +3,7 @@
 Python's own parser is not used. It rejects `from=` and `kb-find(...)`, and lets a repeated keyword through.
 """
 
+import re
 from dataclasses import dataclass
 
 from ...jsonvalue import JsonObject
@@ -11,13 +12,16 @@ from ..syntax.keywords import read_keywords
 from ..syntax.literals import LiteralReader
 from ..syntax.markers import marker
 from ..syntax.source import Unreadable
+from .call_objects import calls_in
 from .site import NAME, Site
 
 _CALLEE = marker(
     rf"""(?P<print>print\(\s*(?={NAME}\())?(?P<quote>["'`]?)(?P<name>{NAME})(?P<unquote>["'`]?) ?(?=[(（])"""
 )
 _ANOTHER = marker(rf"[ \t]*[,;\r\n]\s*(?=(?P<name>{NAME})\()")
+_GENERIC_CALLEE = re.compile(r"(?:(?:func(?:tion)?|tool|call|invoke|name)_?)++\d*")
 _AFTER_LIST = marker(r"[ \t]*(?:\r?\n[ \t]*\r?\n|\s*[<`])")
+_ODD_LIST_END = marker(r"[\\)}]\]")
 _STAND_IN = "tool_call"
 """ChatGLM3 calls every tool by this name, and gives the real one before the fence."""
 
@@ -79,7 +83,18 @@ def _read_call(reader: LiteralReader, site: Site) -> WrittenCall:
     except Unreadable as error:
         error.name = site.name or name
         raise
-    return WrittenCall(name, arguments, reader.repairs, reader.text[start : reader.at])
+    call = WrittenCall(name, arguments, reader.repairs, reader.text[start : reader.at])
+    is_wrapper = site.loose and _GENERIC_CALLEE.fullmatch(name) and not site.tools.find(name)
+    return _unwrapped(call, site) if is_wrapper else call
+
+
+def _unwrapped(call: WrittenCall, site: Site) -> WrittenCall:
+    """In `func(name="weather", parameters={...})`, the callee is copied from the prompt's sample."""
+    match calls_in(call.arguments, site):
+        case [inner] if site.tools.find(inner.name):
+            return WrittenCall(inner.name, inner.arguments, call.repairs | {"wrapped_arguments"}, call.raw)
+        case _:
+            return call
 
 
 def _read_list(reader: LiteralReader, site: Site) -> list[WrittenCall]:
@@ -89,6 +104,9 @@ def _read_list(reader: LiteralReader, site: Site) -> list[WrittenCall]:
         while not reader.take("]"):
             calls.append(_read_call(reader, site))
             end = reader.at
+            if site.loose and _ODD_LIST_END.match(site.source, end):
+                calls[-1].repairs.add("outer_brace")
+                reader.at += 1
             if reader.take(",") or reader.take(";") or reader.peek() == "]":
                 continue
             if _AFTER_LIST.match(site.source, end) or (not reader.peek() and site.source.ending == "stop"):

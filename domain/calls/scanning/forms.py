@@ -20,20 +20,35 @@ _SPARE_BRACKETS = marker(r"(?:\s*[}\]]){1,4}")
 
 @dataclass(slots=True)
 class Attempt:
-    """The outcome of reading a form: whole calls, damage, both, or neither if the form does not apply."""
+    """What was read in a form: whole calls, damage, or both."""
 
     calls: list[WrittenCall]
     error: Unreadable | None
     end: int
-    applies: bool = True
-    is_shown: bool = False
-    """It has the shape of a call, but is only being shown. No other form should take it."""
+
+    @property
+    def names(self) -> list[str | None]:
+        return [*(call.name for call in self.calls), *([self.error.name] if self.error else [])]
 
 
-def attempt(form: Form, opened: re.Match[str], site: Site) -> Attempt:
+@dataclass(frozen=True, slots=True)
+class NotThisForm:
+    """The text up to `end` holds no call in this form, though another form may fit it."""
+
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class OnlyShown:
+    """A call that is shown and not made. No other form should take it."""
+
+    end: int
+
+
+def attempt(form: Form, opened: re.Match[str], site: Site) -> Attempt | NotThisForm:
     try:
         if not form.grammar.read(site):
-            return Attempt([], None, site.at, applies=False)
+            return NotThisForm(site.at)
         _close(form, site)
     except Unreadable as error:
         error.name = site.name or error.name

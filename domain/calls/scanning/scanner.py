@@ -16,6 +16,7 @@ from ..syntax.literals import skip_space
 from ..syntax.markers import marker
 from ..syntax.source import NeedMore, Source, Unreadable
 from .calls import CallFinder
+from .forms import Attempt, OnlyShown
 from .lexicon import Entry, Lexicon
 from .mentions import is_mention
 from .output import Output
@@ -83,11 +84,11 @@ class Scanner:
                 text_until, declined = max(text_until, found.end()), None
                 break
             result = self._calls.read(source, entry, entry.rule, found, self._at_start)
-            if result.applies:
+            if isinstance(result, Attempt):
                 self._after_call(entry.rule, result.end, result.error, found.start())
                 return
             text_until = max(text_until, result.end)
-            if result.is_shown:
+            if isinstance(result, OnlyShown):
                 break
             if entry.rule.marked and not self._lexicon.loose:
                 declined = declined or (entry.rule, found)

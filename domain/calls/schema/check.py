@@ -9,7 +9,7 @@ from ...jsonvalue import Json, JsonObject
 from ..limits import MAX_DEPTH
 from ..syntax.source import Unreadable
 from ..values import RawText, is_object
-from .coerce import Coercion
+from .coerce import Coercion, plainly_typed
 from .quick import quick_test
 from .walk import listed, properties_of, subschemas, types_of
 
@@ -53,6 +53,8 @@ class Schema:
 
     def conform(self, value: Json, repairs: set[str], *, from_tags: bool = False) -> Json:
         """The value, repaired so that it fits. Adds to `repairs`, or raises `Unreadable`."""
+        if from_tags and self._surely_fits and (typed := plainly_typed(value, self._root)):
+            value, from_tags = typed, False
         if not from_tags and self._surely_fits and self._surely_fits(value):
             return value
         try:

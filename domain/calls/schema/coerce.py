@@ -16,6 +16,7 @@ _EXACT_FLOATS = 2**53
 _SCALAR = re.compile(
     r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?|true|false|True|False|null|None"
 )
+_SHORT_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
 _NONE: frozenset[str] = frozenset()
 
 
@@ -111,6 +112,25 @@ class Coercion:
         return Repaired(
             [result.value for result in results], _NONE.union(*(result.repairs for result in results))
         )
+
+
+def plainly_typed(members: JsonObject, schema: JsonObject) -> JsonObject | None:
+    """What `Coercion` makes of text from tags, if each is a string or a simple scalar of a declared type."""
+    declared = schema.get("properties", {})
+    typed = dict(members)
+    for key, raw in members.items():
+        if not isinstance(raw, RawText):
+            continue
+        wanted = part.get("type") if is_object(part := declared.get(key)) else None
+        if wanted == "string":
+            typed[key] = str(raw)
+        elif wanted == "boolean" and raw in ("true", "false"):
+            typed[key] = raw == "true"
+        elif wanted in ("integer", "number") and _SHORT_INTEGER.fullmatch(raw):
+            typed[key] = int(raw)
+        else:
+            return None
+    return typed
 
 
 def _then(first: Repaired, second: Repaired) -> Repaired:

@@ -197,7 +197,9 @@ class LiteralReader:
             key = self.key()
             if key is None:
                 raise self.fail("syntax", "a key in double quotes")
-            if not self.take(":"):
+            if self.take("="):
+                self._note("python_literals")
+            elif not self.take(":"):
                 raise self.fail(
                     "syntax", 'a colon. Write numbers without separators, and \\" for a quote in a string'
                 )

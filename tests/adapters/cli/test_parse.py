@@ -30,6 +30,7 @@ def test_calls_repairs_and_refusals_are_shown(parse):
     ("name", "tools"),
     [
         ("tools.json", json.dumps({"tools": [{"type": "function", "function": TOOLS[0]}]})),
+        ("tools.json", json.dumps({"functions": [TOOLS[0] | {"description": "天气 🌦"}]}, indent="\t")),
         ("tools.jsonl", "\n".join(map(json.dumps, TOOLS))),
         ("tools.yaml", "- name: weather\n  parameters: {type: object}\n"),
         ("tools.py", "def weather(city: str): ...\n"),
@@ -44,7 +45,7 @@ def test_tools_come_from_json_yaml_or_python(parse, name, tools):
     ("options", "tools", "said"),
     [
         ([], "[\n{oops}]", "tools.json:2"),
-        ([], "", "no tools"),
+        ([], "", "No function schema"),
         ([], "[3]", "tools.json"),
         (["--dialect", "x"], None, "hermes"),
     ],
@@ -52,3 +53,8 @@ def test_tools_come_from_json_yaml_or_python(parse, name, tools):
 def test_bad_input_is_named(parse, options, tools, said):
     status, shown = parse(CALL, *options, tools=tools)
     assert status == 2 and said in shown
+
+
+def test_a_bad_line_of_json_lines_is_named(parse):
+    status, shown = parse(CALL, name="tools.jsonl", tools=json.dumps(TOOLS[0]) + "\n{oops}")
+    assert status == 2 and "tools.jsonl:2" in shown

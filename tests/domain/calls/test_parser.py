@@ -243,3 +243,19 @@ def test_a_user_can_add_a_dialect_and_check_it():
     check_dialect(Dialect("mine", [form], call="@@$name $arguments@@end"), examples=20)
     with pytest.raises(AssertionError, match="should give"):
         check_dialect(Dialect("mine", [form], call="@$name $arguments"), examples=5)
+
+
+def test_an_example_beside_a_call_is_not_read_back_from_its_action():
+    parser = parser_for("loose")
+    reading = parser.parse('[weather(city="Oslo")]\n\nAlternatively:\n[weather(city="Rome")]')
+    assert pairs(parser.parse(reading.to_action()).calls) == pairs([OSLO])
+
+
+def test_a_call_in_a_sentence_that_was_cut_is_not_taken():
+    assert not parser_for("loose").parse("The function get_time() ret", "length").calls
+
+
+def test_a_refused_call_may_be_corrected_but_not_replaced():
+    refused = '[weather("Oslo")]\nOr, written out:\n'
+    assert pairs(parser_for("loose").parse(refused + '[weather(city="Oslo")]').calls) == pairs([OSLO])
+    assert not parser_for("loose").parse(refused + "[get_time()]").calls

@@ -7,6 +7,8 @@ from support.gate import OSLO, ROME, TIME, pairs, parser_for, streamed
 CITY = '{"city": "Oslo"}'
 CALL = '{"name": "weather", "arguments": {"city": "Oslo"}}'
 FERRY = ("search", {"query": "ferry times"})
+PAGE = ("kb.find-page", {"page_no": 1, "from": "a*b"})
+COPIED_SCHEMA = '{"name": "weather", "parameters": {"type": "object", "properties": {"city": %s}}}'
 QWEN = "<tool_call>\n<function=weather>\n<parameter=city>\n"
 QWEN_END = "</function>\n</tool_call>"
 KIMI = "<|tool_calls_section_begin|><|tool_call_begin|>%s<|tool_call_argument_begin|>%s<|tool_call_end|>"
@@ -52,6 +54,7 @@ PITFALLS = {
         ("<tool_call>weather<arg_key>city</arg_key><arg_value>Oslo</tool_call>", [OSLO]),
         (f"<tool_call>weather\n{CITY}\n</tool_call>", [OSLO]),
         ("<tool_call>get_time\n</tool_call>", [TIME]),
+        ("<tool_call> get_time </tool_call>", [TIME]),
         ("<tool_call>weather<arg_key>city</arg_key></tool_call>", None),
         ("<tool_call>weather<arg_key>city</arg_key><arg_value>Oslo</arg_value>", None),
         (
@@ -295,6 +298,34 @@ PITFALLS = {
             "<days>2</days>\n</parameters>\n</invoke></function_calls>",
             [ROME],
         ),
+        ('[weather](city="Oslo")', [OSLO]),
+        ('[weather[city="Oslo"]]', [OSLO]),
+        ('[name="weather", city="Oslo"]', [OSLO]),
+        ('[func1(name="weather", city="Oslo")]', [OSLO]),
+        ('\\[weather(city="Oslo")\\]', [OSLO]),
+        ('[weather(city="Oslo"))]', [OSLO]),
+        ('[weather({city="Oslo"})]', [OSLO]),
+        ('[{"call": "weather(city=\'Oslo\')"}]', [OSLO]),
+        (f'["weather", {CITY}, "get_time", {{}}]', [OSLO, TIME]),
+        (f'{{"weather": [{CITY}, {{"city": "Rome", "days": 2}}]}}', [OSLO, ROME]),
+        ('{"name": "weather", "parameters": "days=2, city=\'Rome\'"}', [ROME]),
+        (f"Use the `weather` function with these parameters:\n```json\n{CITY}\n```", [OSLO]),
+        (COPIED_SCHEMA % '"Oslo"', [OSLO]),
+        (COPIED_SCHEMA % '{"type": "string", "value": "Oslo"}', [OSLO]),
+        ('[get\\_time(), kb.find-page(page\\_no=1, from="a\\*b")]', [TIME, PAGE]),
+        ('[weather(city="Oslo")] and [weather(city="Rome", days=2)]', [OSLO, ROME]),
+        ('[weather(city="Oslo")]assistant\n\n[get_time()]', [OSLO]),
+        ('[weather(city="Oslo")] Note: days is not required.', [OSLO]),
+        ('[weather(city="Oslo")]\n\nThe other functions are not relevant.', [OSLO]),
+        ('`get_time` is not relevant.\n[weather(city="Oslo")]', [OSLO]),
+        ('The days are not given, so the call is: [weather(city="Oslo")]', [OSLO]),
+        ('The question lacks the days. With the default:\n[weather(city="Oslo")]', [OSLO]),
+        (COPIED_SCHEMA % '{"type": "string"}', None),
+        ('[book(name="weather", city="Oslo")]', None),
+        ('[weather(city="Oslo"), days=2)]', None),
+        ('[weather(city="<city>")]', None),
+        ('[weather(city="YOUR_CITY")]', None),
+        ('```python\nbook_flight(to="Riga")\n```', None),
         ('```python\ncity = "Oslo"\nweather(city=city)\n```', None),
         ('```python\nr = weather("Oslo")\n```', None),
         ('Sure:\n[book_flight(to="Riga")]', None),
@@ -309,7 +340,12 @@ SHOWN_IN_LOOSE = [
     'None of the functions can do that. The nearest is:\n```\nweather(city="Oslo")\n```',
     'I called weather(city="Oslo") and it returned 4.',
     'Try search(query=weather(city="Oslo")) yourself.',
-    '```python\nprint(sep="")\n```',
+    'Like so:\n```python\nprint(sep="")\n```',
+    "f(x=2) equals 4.",
+    'This tool cannot book ships. It is used like this:\n[weather(city="Oslo")]',
+    'The question lacks a city. For example:\n[weather(city="Oslo")]',
+    '[weather(city="Oslo")]\n\nHowever, this function is not suitable for tides.',
+    "The only tool is get_time(), which is unrelated.",
     '```json\n{"name": "Ada", "tags": ["weather"]}\n```',
     '{"note": "see weather(city=\'Oslo\') for more"}',
 ]
