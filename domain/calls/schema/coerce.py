@@ -114,8 +114,10 @@ class Coercion:
         )
 
 
-def plainly_typed(members: JsonObject, schema: JsonObject) -> JsonObject | None:
+def plainly_typed(members: Json, schema: JsonObject) -> JsonObject | None:
     """What `Coercion` makes of text from tags, if each is a string or a simple scalar of a declared type."""
+    if not is_object(members):
+        return None
     declared = schema.get("properties", {})
     typed = dict(members)
     for key, raw in members.items():

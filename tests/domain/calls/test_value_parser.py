@@ -80,3 +80,7 @@ def test_the_policy_applies():
 def test_no_text_raises(before, after):
     reading = PARSER.parse(f'{before}{{"n": 1}}{after}')
     assert not reading.ok or reading.value == {"n": 1}
+
+
+def test_prose_in_place_of_an_object_is_refused():
+    assert not ValueParser({"type": "object"}).parse("fine").ok
