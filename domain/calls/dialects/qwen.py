@@ -6,6 +6,7 @@ from ..grammars.python import PYTHON
 from ..grammars.tags import Tags
 
 _STOP = ("<|im_end|>", "<|endoftext|>")
+_WITHOUT_OPENER = r'(?=\{"name"[^\n]{1,2000}\n?</tool_call>)'
 _BLOCK = Section("<tool_call>", "</tool_call>")
 
 HERMES = Dialect(
@@ -15,6 +16,7 @@ HERMES = Dialect(
         Form(r"<tool_call>(?!\s*<function=)", PYTHON, "</tool_call>"),
         _BLOCK,
     ],
+    lookalikes=[Form(_WITHOUT_OPENER, JSON, "</tool_call>", place="line", marked=False)],
     call='<tool_call>\n{"name": "$name", "arguments": $arguments}\n</tool_call>',
     example='<tool_call>\n{"name": <function-name>, "arguments": <args-json-object>}\n</tool_call>',
     stop=_STOP,

@@ -20,7 +20,8 @@ _ANY_TOOL = _ACTION + r"""\s*(?!None\b|N/A)[`"'\[*]{0,2}{name}(?:\(\))?[`"'\]*]{
 _KNOWN_TOOL = _ANY_TOOL.replace("{name}", "{tool}")
 # Action: Look It Up
 _IN_WORDS = _ACTION + r"\s*(?!None\b|N/A|Final Answer)(?P<name>[^\s{`][^\n{`]{0,80})\n"
-_BLOB = r"\s*(?:```\w{0,20}\s*)?(?:\[\s*)?\{\s*"
+# ```json [{  The brace is doubled by a model that copies it from a prompt template.
+_BLOB = r"\s*(?:```\w{0,20}\s*)?(?:\[\s*)?\{\{?\s*"
 _ACTION_KEY = r"""["'“]?action(?:_input)?["'”]?\s*[:：]"""
 # ```json {"action":
 _FENCED_ACTION = rf"(?=```\w{{0,20}}\s*(?:\[\s*)?\{{\s*{_ACTION_KEY})"

@@ -14,7 +14,10 @@ from ..syntax.source import Unreadable
 from ..values import excerpt
 
 # What is left over when a stray quote or brace has ended the arguments too early.
-_DEBRIS = marker(r"""[ \t]*["'{]|[\s}\]]{0,40},?\s*["'][^"'\n]{1,100}["']\s*:|[^\n<\[`]{0,200}["']\s?\}""")
+_DEBRIS = marker(
+    r"""[ \t]*["'{]|[\s}\]]{0,40},?\s*["'][^"'\n]{1,100}["']\s*:|[^\n<\[`]{0,200}["']\s?\}"""
+    r"| ?[*+] ?[\d\[]"  # Or when the calls are part of an expression, such as `[...] * 3`.
+)
 _SPARE_BRACKETS = marker(r"(?:\s*[}\]]){1,4}")
 
 

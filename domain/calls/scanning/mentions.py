@@ -15,6 +15,8 @@ _EXAMPLE_FOLLOWS = re.compile(
     r"[,:，：]? ?\Z",
     re.I,
 )
+# An opening quotation mark in a sentence, a block quote, or an indented block that a colon introduces.
+_QUOTATION_FOLLOWS = re.compile(r"""(?:[\w:,] ["“]|[：\u4e00-\u9fff][“「]|(?:\A|\n)> |:\n\n {4})\Z""")
 
 
 def is_mention(source: Source, found: re.Match[str], *, surely: bool) -> bool:
@@ -32,5 +34,6 @@ def is_mention(source: Source, found: re.Match[str], *, surely: bool) -> bool:
 
 
 def introduces_example(prose: str) -> bool:
-    """Whether the sentence so far says that what comes next in it is only shown."""
-    return _EXAMPLE_FOLLOWS.search(prose[-40:]) is not None
+    """Whether the text so far says that what comes next is only shown."""
+    recent = prose[-40:]
+    return bool(recent and (_EXAMPLE_FOLLOWS.search(recent) or _QUOTATION_FOLLOWS.search(recent)))

@@ -9,6 +9,11 @@ CALL = '{"name": "weather", "arguments": {"city": "Oslo"}}'
 FERRY = ("search", {"query": "ferry times"})
 PAGE = ("kb.find-page", {"page_no": 1, "from": "a*b"})
 COPIED_SCHEMA = '{"name": "weather", "parameters": {"type": "object", "properties": {"city": %s}}}'
+QUOTED = [
+    f'The log says "<tool_call>{CALL}</tool_call>" was sent.',
+    f"> <tool_call>{CALL}</tool_call>\n\nThat line is a call.",
+    f"The syntax:\n\n    <tool_call>{CALL}</tool_call>\n\nThat is all.",
+]
 QWEN = "<tool_call>\n<function=weather>\n<parameter=city>\n"
 QWEN_END = "</function>\n</tool_call>"
 KIMI = "<|tool_calls_section_begin|><|tool_call_begin|>%s<|tool_call_argument_begin|>%s<|tool_call_end|>"
@@ -63,6 +68,8 @@ PITFALLS = {
         ),
     ],
     "hermes": [
+        (f"Sure.\n{CALL}\n</tool_call>", [OSLO]),
+        *((text, text) for text in QUOTED),
         (f"<tool_call>\n```json\n{CALL}\n```\n</tool_call>", [OSLO]),
         (f"<tool_call>{CALL}\n<tool_call>{CALL}", [OSLO, OSLO]),
         (f"<tool_call>{CALL}}}</tool_call>", [OSLO]),
@@ -134,6 +141,7 @@ PITFALLS = {
         ('{"name": "weather", "population": 3}', '{"name": "weather", "population": 3}'),
     ],
     "pythonic": [
+        ("[get_time()] * 3", None),
         ('[kb.find-page(from="a", page_no=-1_000)]', [("kb.find-page", {"from": "a", "page_no": -1000})]),
         ("[remove(paths=('a',), dry_run=true,)]", [("remove", {"paths": ["a"], "dry_run": True})]),
         (r"[save(path='a', text=r'\d\n')]", saved(r"\d\n")),
@@ -242,6 +250,7 @@ PITFALLS = {
         ("Thought: I cannot help with that.", "I cannot help with that."),
     ],
     "structured_chat": [
+        ('Action:\n```json\n{{"action": "get_time", "action_input": {{}}}}\n```', None),
         (f'Thought: look\nAction:\n{{"action": "weather", "action_input": {CITY}}}\nObservation: 4', [OSLO]),
         (f'{{"action": "weather", "action_input": {CITY}}}', [OSLO]),
         ('I will search.\n```json\n{"action": "search", "action_input": "ferry times"}\n```', [FERRY]),
