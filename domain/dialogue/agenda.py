@@ -68,12 +68,11 @@ def take_typed_id(draft: Draft) -> None:
 def take_named_cards(draft: Draft, plan: TurnPlan) -> None:
     """A question may name its subject by id, itself or in the unclear message just before it."""
     state = draft.state
-    situation = Situation(draft.heard, state, draft.bot.flows, draft.arrival.now)
     said = [draft.heard, state.clarification.text if state.clarification else ""]
-    texts = [text for text in said if from_payload(text) is None]
     for intent in filter(None, map(draft.bot.knowledge.get, plan.intents)):
         if (kind := intent.needs_focus) and not (state.pending and state.pending.focus):
-            cards = (typed_card(text, kind, situation) for text in texts)
+            situation = Situation(draft.heard, state, draft.bot.flows, draft.arrival.now)
+            cards = (typed_card(text, kind, situation) for text in said if from_payload(text) is None)
             if card := next(filter(None, cards), None):
                 state.focus, state.subject = card, None
 

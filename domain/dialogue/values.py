@@ -8,11 +8,12 @@ from enum import Enum
 from hashlib import blake2b
 from json import JSONEncoder
 from math import isfinite
+from types import NoneType
 from typing import Annotated, Any, TypeAlias, cast
 
 from pydantic import BaseModel, BeforeValidator, PlainSerializer, ValidationInfo
 
-from ..jsonvalue import Json
+from ..jsonvalue import Json, JsonObject
 
 STORED = {"stored": True}
 """The pydantic context under which a `Value` is read from its stored form."""
@@ -26,15 +27,18 @@ _READERS: Mapping[str, Callable[[Json], Any]] = {
     "$float": float,
     "$pairs": lambda pairs: {key: _restored(item) for key, item in pairs},
 }
+_SCALARS = frozenset({NoneType, str, int, bool, float, *_TAGS})
 _CANONICAL = JSONEncoder(sort_keys=True, default=str, check_circular=False)
 
 
 def plain(value: Any) -> Any:
     """A copy made of JSON values, decimals, dates and times. Objects become dicts of their fields."""
-    if value is None or type(value) in (str, int, bool, float) or type(value) in _TAGS:
+    if type(value) in _SCALARS:
         return value
+    if type(value) is list:
+        return [plain(item) for item in cast("list[Any]", value)]
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in cast(Mapping[Any, Any], value).items()}
+        return {str(key): plain(item) for key, item in cast("Mapping[Any, Any]", value).items()}
     if isinstance(value, Enum):
         return plain(value.value)
     if isinstance(value, int | float):  # A subclass, such as NumPy's.
@@ -67,7 +71,7 @@ def _stored(value: Any) -> Json:
     if value is None or type(value) is str:
         return value
     if isinstance(value, dict):
-        items = {key: _stored(item) for key, item in cast(dict[str, Any], value).items()}
+        items = {key: _stored(item) for key, item in cast("dict[str, Any]", value).items()}
         looks_tagged = len(items) == 1 and next(iter(items)) in _READERS
         return {"$pairs": list(items.items())} if looks_tagged else items
     if isinstance(value, list):
@@ -80,7 +84,7 @@ def _stored(value: Any) -> Json:
 
 def _restored(value: Json) -> Any:
     if isinstance(value, dict):
-        items = cast(dict[str, Json], value)
+        items = cast(JsonObject, value)
         if len(items) == 1 and (tag := next(iter(items))) in _READERS:
             return _READERS[tag](items[tag])
         return {key: _restored(item) for key, item in items.items()}

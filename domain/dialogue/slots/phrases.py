@@ -12,6 +12,7 @@ from .text import fold
 _PUNCTUATION = re.compile(r"[^\w'👍👌✅👎❌]+|_|(?<![a-z])'|'(?![a-z])")
 # A place that is not inside an English word.
 _EDGE = r"(?:(?<![a-z0-9'])|(?![a-z0-9']))"
+_INSIDE_A_WORD = re.compile(r"(?<=[a-z0-9'])(?=[a-z0-9'])")
 _LONGEST = 120  # No set phrase is this long, and the limit bounds the search.
 
 
@@ -44,63 +45,73 @@ class Phrases:
         return Phrases(*self._patterns, *other._patterns)
 
     @cached_property
-    def _compiled(self) -> re.Pattern[str]:
-        # POSIX matching takes the longest alternative, so the order of a list does not matter.
-        return cast(
-            "re.Pattern[str]", regex.compile(f"{_EDGE}(?:{'|'.join(self._patterns)}){_EDGE}", regex.POSIX)
-        )
+    def _any(self) -> re.Pattern[str]:
+        """Tells whether a phrase is there. Mostly none is, and `re` finds that out sooner than `regex`."""
+        return re.compile(f"{_EDGE}(?:{'|'.join(self._patterns)}){_EDGE}")
+
+    @cached_property
+    def _longest(self) -> re.Pattern[str]:
+        """POSIX matching takes the longest alternative, so the order of a list does not matter."""
+        return cast("re.Pattern[str]", regex.compile(self._any.pattern, regex.POSIX))
 
     def search(self, words: str) -> re.Match[str] | None:
-        return self._compiled.search(words)
+        first = self._any.search(words)
+        return first and self._longest.match(words, first.start())
 
     def spans(self, words: str) -> list[tuple[int, int]]:
-        return [match.span() for match in self._compiled.finditer(words)]
+        first = self._any.search(words)
+        return [match.span() for match in self._longest.finditer(words, first.start())] if first else []
 
     def opening(self, words: str) -> re.Match[str] | None:
-        return self._compiled.match(words)
+        return self._any.match(words) and self._longest.match(words)
 
     def ends(self, words: str) -> bool:
         tail = words.rstrip()[-_LONGEST:]
-        return any(match.end() == len(tail) for match in self._compiled.finditer(tail))
+        spans = self.spans(tail)
+        return bool(spans) and spans[-1][1] == len(tail)
 
     def removed_from(self, words: str) -> str:
-        return " ".join(self._compiled.sub(" ", words).split())
+        rest = self._longest.sub(" ", words) if self._any.search(words) else words
+        return " ".join(rest.split())
 
     def make_up(self, words: str, also: "Phrases | None" = None) -> bool:
         """Whether the words are one or more of these phrases, with only politeness and `also` around them."""
-        if len(words) > _LONGEST or not self.search(words):
+        if len(words) > _LONGEST or not self._any.search(words):
             return False
+        if self._any.fullmatch(words):
+            return True
         fillers = (POLITE, also) if also else (POLITE,)
-        reached = {(0, False)}
-        for start in range(len(words)):
-            for found in (False, True):
-                if (start, found) not in reached:
-                    continue
-                if words[start] == " ":
-                    reached.add((start + 1, found))
-                    continue
-                reached.update((end, True) for end in self._ends(words, start))
-                reached.update((end, found) for each in fillers for end in each._ends(words, start))
-        return (len(words), True) in reached
+        reached = {0: False}  # Each place that phrases lead up to, and whether one of them can be ours.
+        for start, character in enumerate(words):
+            if start not in reached:
+                continue
+            if character == " ":
+                passed = [start + 1]
+            else:
+                reached.update(dict.fromkeys(self._ends(words, start), True))
+                passed = [end for each in fillers for end in each._ends(words, start)]
+            for end in passed:
+                reached[end] = reached[start] or reached.get(end, False)
+        return reached.get(len(words), False)
 
     def _ends(self, words: str, start: int) -> list[int]:
         """Every place where a phrase that begins at `start` can end."""
-        longest = self._compiled.match(words, start)
+        longest = self._any.match(words, start) and self._longest.match(words, start)
         if longest is None:
             return []
-        ends = range(start + 1, longest.end() + 1)
-        whole = (end for end in ends if not _inside_a_word(words, end))
-        return [end for end in whole if self._compiled.fullmatch(words, start, end)]
+        whole = (end for end in range(start + 1, longest.end() + 1) if not _INSIDE_A_WORD.match(words, end))
+        return [end for end in whole if self._any.fullmatch(words, start, end)]
+
+
+def following(*texts: str) -> str:
+    """A pattern for the place after any of these. In `re`, one look-behind can have only one width."""
+    return "(?:" + "|".join(f"(?<={text})" for text in texts) + ")"
 
 
 @lru_cache(maxsize=4096)
 def _literal(names: tuple[str, ...]) -> Phrases:
     plain = sorted(set(map(plain_words, names)) - {""})
     return Phrases(*(re.escape(name) + ("s?" if name.isascii() else "") for name in plain), "(?!)")
-
-
-def _inside_a_word(words: str, place: int) -> bool:
-    return re.fullmatch("[a-z0-9']{2}", words[place - 1 : place + 1]) is not None
 
 
 POLITE = Phrases(

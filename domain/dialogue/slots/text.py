@@ -18,6 +18,7 @@ END = r"(?![a-z0-9])"
 
 _QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
 _HAS_HAN = re.compile(f"[{HAN}]")
+_MAY_BE_WIDE = re.compile(rf"[^\x00-\x7f{HAN}]")
 
 
 def in_language(text: str | Mapping[str, str], language: str) -> str:
@@ -50,7 +51,7 @@ def wordings(text: Text | None) -> list[str]:
 
 def narrow(text: str) -> str:
     """Turn full-width characters into ordinary ones. The length is kept, so offsets stay true."""
-    return text if text.isascii() else "".join(map(_narrow_character, text))
+    return text if text.isascii() else _MAY_BE_WIDE.sub(lambda found: _narrow_character(found[0]), text)
 
 
 @lru_cache(maxsize=256)

@@ -115,16 +115,23 @@ def pointed_choice(situation: Situation) -> Understood | None:
         value = _choice(situation.text, form, form.asked, options) if value is None else value
         if value is not None:
             return _set({form.asked: value})
+    return _changed_choice(situation) if situation.running and not situation.expects_free_text else None
+
+
+def _changed_choice(situation: Situation) -> Understood | None:
+    """Another option for a slot that is already filled."""
+    form = situation.form
+    offers = {
+        name: options for name in form.filled if (options := form.slots[name].offered(form.scenes[name]))
+    }
+    if not offers or not (is_correcting(situation.text) or words.IN_ADDITION.search(situation.words)):
+        return None
     text = words.CHANGING.removed_from(situation.words)
-    is_change = is_correcting(situation.text) or words.IN_ADDITION.search(situation.words)
     # Away from its question, a bare number is no place in a list.
-    is_plain = not NEGATION.search(text) and not BARE_NUMBER.fullmatch(words.AROUND.removed_from(text))
-    if situation.running and is_change and is_plain and not situation.expects_free_text:
-        offers = {name: form.slots[name].offered(form.scenes[name]) for name in form.filled}
-        fitting = {name: v for name in offers if (v := _choice(text, form, name, offers[name])) is not None}
-        if len(fitting) == 1:
-            return _set(_added_to_lists(fitting, situation), sure=False)
-    return None
+    if NEGATION.search(text) or BARE_NUMBER.fullmatch(words.AROUND.removed_from(text)):
+        return None
+    fitting = {name: v for name in offers if (v := _choice(text, form, name, offers[name])) is not None}
+    return _set(_added_to_lists(fitting, situation), sure=False) if len(fitting) == 1 else None
 
 
 def _choice(text: str, form: Form, name: str, options: tuple[Option, ...]) -> Json:

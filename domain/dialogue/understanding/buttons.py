@@ -6,10 +6,12 @@ from pydantic import ValidationError
 
 from ..turn_plan import TurnPlan
 
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
+
 
 def to_payload(plan: TurnPlan) -> str:
     tracks = {track: value for track, value in plan.to_dict().items() if value is not None}
-    return "/" + json.dumps(tracks, ensure_ascii=False, separators=(",", ":"))
+    return "/" + _COMPACT.encode(tracks)
 
 
 def from_payload(text: str) -> TurnPlan | None:

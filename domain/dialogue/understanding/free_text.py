@@ -1,6 +1,7 @@
 """Find text that has no set form, such as a reason or an address, by what introduces it or by its shape."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..slots import TextSlot
 from ..slots.phrases import Phrases, blanked, plain_words
@@ -29,6 +30,7 @@ class Stretch:
         return blanked(text, [(self.start, self.end)])
 
 
+@lru_cache(maxsize=4096)
 def kind_of_text(name: str) -> words.TextKind | None:
     return next((kind for kind in words.TEXT_KINDS if kind.slots.search(plain_words(name))), None)
 

@@ -7,7 +7,12 @@ from ..slots.phrases import plain_words
 from ..slots.text import HAN, base_language
 from .words import grammar, values
 
-_SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "ru": "[\u0400-\u04ff]", "zh": f"[{HAN}]"}
+_SCRIPTS = {
+    "ja": re.compile("[\u3040-\u30ff]"),
+    "ko": re.compile("[\uac00-\ud7af]"),
+    "ru": re.compile("[\u0400-\u04ff]"),
+    "zh": re.compile(f"[{HAN}]"),
+}
 _LATIN_WORD = re.compile(r"(?<![a-z0-9'])(?:i|[a-z']{2,})(?![a-z0-9'])")
 
 
@@ -40,7 +45,7 @@ def _written_in(plain: str, *, is_first: bool) -> str | None:
     ]
     english = sum(word in grammar.ENGLISH_GRAMMAR for word in latin)
     for language, script in () if plain.isascii() else _SCRIPTS.items():
-        if re.search(script, plain):
+        if script.search(plain):
             if english >= 2 and not grammar.CHINESE_GRAMMAR.search(plain):
                 return "en"
             return language if is_first or not _is_name_or_address(plain) else None

@@ -38,7 +38,8 @@ class _Spot:
 
 
 def find_values(text: str, form: Form) -> Found:
-    spots = _spots(text, form)
+    if not (spots := _spots(text, form)):
+        return Found({}, (), ())
     taken_back = [spot for spot in spots if _is_taken_back(spot, form)]
     withdrawn = tuple(name for spot in taken_back for name in spot.readings if _is_current(spot, name, form))
     given: dict[str, list[_Spot]] = {}
@@ -56,7 +57,7 @@ def find_values(text: str, form: Form) -> Found:
 
 
 def spans_of_values(text: str, form: Form) -> list[tuple[int, int]]:
-    return [(spot.start, spot.end) for spot in _spots(text, form)]
+    return [(each.start, each.end) for each in _pieces(text, form)]
 
 
 def left_over(text: str, found: Found, form: Form) -> str:
@@ -78,14 +79,22 @@ def names_of(name: str, slot: Slot) -> Phrases:
     return Phrases.of(slot.names(name))
 
 
+def _pieces(text: str, form: Form) -> list[Mention]:
+    """The pieces of a text that are values. Each holds every slot's reading of it."""
+    if text not in form.mentions:
+        readings: dict[tuple[int, int], JsonObject] = {}
+        for name, found in _mentions(text, form).items():
+            for mention in found[:MOST_MENTIONS]:
+                readings.setdefault((mention.start, mention.end), {})[name] = mention.value
+        pieces = [Mention(start, end, each) for (start, end), each in readings.items()]
+        form.mentions[text] = longest_first(
+            [each for each in pieces if not _is_house_number(each, fold(text))]
+        )
+    return form.mentions[text]
+
+
 def _spots(text: str, form: Form) -> list[_Spot]:
-    readings: dict[tuple[int, int], JsonObject] = {}
-    for name, found in _mentions(text, form).items():
-        for mention in found[:MOST_MENTIONS]:
-            readings.setdefault((mention.start, mention.end), {})[name] = mention.value
-    folded = fold(text)
-    mentions = [Mention(start, end, each) for (start, end), each in readings.items()]
-    kept = longest_first([each for each in mentions if not _is_house_number(each, folded)])
+    kept, folded = _pieces(text, form), fold(text)
     edges = [0, *(edge for each in kept for edge in (each.start, each.end)), len(text)]
     gaps = [folded[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     return [

@@ -1,5 +1,7 @@
 """Rules for buttons: tapped, typed out, or pointed at ("the second one", "not the first one")."""
 
+from collections.abc import Iterable
+
 from ..messages import Button
 from ..slots import Option
 from ..slots.phrases import plain_words
@@ -18,7 +20,8 @@ def tapped(situation: Situation) -> Understood | None:
 
 
 def typed_title(situation: Situation) -> Understood | None:
-    plans = [plan for button, plan in _shown(situation) if plain_words(button.title) == situation.words != ""]
+    typed = (button for button in _buttons(situation) if plain_words(button.title) == situation.words != "")
+    plans = [plan for _, plan in _with_plans(typed)]
     if len(plans) != 1 or (trails_off(situation.text) and _confirms(plans[0])):
         return None
     return Understood(plans[0])
@@ -26,9 +29,9 @@ def typed_title(situation: Situation) -> Understood | None:
 
 def pointed_at(situation: Situation) -> Understood | None:
     """An answer to "did you mean one of these?"."""
-    shown = _shown(situation)
     question = situation.state.question
-    if not shown or not (situation.state.clarification or (question and question.kind == "change")):
+    is_offering = situation.state.clarification or (question and question.kind == "change")
+    if not is_offering or not (shown := _with_plans(_buttons(situation))):
         return None
     plans = [plan for _, plan in shown]
     answer = None if situation.expects_yes_or_no else yes_or_no(situation.text)
@@ -47,8 +50,11 @@ def pointed_at(situation: Situation) -> Understood | None:
     return None
 
 
-def _shown(situation: Situation) -> list[tuple[Button, TurnPlan]]:
-    buttons = [button for message in situation.state.last_reply for button in message.buttons]
+def _buttons(situation: Situation) -> list[Button]:
+    return [button for message in situation.state.last_reply for button in message.buttons]
+
+
+def _with_plans(buttons: Iterable[Button]) -> list[tuple[Button, TurnPlan]]:
     return [(button, plan) for button in buttons if (plan := from_payload(button.payload)) is not None]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ..slots.base import MOST_MENTIONS, Mention
 from ..slots.phrases import Phrases, plain_words
@@ -29,6 +30,7 @@ def proper_names(text: str, name: str, form: Form, others: Sequence[Mention]) ->
     return [Mention(*span, text[span[0] : span[1]]) for span in spans if span]
 
 
+@lru_cache(maxsize=4096)
 def _prepositions(name: str) -> Phrases | None:
     return next((before for keys, before in words.NAMED_AFTER if keys.search(plain_words(name))), None)
 

@@ -1,14 +1,14 @@
 """What a rule is given, and what it gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
 from ...jsonvalue import Json
 from ..bot import Flow, slots_of
-from ..slots import Scene, Slot
+from ..slots import Mention, Scene, Slot
 from ..slots.phrases import plain_words
 from ..state import DialogueState
 from ..turn_plan import Command, StartFlow, TurnPlan
@@ -49,6 +49,8 @@ class Form:
     filled: Mapping[str, Json]
     scenes: Mapping[str, Scene]
     asked: str | None = None
+    mentions: dict[str, list[Mention]] = field(default_factory=dict[str, list[Mention]])
+    """What has been found in each text so far, since one rule after another looks for the same values."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,13 @@ class Situation:
     state: DialogueState
     flows: Mapping[str, Flow]
     now: datetime
+    _empty_forms: dict[str, Form] = field(default_factory=dict[str, Form], init=False)
 
     @cached_property
     def words(self) -> str:
         return plain_words(self.text)
 
-    @property
+    @cached_property
     def running(self) -> str | None:
         """The flow that the conversation is in."""
         if self.state.active:
@@ -76,7 +79,8 @@ class Situation:
         """The running flow's slots; with none running, those of the flow that has just ended."""
         run, question, finished = self.state.active, self.state.question, self.state.finished
         if self.running is None and finished:
-            return self.new_form(finished.flow, finished.slots)
+            ended = self.new_form(finished.flow)
+            return Form(ended.slots, finished.slots, ended.scenes)
         form = self.new_form(self.running or "")
         values = {name: run.slots.get(run.nested.get(name, name)) for name in form.slots} if run else {}
         filled = {name: value for name, value in values.items() if value is not None}
@@ -92,12 +96,14 @@ class Situation:
         }
         return Form(form.slots, filled, scenes, asked)
 
-    def new_form(self, flow: str, filled: Mapping[str, Json] | None = None) -> Form:
-        every: Mapping[str, Slot] = slots_of(self.flows[flow], self.flows) if flow in self.flows else {}
-        slots = {name: slot for name, slot in every.items() if not slot.closed}
-        return Form(slots, filled or {}, dict.fromkeys(slots, Scene(self.now)))
+    def new_form(self, flow: str) -> Form:
+        if flow not in self._empty_forms:
+            every: Mapping[str, Slot] = slots_of(self.flows[flow], self.flows) if flow in self.flows else {}
+            slots = {name: slot for name, slot in every.items() if not slot.closed}
+            self._empty_forms[flow] = Form(slots, {}, dict.fromkeys(slots, Scene(self.now)))
+        return self._empty_forms[flow]
 
-    @property
+    @cached_property
     def asked(self) -> Slot | None:
         """The slot that the open question is about."""
         return self.form.slots[self.form.asked] if self.form.asked else None

@@ -1,6 +1,6 @@
 """The shape of a sentence, and the language that it is in."""
 
-from ...slots.phrases import POLITE, Phrases
+from ...slots.phrases import POLITE, Phrases, following
 
 QUESTION = Phrases(
     "^(?:(?:so|and|but|also|ok|okay|hey|wait|btw|by the way|actually|first) )*(?:(?:what|where|when|who|how"
@@ -46,7 +46,8 @@ FUNCTION_WORDS = POLITE | Phrases(
     "want|wanna|need|like|help|get|go|ahead|let'?s|let|make|also|too|first|so|but|or|ok|okay|yes",
     "yeah|hi|hello|hey|there",
     "instead|only|really|again|another|possible|asap|quickly|know|ask|tell|wondering|btw|way|wait|kindly",
-    "give|right now|at the moment|currently|(?<=(?:what|where|when|who|how))'s",
+    "give|right now|at the moment|currently",
+    following("what", "where", "when", "who", "how") + "'s",
     "我们?|[你您]们?|的|要|想|想要|需要|帮忙?|给|把|一?下|一?个|这个?|那个?|它|是|吗|么|也|还|再|先|只是?",
     "顺便|另外|然后|对了",
     "可以|能|能不能|请问|问问?|知道|[你您]好|好的|嗯|直接|赶紧|现在|办理?|申请|进行|掉",

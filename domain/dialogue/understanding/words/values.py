@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...slots.phrases import POLITE, Phrases
+from ...slots.phrases import POLITE, Phrases, following
 
 CORRECTING = Phrases(
     "actually|i meant?|meant|instead|rather|make (?:it|that)|change[ds]?|switch|update|edit|fix",
@@ -127,7 +127,10 @@ TEXT_KINDS = (
     REASON,
     TextKind(
         Phrases("(?:recipient|payee|beneficiary)(?: name)?$"),
-        Phrases("(?<=(?:\\d|dollars|bucks|euros|pounds|money) )to", "(?:[转汇付打寄]|[块元钱])给"),
+        Phrases(
+            following("\\d ", "dollars ", "bucks ", "euros ", "pounds ", "money ") + "to",
+            "(?:[转汇付打寄]|[块元钱])给",
+        ),
     ),
     TextKind(
         Phrases("address"),
@@ -154,7 +157,7 @@ NAMED_AFTER = (
 # Words that have a capital, and name no person or place.
 NO_NAME = Phrases(
     "(?:mon|tues|wednes|thurs|fri|satur|sun)days?|christmas|easter|noon|midnight|english|chinese",
-    f"(?<=(?:in|on|to|from|around) )(?:{_MONTH})|(?:{_MONTH})(?= \\d)",
+    following("in ", "on ", "to ", "from ", "around ") + f"(?:{_MONTH})|(?:{_MONTH})(?= \\d)",
 )
 # An answer that only refers to something said before.
 REFERRING = Phrases("there|here|same|that|this|it|him|her|them|^the [a-z]+$")
