@@ -1,8 +1,9 @@
 """The speed of the gate
 
-CPU time, best of several interleaved rounds. Our time is for the whole of `parse`: finding the call in Hermes
-text, repairing it and checking its schema. The peers are given only the JSON. LangChain's time to parse the
-buffer after every chunk is scaled up from 25 evenly spaced prefixes.
+CPU time, best of several interleaved rounds. Our time is for the whole of `parse`: finding the call (in
+Hermes text, unless stated), repairing it and checking its schema. The peers are given only the JSON. Only a
+clean Hermes call has a shortcut; the others pay for the general scanner. LangChain's time to parse the buffer
+after every chunk is scaled up from 25 evenly spaced prefixes.
 
 Growth is the worst ratio between 5 KB and 50 KB over a set of whole, unclosed and repetitive inputs, read
 with `auto` and with `loose`, at once and as a stream. Memory is the peak that `tracemalloc` sees.
@@ -13,10 +14,12 @@ import subprocess
 import sys
 import tracemalloc
 from functools import partial
+from statistics import median
 
 from jsonschema import Draft202012Validator
 
-from turnplan import ToolCallParser
+from turnplan import ToolCall, ToolCallParser
+from turnplan.domain import DIALECTS
 
 from .common import Figure, best_times, peer_python
 
@@ -61,7 +64,7 @@ SHAPES = {
 def measure():
     _use_peers()
     parser = ToolCallParser(TOOLS, "hermes")
-    yield _clean(parser)
+    yield from _clean()
     yield from _damaged(parser)
     yield _streaming(parser)
     yield from _growth()
@@ -86,16 +89,29 @@ def _stream(parser, text, size=4):
     return stream.finish()
 
 
-def _clean(parser):
-    arguments = json.dumps({"path": "notes/today.txt", "content": "Call the bank. " * 6, "append": True})
-    text, validator = _hermes(arguments), Draft202012Validator(SCHEMA)
+def _clean():
+    ratios = {name: _clean_ratio(name, dialect) for name, dialect in DIALECTS.items()}
+    slowest = max(ratios, key=ratios.get)
+    for which, ratio in [
+        ("Hermes", ratios["hermes"]),
+        ("Hermes with `auto`", _clean_ratio("auto", DIALECTS["hermes"])),
+        ("median dialect", median(ratios.values())),
+        (f"slowest dialect ({slowest})", ratios[slowest]),
+    ]:
+        yield Figure(
+            f"A clean 200 B call, {which}, against json.loads and a validator", ratio, "×", at_most=2
+        )
+
+
+def _clean_ratio(read_as, written_in):
+    arguments = {"path": "notes/today.txt", "content": "Call the bank. " * 6, "append": True}
+    parser, validator = ToolCallParser(TOOLS, read_as), Draft202012Validator(SCHEMA)
+    text, bare = written_in.show_calls([ToolCall("a1b2c3d4e", "save", arguments)]), json.dumps(arguments)
     assert parser.parse(text).calls
     ours, floor = best_times(
-        lambda: parser.parse(text), lambda: validator.validate(json.loads(arguments)), rounds=15, repeat=300
+        lambda: parser.parse(text), lambda: validator.validate(json.loads(bare)), rounds=15, repeat=100
     )
-    return Figure(
-        "A clean 200 B call, against json.loads and a cached validator", ours / floor, "×", at_most=2
-    )
+    return ours / floor
 
 
 def _damaged(parser):
