@@ -65,13 +65,18 @@ class _Batcher:
     async def run(self, work: Callable[[sqlite3.Connection], sql.Rows], statement: str) -> sql.Rows:
         job = _Job(work, statement, Future())
         self._jobs.append(job)
-        self._thread.submit(self._run_waiting)
+        # Woken at once, the thread would run this job alone, though other tasks are about to add theirs.
+        asyncio.get_running_loop().call_soon(self._wake)
         return await asyncio.wrap_future(job.result)
 
     async def close(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._disconnect))
         old, self._thread = self._thread, _idle_thread()
         old.shutdown()
+
+    def _wake(self) -> None:
+        if self._jobs:
+            self._thread.submit(self._run_waiting)
 
     def _run_waiting(self) -> None:
         waiting = [self._jobs.popleft() for _ in range(len(self._jobs))]
@@ -102,6 +107,7 @@ class _Batcher:
             return [job.work(connection) for job in jobs]
 
     def _disconnect(self) -> None:
+        self._run_waiting()
         if self._connection:
             self._connection.close()
             self._connection = None
