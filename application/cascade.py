@@ -72,7 +72,7 @@ class Cascade:
 
     async def plan(self, state: DialogueState, now: datetime) -> Planned:
         """The plan for `state.pending`. A model's failure is reported, never raised."""
-        situation = Situation(state.pending.text if state.pending else "", state, self._bot.flows, now)
+        situation = Situation(state.heard, state, self._bot.flows, now)
         understood = tapped(situation)
         if understood is None and self._starts_with_rules(situation):
             understood = await self._without_model(situation)
@@ -103,8 +103,8 @@ class Cascade:
     async def _match(self, text: str) -> Match:
         """An order number says nothing about what is wanted, and can hide a likeness to an example."""
         match = await self._matcher.match(text)
-        bare = without_identifiers(text)
-        return match if match.sure or bare == text or not bare.strip() else await self._matcher.match(bare)
+        bare = text if match.sure else without_identifiers(text)
+        return match if bare == text or not bare.strip() else await self._matcher.match(bare)
 
     async def _by_model(self, model: "TurnPlanner", situation: Situation, match: Match) -> Planned:
         bot, options = self._bot, self._catalog.options_for(situation, match)

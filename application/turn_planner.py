@@ -117,7 +117,7 @@ class TurnPlanner:
                 raise
             _log.warning("The planning prompt is too long for the model. Consider compact=True.")
             return await self._one_label(state, whole, likely)
-        if not fills_tracks_blindly(first.plan, _message(state)):
+        if not fills_tracks_blindly(first.plan, state.heard):
             return first
         _log.warning("The model filled every track, as small models do. Consider compact=True.")
         try:
@@ -135,7 +135,7 @@ class TurnPlanner:
         return Proposal(TurnPlan.from_dict(answer.value), answer.repairs, answer.usage)
 
     async def _one_label(self, state: DialogueState, whole: Menu, likely: Sequence[Guess]) -> Proposal:
-        text = _message(state)
+        text = state.heard
         situation = Situation(text, state, whole.flows, state.updated_at or datetime.now(UTC))
         labels = labels_for(situation, whole, likely)
         messages = [Message("system", self._prompts.render("planning/one_label_v1", labels=labels))]
@@ -160,10 +160,6 @@ class TurnPlanner:
 def _parser(schema: str, policy: RepairPolicy | None) -> ValueParser:
     """Checking a schema costs far more than using it."""
     return ValueParser(loads(schema), policy)
-
-
-def _message(state: DialogueState) -> str:
-    return state.pending.text if state.pending else ""
 
 
 def _is_small(model: str) -> bool:

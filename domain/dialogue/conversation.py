@@ -93,7 +93,6 @@ def _record(state: DialogueState, messages: list[BotMessage]) -> None:
 
 def _as_said(state: DialogueState, received: UserMessage) -> str:
     """A tap reads as the button's title, and a card as its type and id."""
-    buttons = (each for sent in state.last_reply for each in sent.buttons)
-    text = next((each.title for each in buttons if each.payload == received.text), received.text)
+    text = next((each.title for each in state.buttons if each.payload == received.text), received.text)
     card = received.focus
     return f"[{card['type']} {card.get('id', '')}] {text}".strip() if card else text

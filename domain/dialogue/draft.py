@@ -71,7 +71,7 @@ class Draft:
     @property
     def heard(self) -> str:
         """The text of the message."""
-        return self.state.pending.text if self.state.pending else ""
+        return self.state.heard
 
     def text(self, name: str, /, **variables: object) -> str:
         """A default text, or the bot's replacement if it has a working one in this language."""

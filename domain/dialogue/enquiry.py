@@ -51,7 +51,7 @@ def enquiry_of(draft: Draft, plan: TurnPlan, parts: Sequence[TurnPlan], *, resum
     elif clarification and resumed:
         texts = [clarification.text]
     elif clarification and plan in clarification.options:
-        titles = {button.title for message in state.last_reply for button in message.buttons}
+        titles = {button.title for button in state.buttons}
         texts, picked = ["" if draft.heard in titles else draft.heard, clarification.text], True
     else:
         texts = [draft.heard]

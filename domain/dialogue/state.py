@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..jsonvalue import Json, JsonObject
-from .messages import BotMessage, Line, UserMessage
+from .messages import BotMessage, Button, Line, UserMessage
 from .slots import Option
 from .turn_plan import TurnPlan
 from .values import STORED, Value
@@ -233,6 +233,16 @@ class DialogueState(_Part):
     @classmethod
     def from_dict(cls, data: Mapping[str, Json]) -> Self:
         return cls.model_validate(data, context=STORED)
+
+    @property
+    def heard(self) -> str:
+        """The text of the message that is being handled."""
+        return self.pending.text if self.pending else ""
+
+    @property
+    def buttons(self) -> list[Button]:
+        """Those of the last reply."""
+        return [button for message in self.last_reply for button in message.buttons]
 
     @property
     def active(self) -> FlowRun | None:

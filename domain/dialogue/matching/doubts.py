@@ -3,7 +3,7 @@
 
 import re
 
-from .terms import fold
+from .terms import normalized
 
 _WISH = (
     r"(?:want|wanna|need|wish|mean|meant|ask|look|try|interested|going|gonna|plan|intend|like|request"
@@ -41,17 +41,17 @@ _COURTESY = re.compile(
 
 def declines(text: str) -> bool:
     """Whether the text says that something is not wanted."""
-    return _DECLINING.search(fold(text)) is not None
+    return _DECLINING.search(normalized(text)) is not None
 
 
 def is_negated(text: str) -> bool:
     """Whether the text declines, or denies anything at all, as a complaint does ("it has not arrived")."""
     return declines(text) or any(
-        not (found["asked"] or found["pleased"]) for found in _NEGATION.finditer(fold(text))
+        not (found["asked"] or found["pleased"]) for found in _NEGATION.finditer(normalized(text))
     )
 
 
 def clauses(text: str) -> list[str]:
     """The parts that could each be a request, in folded form."""
-    parts = (part.strip() for part in _BETWEEN_CLAUSES.split(fold(text)))
+    parts = (part.strip() for part in _BETWEEN_CLAUSES.split(normalized(text)))
     return [part for part in parts if len(part) > 1 and not _COURTESY.fullmatch(part)]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from .terms import FUNCTION_WORDS, fold, is_unspaced, words
+from .terms import FUNCTION_WORDS, is_unspaced, normalized, words
 
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|ys|(?<!s)s|e|y)$")
@@ -73,7 +73,7 @@ def _terms(text: str) -> list[str]:
     """Stems, and for Chinese the characters and their pairs, without the words that any question has."""
     terms: list[str] = []
     previous = ""
-    for word in words(_ASKING.sub(" a ", fold(text))):
+    for word in words(_ASKING.sub(" a ", normalized(text))):
         if word in FUNCTION_WORDS:
             previous = ""
         elif is_unspaced(word):

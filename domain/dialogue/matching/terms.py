@@ -6,7 +6,9 @@ import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+from ..slots.text import HAN
+
+_UNSPACED = f"\u3040-\u30ff{HAN}\uf900-\ufaff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _DIGITS = re.compile(r"\d+")
@@ -25,13 +27,16 @@ _WORD_WEIGHT = 0.7
 _STEM = 4
 
 
-def fold(text: str) -> str:
-    """One form for full-width and upper-case characters, and for apostrophes."""
+def normalized(text: str) -> str:
+    """One form for full-width and upper-case characters, and for apostrophes.
+
+    Unlike `fold` it may change the length, which suits terms, as they have no offsets.
+    """
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(fold(text).replace("'", ""))
+    return _WORD.findall(normalized(text).replace("'", ""))
 
 
 def is_unspaced(text: str) -> bool:

@@ -16,6 +16,7 @@ _ANCHORS = re.compile(r"^(?:\^|\\A|\\b)|(?<!\\)(?:\$|\\[Zzb])$")
 _FLAGS = re.compile(r"^\(\?[aimsux]+\)")
 _SPACED = re.compile(r"(?<![A-Za-z0-9])(?:[A-Za-z]{1,3}[ -]|\(\d+\) ?)?\d+(?:[ -]\d+){0,5}(?![A-Za-z0-9])")
 _EDGE = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
+_SEPARATOR = re.compile(r"[\s()-]")
 
 
 class _TimedPattern(Protocol):
@@ -67,7 +68,7 @@ def matches_of(pattern: str | None, text: str) -> list[Mention]:
 def in_form(pattern: str, text: str) -> str | None:
     """The text in the letter case and spacing that the pattern wants, if there is one."""
     try:
-        for spaced in (text, re.sub(r"[\s()-]", "", text)):
+        for spaced in (text, _SEPARATOR.sub("", text)):
             for form in (spaced, spaced.upper(), spaced.lower(), spaced.title()):
                 if _compiled(pattern).fullmatch(form, timeout=_SECONDS):
                     return form

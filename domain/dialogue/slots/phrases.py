@@ -11,8 +11,8 @@ from .text import fold
 
 _PUNCTUATION = re.compile(r"[^\w'👍👌✅👎❌]+|_|(?<![a-z])'|'(?![a-z])")
 # A place that is not inside an English word.
-_EDGE = r"(?:(?<![a-z0-9'])|(?![a-z0-9']))"
-_INSIDE_A_WORD = re.compile(r"(?<=[a-z0-9'])(?=[a-z0-9'])")
+_EDGE = r"(?!(?<=[a-z0-9'])[a-z0-9'])"
+_AT_AN_EDGE = re.compile(_EDGE)
 _LONGEST = 120  # No set phrase is this long, and the limit bounds the search.
 
 
@@ -58,6 +58,9 @@ class Phrases:
         first = self._any.search(words)
         return first and self._longest.match(words, first.start())
 
+    def found_in(self, words: str) -> bool:
+        return self._any.search(words) is not None
+
     def spans(self, words: str) -> list[tuple[int, int]]:
         first = self._any.search(words)
         return [match.span() for match in self._longest.finditer(words, first.start())] if first else []
@@ -71,12 +74,12 @@ class Phrases:
         return bool(spans) and spans[-1][1] == len(tail)
 
     def removed_from(self, words: str) -> str:
-        rest = self._longest.sub(" ", words) if self._any.search(words) else words
+        rest = self._longest.sub(" ", words) if self.found_in(words) else words
         return " ".join(rest.split())
 
     def make_up(self, words: str, also: "Phrases | None" = None) -> bool:
         """Whether the words are one or more of these phrases, with only politeness and `also` around them."""
-        if len(words) > _LONGEST or not self._any.search(words):
+        if len(words) > _LONGEST or not self.found_in(words):
             return False
         if self._any.fullmatch(words):
             return True
@@ -99,7 +102,7 @@ class Phrases:
         longest = self._any.match(words, start) and self._longest.match(words, start)
         if longest is None:
             return []
-        whole = (end for end in range(start + 1, longest.end() + 1) if not _INSIDE_A_WORD.match(words, end))
+        whole = (end for end in range(start + 1, longest.end() + 1) if _AT_AN_EDGE.match(words, end))
         return [end for end in whole if self._any.fullmatch(words, start, end)]
 
 

@@ -25,12 +25,11 @@ def in_language(text: str | Mapping[str, str], language: str) -> str:
     """The text in this language, else in its base language (`zh` for `zh-CN`), else in the first."""
     if isinstance(text, str):
         return text
-    for wanted in (language, base_language(language)):
-        if wanted in text:
-            return text[wanted]
-    return next(iter(text.values()), "")
+    wanted = language if language in text else base_language(language)
+    return text[wanted] if wanted in text else next(iter(text.values()), "")
 
 
+@lru_cache(maxsize=256)
 def base_language(language: str) -> str:
     return language.replace("_", "-").partition("-")[0].lower()
 

@@ -26,7 +26,7 @@ def _set(slots: JsonObject, *, sure: bool = True) -> Understood:
 
 def is_correcting(text: str) -> bool:
     plain = plain_words(text)
-    return words.CORRECTING.search(plain) is not None or words.MISTAKE.search(plain) is not None
+    return words.CORRECTING.found_in(plain) or words.MISTAKE.found_in(plain)
 
 
 def whole_value(situation: Situation) -> Understood | None:
@@ -96,7 +96,7 @@ def _leading_yes_or_no(situation: Situation) -> JsonObject:
 def _added_to_lists(slots: JsonObject, situation: Situation) -> JsonObject:
     """With "the soup too", a list grows; otherwise it is replaced."""
     form = situation.form
-    if not words.IN_ADDITION.search(situation.words):
+    if not words.IN_ADDITION.found_in(situation.words):
         return slots
     return {
         name: [*form.filled[name], *(item for item in value if item not in form.filled[name])]
@@ -124,7 +124,7 @@ def _changed_choice(situation: Situation) -> Understood | None:
     offers = {
         name: options for name in form.filled if (options := form.slots[name].offered(form.scenes[name]))
     }
-    if not offers or not (is_correcting(situation.text) or words.IN_ADDITION.search(situation.words)):
+    if not offers or not (is_correcting(situation.text) or words.IN_ADDITION.found_in(situation.words)):
         return None
     text = words.CHANGING.removed_from(situation.words)
     # Away from its question, a bare number is no place in a list.
@@ -170,7 +170,7 @@ def free_text(situation: Situation) -> Understood | None:
     only_asks = all(is_question(clause.text) for clause in clauses_of(text))
     if only_asks and (fold(text).endswith("?") or not has_its_shape):
         return None
-    is_plain = not (asks_for_something(text) or commands.CANCEL.search(situation.words))
+    is_plain = not (asks_for_something(text) or commands.CANCEL.found_in(situation.words))
     is_sure = is_plain and (has_its_shape or not is_correcting(text))
     if kind is None or kind is words.REASON:
         return _set({form.asked: text}, sure=is_sure and not _may_fill_others(text, form))
@@ -190,7 +190,7 @@ def _name_or_address(
     if name in named and named != {name: answer} and not answer.istitle():
         return values_among_words(situation)
     is_bare = has_its_shape or not (len(answer.split()) > _SHORT or spans_of_values(answer, form))
-    is_vague = words.REFERRING.search(plain_words(answer)) is not None
+    is_vague = words.REFERRING.found_in(plain_words(answer))
     return _set({name: answer}, sure=sure and is_bare and not is_vague)
 
 

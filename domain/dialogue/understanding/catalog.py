@@ -129,9 +129,7 @@ def says_something(plain: str) -> bool:
 
 def is_named_in(plain: str, entry: Flow | KnowledgeIntent) -> bool:
     """Whether a text has all the words of one of the entry's names."""
-    said = _Words.of(plain)
-    names = (_telling(plain_words(name)) for name in _titles(entry))
-    return any(runs and said.has_all(runs) for runs in names)
+    return any(map(_Words.of(plain).has_all, _telling_in_each(_titles(entry))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,6 +163,11 @@ def _runs(plain: str) -> tuple[str, ...]:
     return tuple(
         _ENDING.sub("", run).removesuffix("l") if run.isascii() else run for run in _RUN.findall(plain)
     )
+
+
+@lru_cache(maxsize=4096)
+def _telling_in_each(texts: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [runs for text in texts if (runs := _telling(plain_words(text)))]
 
 
 @lru_cache(maxsize=4096)

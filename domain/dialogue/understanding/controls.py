@@ -68,7 +68,7 @@ def only_acknowledges(situation: Situation) -> bool:
     if not any(question.message.text in each.text for each in state.last_reply):
         return True
     said_more = len(state.last_reply) > 1 and state.clarification is None
-    return said_more and social.THANKS.search(situation.words) is not None
+    return said_more and social.THANKS.found_in(situation.words)
 
 
 def retry(situation: Situation) -> Understood | None:
@@ -77,7 +77,7 @@ def retry(situation: Situation) -> Understood | None:
     if (
         question is None
         or question.kind != "retry"
-        or commands.DOUBT.search(commands.RETRY.removed_from(situation.words))
+        or commands.DOUBT.found_in(commands.RETRY.removed_from(situation.words))
     ):
         return None
     return (
@@ -96,7 +96,7 @@ def _restates_the_task(situation: Situation) -> bool:
     if flow is None or found.withdrawn or any(form.filled.get(k) != v for k, v in found.slots.items()):
         return False
     plain = plain_words(blanked(situation.text, found.spans))
-    return not commands.DOUBT.search(plain) and restates(YES.removed_from(plain), flow)
+    return not commands.DOUBT.found_in(plain) and restates(YES.removed_from(plain), flow)
 
 
 def cancel(situation: Situation) -> Understood | None:
@@ -121,16 +121,16 @@ def _may_answer(situation: Situation) -> bool:
 
 def _cancel_what(situation: Situation) -> Understood | None:
     """The words "cancel it" may mean the order or booking that is being talked about, and not the task."""
-    if not commands.CANCEL_VERB.search(situation.words) or commands.GIVING_UP.search(situation.words):
+    if not commands.CANCEL_VERB.found_in(situation.words) or commands.GIVING_UP.found_in(situation.words):
         return meaning(CancelFlow())
     flow, state = situation.flows.get(situation.running or ""), situation.state
     if flow is None:
         has_subject = (state.subject or state.focus) and not (
             state.finished and state.finished.write != "none"
         )
-        return None if has_subject and commands.THE_THING.search(situation.words) else meaning(CancelFlow())
-    means_yes = situation.expects_yes_or_no and not NO.search(situation.words)
-    if means_yes and commands.THE_THING.search(situation.words) and is_only_about(situation.words, flow):
+        return None if has_subject and commands.THE_THING.found_in(situation.words) else meaning(CancelFlow())
+    means_yes = situation.expects_yes_or_no and not NO.found_in(situation.words)
+    if means_yes and commands.THE_THING.found_in(situation.words) and is_only_about(situation.words, flow):
         return _ASK_AGAIN
     return meaning(CancelFlow())
 
@@ -202,7 +202,7 @@ def explain(situation: Situation) -> Understood | None:
         return meaning(Explain())
     if sum(says_something(clause.words) for clause in clauses_of(situation.text)) > 1:
         return None
-    if commands.WHY_ASKED.search(situation.words) or _asks_about_the_slot(situation):
+    if commands.WHY_ASKED.found_in(situation.words) or _asks_about_the_slot(situation):
         return meaning(Explain())
     return None
 
@@ -213,16 +213,16 @@ def _asks_about_the_slot(situation: Situation) -> bool:
     if name is None or slot is None:
         return False
     rest = _about_the_question(situation)
-    if commands.WHERE_TO_FIND.search(situation.words):
+    if commands.WHERE_TO_FIND.found_in(situation.words):
         return not grammar.FUNCTION_WORDS.removed_from(commands.WHERE_TO_FIND.removed_from(rest))
-    if not commands.WHAT_OPTIONS.search(situation.words):
+    if not commands.WHAT_OPTIONS.found_in(situation.words):
         return False
     has_options = bool(slot.offered(situation.form.scenes[name]))
     return has_options or not _BESIDE_OPTIONS.removed_from(rest)
 
 
 def resume(situation: Situation) -> Understood | None:
-    if not commands.RESUME.search(situation.words):
+    if not commands.RESUME.found_in(situation.words):
         return None
     if commands.RESUME.make_up(situation.words, also=_BESIDE_RESUME):
         return meaning(ResumeFlow())
@@ -240,7 +240,7 @@ def handoff(situation: Situation) -> Understood | None:
     if commands.PERSON.make_up(situation.words, also=commands.AROUND):
         return meaning(HandOff())
     for clause in clauses_of(situation.text):
-        if commands.HANDOFF.search(clause.words) and not commands.NOT_A_HANDOFF.search(clause.words):
+        if commands.HANDOFF.found_in(clause.words) and not commands.NOT_A_HANDOFF.found_in(clause.words):
             return meaning(HandOff())
     return None
 

@@ -35,7 +35,7 @@ def wrong_value(situation: Situation) -> Understood | None:
     if not wrong or found.slots or left_over(situation.text, replace(found, withdrawn=wrong), form):
         return None
     is_blamed = bool(found.withdrawn or words.MISTAKE.search(situation.words))
-    is_owned_up = situation.running is not None and words.OWN_MISTAKE.search(situation.words) is not None
+    is_owned_up = situation.running is not None and words.OWN_MISTAKE.found_in(situation.words)
     # Asked why something is sent back, "wrong size" is the reason.
     is_a_reason = kind_of_text(form.asked or "") is words.REASON and not form.slots[wrong[0]].is_identifier
     is_meant = was_asked_which or is_owned_up or (is_blamed and not is_a_reason)
@@ -52,7 +52,7 @@ def named_slots(plain: str, form: Form) -> list[str]:
 def removed_items(situation: Situation) -> Understood | None:
     """Take items off a list that is already filled: "not the soup"."""
     form = situation.form
-    if situation.running is None or not words.REMOVING.search(situation.words):
+    if situation.running is None or not words.REMOVING.found_in(situation.words):
         return None
     for name, slot in form.slots.items():
         if isinstance(slot, ListSlot) and name in form.filled and name != form.asked:

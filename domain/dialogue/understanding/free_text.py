@@ -32,7 +32,7 @@ class Stretch:
 
 @lru_cache(maxsize=4096)
 def kind_of_text(name: str) -> words.TextKind | None:
-    return next((kind for kind in words.TEXT_KINDS if kind.slots.search(plain_words(name))), None)
+    return next((kind for kind in words.TEXT_KINDS if kind.slots.found_in(plain_words(name))), None)
 
 
 def is_name_like(name: str) -> bool:
@@ -114,14 +114,14 @@ def _end_of_statement(text: str, start: int, *, one_clause: bool) -> int:
 
 
 def _is_aside(plain: str) -> bool:
-    return not words.AROUND.removed_from(plain) or commands.DONT_ASK.search(plain) is not None
+    return not words.AROUND.removed_from(plain) or commands.DONT_ASK.found_in(plain)
 
 
 def is_remark(clause: Clause) -> bool:
     """Whether a clause states something, other than which thing is meant or how soon it is wanted."""
     if is_question(clause.text) or is_request(clause.text) or _is_aside(clause.words):
         return False
-    return not (_NO_REMARK.search(clause.words) or is_small_talk(clause.text))
+    return not (_NO_REMARK.found_in(clause.words) or is_small_talk(clause.text))
 
 
 def recognised_text(text: str, form: Form) -> Stretch | None:
@@ -135,6 +135,6 @@ def recognised_text(text: str, form: Form) -> Stretch | None:
 def slot_by_shape(plain: str, form: Form) -> str | None:
     for kind in words.TEXT_KINDS:
         names = [name for name in free_text_slots(form) if kind_of_text(name) is kind]
-        if len(names) == 1 and kind.shape and kind.shape.search(plain):
+        if len(names) == 1 and kind.shape and kind.shape.found_in(plain):
             return names[0]
     return None

@@ -46,7 +46,7 @@ def _written_in(plain: str, *, is_first: bool) -> str | None:
     english = sum(word in grammar.ENGLISH_GRAMMAR for word in latin)
     for language, script in () if plain.isascii() else _SCRIPTS.items():
         if script.search(plain):
-            if english >= 2 and not grammar.CHINESE_GRAMMAR.search(plain):
+            if english >= 2 and not grammar.CHINESE_GRAMMAR.found_in(plain):
                 return "en"
             return language if is_first or not _is_name_or_address(plain) else None
     if is_first:
@@ -55,5 +55,5 @@ def _written_in(plain: str, *, is_first: bool) -> str | None:
 
 
 def _is_name_or_address(plain: str) -> bool:
-    is_value = grammar.CHINESE_NAME.make_up(plain) or values.ADDRESS.search(plain) is not None
-    return is_value and not grammar.CHINESE_GRAMMAR.search(plain)
+    is_value = grammar.CHINESE_NAME.make_up(plain) or values.ADDRESS.found_in(plain)
+    return is_value and not grammar.CHINESE_GRAMMAR.found_in(plain)

@@ -146,7 +146,7 @@ def _is_taken_back(spot: _Spot, form: Form) -> bool:
 def _units(name: str, slot: Slot) -> list[Phrases]:
     if not isinstance(slot, IntegerSlot | AmountSlot):
         return []
-    usual = [units for keys, units in words.UNITS if keys.search(plain_words(name))]
+    usual = [units for keys, units in words.UNITS if keys.found_in(plain_words(name))]
     return [Phrases.of(slot.units), *usual, *([words.MONEY] if isinstance(slot, AmountSlot) else [])]
 
 
@@ -172,7 +172,7 @@ def _mark(spot: _Spot, name: str, slot: Slot) -> int:
         return 3 if " " in said[0] or not said[0].isascii() else 2
     if len(spot.readings) > 1:
         for role, keys in ((words.FROM, words.FROM_SLOTS), (words.TO, words.TO_SLOTS)):
-            if role.ends(before.removesuffix(" my").removesuffix(" the")) and keys.search(key):
+            if role.ends(before.removesuffix(" my").removesuffix(" the")) and keys.found_in(key):
                 return 1
     return 1 if names.opening(after) else 0
 
@@ -214,4 +214,4 @@ def _value(name: str, spots: list[_Spot], form: Form) -> Json:
     changed = [spot for spot in spots if not _is_current(spot, name, form)] or spots
     last = changed[-1]
     agree = all(spot.readings[name] == last.readings[name] for spot in changed)
-    return last.readings[name] if agree or words.SECOND_THOUGHT.search(last.before) else None
+    return last.readings[name] if agree or words.SECOND_THOUGHT.found_in(last.before) else None

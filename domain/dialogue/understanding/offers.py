@@ -20,7 +20,9 @@ def tapped(situation: Situation) -> Understood | None:
 
 
 def typed_title(situation: Situation) -> Understood | None:
-    typed = (button for button in _buttons(situation) if plain_words(button.title) == situation.words != "")
+    typed = (
+        button for button in situation.state.buttons if plain_words(button.title) == situation.words != ""
+    )
     plans = [plan for _, plan in _with_plans(typed)]
     if len(plans) != 1 or (trails_off(situation.text) and _confirms(plans[0])):
         return None
@@ -31,7 +33,7 @@ def pointed_at(situation: Situation) -> Understood | None:
     """An answer to "did you mean one of these?"."""
     question = situation.state.question
     is_offering = situation.state.clarification or (question and question.kind == "change")
-    if not is_offering or not (shown := _with_plans(_buttons(situation))):
+    if not is_offering or not (shown := _with_plans(situation.state.buttons)):
         return None
     plans = [plan for _, plan in shown]
     answer = None if situation.expects_yes_or_no else yes_or_no(situation.text)
@@ -48,10 +50,6 @@ def pointed_at(situation: Situation) -> Understood | None:
     if meant and (answer or NEGATION.search(situation.words)):
         return Understood(TurnPlan(), options=tuple(guess for plan in meant if (guess := _guess_in(plan))))
     return None
-
-
-def _buttons(situation: Situation) -> list[Button]:
-    return [button for message in situation.state.last_reply for button in message.buttons]
 
 
 def _with_plans(buttons: Iterable[Button]) -> list[tuple[Button, TurnPlan]]:

@@ -28,7 +28,7 @@ def go_on_with(situation: Situation, flow: str, text: str) -> list[Command]:
     run = next((run for run in reversed(situation.state.stack) if run.flow == flow), None)
     if run is None:
         return []
-    if run is situation.state.active and not words.IN_ADDITION.search(plain_words(text)):
+    if run is situation.state.active and not words.IN_ADDITION.found_in(plain_words(text)):
         return _setting(opening_values(text, situation.form)) or [ResumeFlow(flow=flow)]
     slots = opening_values(text, situation.new_form(flow))
     is_same_run = all(run.slots.get(name) in (None, value) for name, value in slots.items())
@@ -63,7 +63,7 @@ def opening_values(text: str, form: Form) -> JsonObject:
 def _one_run_per_identifier(text: str, form: Form, slots: JsonObject) -> list[JsonObject]:
     """In "check H123 and H456" there are two runs of one flow."""
     names = [name for name, slot in form.slots.items() if slot.is_identifier]
-    if len(names) != 1 or names[0] in slots or words.EITHER.search(plain_words(text)):
+    if len(names) != 1 or names[0] in slots or words.EITHER.found_in(plain_words(text)):
         return [{}]
     name = names[0]
     values = {str(each.value): each.value for each in form.slots[name].find(text, form.scenes[name])}
@@ -82,8 +82,8 @@ def _items_to_come(situation: Situation, flow: str, text: str) -> JsonObject:
     things = [
         each.text
         for each in clauses_of(blanked(rest, find_values(rest, form).spans))
-        if words.A_THING.search(each.words)
-        and not words.PROBLEM.search(each.words)
+        if words.A_THING.found_in(each.words)
+        and not words.PROBLEM.found_in(each.words)
         and not is_only_about(_NO_THING.removed_from(each.words), situation.flows[flow], by_examples=True)
     ]
     return {lists[0]: ", ".join(things)} if things else {}

@@ -32,7 +32,7 @@ def proper_names(text: str, name: str, form: Form, others: Sequence[Mention]) ->
 
 @lru_cache(maxsize=4096)
 def _prepositions(name: str) -> Phrases | None:
-    return next((before for keys, before in words.NAMED_AFTER if keys.search(plain_words(name))), None)
+    return next((before for keys, before in words.NAMED_AFTER if keys.found_in(plain_words(name))), None)
 
 
 def _name_after(text: str, place: int, taken: list[tuple[int, int]]) -> tuple[int, int] | None:

@@ -72,7 +72,7 @@ def _one_each(tasks: list[Wish]) -> list[Wish]:
 def _replaced_task(situation: Situation, tasks: list[Wish]) -> list[str]:
     """With "make it a takeaway instead", the new task takes the place of the running one."""
     run = situation.state.active
-    if run is None or len(tasks) != 1 or not words.INSTEAD.search(situation.words):
+    if run is None or len(tasks) != 1 or not words.INSTEAD.found_in(situation.words):
         return []
     flow = tasks[0].guess.name
     has_own_values = opening.opening_values(situation.text, situation.new_form(flow))
@@ -112,7 +112,7 @@ def _answer_beside_a_question(situation: Situation, rest: str) -> tuple[Command,
     beside = replace(situation, text=trimmed(rest[clauses[0].start : clauses[-1].end]))
     found = answers.plain_values(beside) or answers.pointed_choice(beside)
     # Without "also", what comes with a question may only be leading up to it.
-    if not found and (grammar.ALSO.search(situation.words) or recognised_text(beside.text, beside.form)):
+    if not found and (grammar.ALSO.found_in(situation.words) or recognised_text(beside.text, beside.form)):
         found = answers.free_text(beside) or answers.values_among_words(beside)
     return found.plan.commands if found else ()
 
@@ -120,7 +120,7 @@ def _answer_beside_a_question(situation: Situation, rest: str) -> tuple[Command,
 def follow_up(situation: Situation) -> Understood | None:
     """After an answer, "那周末呢？" stays on its topic."""
     topics = situation.state.topics
-    if topics and grammar.FOLLOW_UP.search(situation.words) and is_question(situation.text):
+    if topics and grammar.FOLLOW_UP.found_in(situation.words) and is_question(situation.text):
         return Understood(TurnPlan.about(*topics), sure=False)
     return None
 
@@ -128,7 +128,7 @@ def follow_up(situation: Situation) -> Understood | None:
 def lone_identifier(situation: Situation) -> Understood | None:
     """An id with no request. After a look-up it means "and this one?"; otherwise the engine asks what for."""
     finished = situation.state.finished
-    if situation.running or not words.ID_LIKE.search(situation.words):
+    if situation.running or not words.ID_LIKE.found_in(situation.words):
         return None
     looked_up = finished.flow if finished and finished.write == "none" else None
     for flow in [looked_up] if looked_up else [] if finished else situation.flows:

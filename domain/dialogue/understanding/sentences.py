@@ -41,11 +41,11 @@ def clauses_of(text: str) -> tuple[Clause, ...]:
 
 
 def is_question(text: str) -> bool:
-    return fold(text).rstrip().endswith("?") or grammar.QUESTION.search(plain_words(text)) is not None
+    return fold(text).rstrip().endswith("?") or grammar.QUESTION.found_in(plain_words(text))
 
 
 def is_request(text: str) -> bool:
-    return grammar.REQUEST.search(plain_words(text)) is not None
+    return grammar.REQUEST.found_in(plain_words(text))
 
 
 def asks_for_something(text: str) -> bool:

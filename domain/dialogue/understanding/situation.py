@@ -82,6 +82,8 @@ class Situation:
             ended = self.new_form(finished.flow)
             return Form(ended.slots, finished.slots, ended.scenes)
         form = self.new_form(self.running or "")
+        if not form.slots:
+            return form
         values = {name: run.slots.get(run.nested.get(name, name)) for name in form.slots} if run else {}
         filled = {name: value for name, value in values.items() if value is not None}
         asked = question.slot if question and question.slot in form.slots else None

@@ -20,12 +20,12 @@ _ANY = social.IDENTITY | social.GOODBYE | social.THANKS | social.GREETING | soci
 
 def is_small_talk(text: str) -> bool:
     plain = plain_words(text)
-    return _ANY.make_up(plain, also=social.PLEASANTRY) or social.JOKE.search(plain) is not None
+    return _ANY.make_up(plain, also=social.PLEASANTRY) or social.JOKE.found_in(plain)
 
 
 def kind_of(text: str) -> Kind:
     plain = plain_words(text)
     for kind, phrases in _KINDS.items():
-        if phrases.search(plain):
+        if phrases.found_in(plain):
             return kind
     return "other"

@@ -48,7 +48,7 @@ def unless_only_asking(
 
 
 def _asks_for_a_figure(text: str) -> bool:
-    return is_question(text) and grammar.FOR_A_FIGURE.search(plain_words(text)) is not None
+    return is_question(text) and grammar.FOR_A_FIGURE.found_in(plain_words(text))
 
 
 def _about(topic: Guess) -> Understood:

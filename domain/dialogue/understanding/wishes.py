@@ -105,7 +105,7 @@ class WishReader:
 
     def _stands_alone(self, wish: Wish) -> bool:
         """Among several requests, resemblance is not enough: each needs its name, or an id of its own."""
-        return self._names(wish.clause, wish.guess) or values.ID_LIKE.search(wish.clause.words) is not None
+        return self._names(wish.clause, wish.guess) or values.ID_LIKE.found_in(wish.clause.words)
 
     def _names(self, clause: Clause, guess: Guess) -> bool:
         entry = self.catalog.entries[guess]
@@ -141,18 +141,18 @@ class WishReader:
         if is_name_like(situation.form.asked or "") and self.matches[wish.clause.text].sure:
             return True  # A name is nothing like a request.
         parts = clauses_of(wish.clause.text)
-        return any(self._is_explicit(each, guess) and not grammar.PAST.search(each.words) for each in parts)
+        return any(self._is_explicit(each, guess) and not grammar.PAST.found_in(each.words) for each in parts)
 
     def _called_off(self, clause: Clause) -> str | None:
         """The open task that a clause ends: "forget the booking", "不订房了", or a bare "算了"."""
         situation = self.situation
         if commands.CANCEL.make_up(clause.words, also=commands.AROUND):
-            return situation.running if commands.GIVING_UP.search(clause.words) else None
+            return situation.running if commands.GIVING_UP.found_in(clause.words) else None
         subject = commands.ANY_MORE.removed_from(_DROPPING.removed_from(clause.words))
         if (
-            not _DROPPING.search(clause.words)
+            not _DROPPING.found_in(clause.words)
             or not says_something(subject)
-            or grammar.PAST.search(clause.words)
+            or grammar.PAST.found_in(clause.words)
         ):
             return None
         # "Cancel the order" is the name of a flow, where "cancel the refund" is not.
@@ -165,9 +165,9 @@ class WishReader:
 
 def _turns_down(clause: Clause) -> bool:
     """Whether it says that something is not wanted. "Not happy with it" is a complaint instead."""
-    return _TURNING_DOWN.search(clause.words) is not None and not values.COMPLAINT.search(clause.words)
+    return _TURNING_DOWN.found_in(clause.words) and not values.COMPLAINT.found_in(clause.words)
 
 
 def _is_aside(clause: Clause) -> bool:
     is_empty = not says_something(clause.words)
-    return is_empty or is_small_talk(clause.text) or commands.DONT_ASK.search(clause.words) is not None
+    return is_empty or is_small_talk(clause.text) or commands.DONT_ASK.found_in(clause.words)

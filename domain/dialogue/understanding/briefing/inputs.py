@@ -15,7 +15,7 @@ _MOST_OPTIONS = 50
 
 def prompt_inputs(state: DialogueState, menu: Menu, flows: Mapping[str, Flow]) -> dict[str, str]:
     """`flows` is the whole bot's, since a listed flow may call one that is not listed."""
-    message = state.pending.text if state.pending else ""
+    message = state.heard
     return {
         "available_flows_json": dump_json([_flow(name, each, flows) for name, each in menu.flows.items()]),
         "knowledge_intents_json": dump_json([_intent(name, each) for name, each in menu.intents.items()]),

@@ -30,7 +30,7 @@ class Menu:
 
 def shortlist(state: DialogueState, whole: Menu, likely: Sequence[Guess] = ()) -> Menu:
     """Open tasks are always listed. `likely` is the matcher's ranking; without it, shared words decide."""
-    text = state.pending.text if state.pending else ""
+    text = state.heard
     in_play = [run.flow for run in state.stack] + ([state.finished.flow] if state.finished else [])
     flows = {name: flow for name, flow in whole.flows.items() if flow.startable}
     return Menu(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...slots.phrases import POLITE, Phrases, following
+from ...slots.text import HAN
 
 CORRECTING = Phrases(
     "actually|i meant?|meant|instead|rather|make (?:it|that)|change[ds]?|switch|update|edit|fix",
@@ -214,7 +215,7 @@ POINTING = Phrases(
 INSTEAD = Phrases(
     "instead|(?:i'?d|would) rather|make it|switch to|change (?:it |that )?to", "[改换][成为]|还是"
 )
-A_THING = Phrases("(?:the|my|both|these|those|all) [a-z]+", "[\u4e00-\u9fff]")
+A_THING = Phrases("(?:the|my|both|these|those|all) [a-z]+", f"[{HAN}]")
 COMPLAINT = Phrases("^not (?:happy|satisfied|good|working|as|what)|any ?more$", "不(?:想|需)?要了|不好用")
 RESTATING = Phrases("actually|i meant?", "其实|我是说")
 AFTER_A_NAME = Phrases("from|for|on|at|please|tomorrow|today", "[$¥€£]|\\d+")
