@@ -31,7 +31,7 @@ class Crash(BaseException):
 
 
 def bot_of(source, **settings):
-    return Bot.model_validate({**YAML(typ="safe").load(dedent(source)), **settings})
+    return Bot.model_validate({**YAML(typ="safe", pure=True).load(dedent(source)), **settings})
 
 
 def engine_of(source, actions=(), *, store=None, settings=None, **options):

@@ -92,7 +92,7 @@ knowledge:
     examples: [what is the cancellation policy, is there a fee for cancelling, 取消要收费吗, 取消政策是什么]
     answer: Cancelling is free until noon.
 """
-HOTEL = Bot.model_validate(YAML(typ="safe").load(_SOURCE))
+HOTEL = Bot.model_validate(YAML(typ="safe", pure=True).load(_SOURCE))
 
 
 @tool(writes=True)
