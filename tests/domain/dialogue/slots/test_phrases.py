@@ -1,0 +1,45 @@
+import gc
+
+import pytest
+
+import turnplan
+from turnplan.domain.dialogue.slots.phrases import Phrases, following
+
+
+def test_the_longest_phrase_wins_in_any_order():
+    phrases = Phrases("no", "no way")
+    assert phrases.search("oh no way")[0] == "no way"
+    assert phrases.spans("no way no") == [(0, 6), (7, 9)]
+    assert phrases.removed_from("oh no way out") == "oh out"
+
+
+def test_no_phrase_is_found_inside_an_english_word():
+    assert not Phrases("no").found_in("a note")
+    assert Phrases("no").found_in("说no吧")
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("stop", True),
+        ("please stop it stop", True),
+        ("please it", False),
+        ("stop the car", False),
+        ("", False),
+    ],
+)
+def test_a_message_is_made_up_of_phrases_if_only_fillers_are_left(words, expected):
+    assert Phrases("stop").make_up(words, also=Phrases("it")) is expected
+
+
+def test_a_phrase_may_follow_texts_of_different_lengths():
+    phrases = Phrases(following("in ", "around ") + "may")
+    assert [phrases.found_in(each) for each in ("in may", "around may", "i may")] == [True, True, False]
+
+
+def test_every_list_compiles_though_that_waits_for_its_first_use():
+    turnplan.load_bot()
+    lists = [each for each in gc.get_objects() if type(each) is Phrases]
+    assert len(lists) > 100
+    for phrases in lists:
+        phrases.found_in("")
