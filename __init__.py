@@ -10,12 +10,12 @@ from .domain.exports import lazy_names
 if TYPE_CHECKING:
     from .adapters.llm.scripted import ScriptedLLM
     from .adapters.wiring import connect, load_bot, open_store
-    from .application.clarify_responder import ClarifyResponder
-    from .application.dialogue_engine import DialogueEngine
-    from .application.task_solver import Role, TaskSolver
-    from .application.tool_agent import ToolAgent
+    from .application.dialogue.clarify_responder import ClarifyResponder
+    from .application.dialogue.dialogue_engine import DialogueEngine
+    from .application.dialogue.turn_planner import TurnPlanner
+    from .application.runs.task_solver import Role, TaskSolver
+    from .application.runs.tool_agent import ToolAgent
     from .application.toolbox import Toolbox
-    from .application.turn_planner import TurnPlanner
     from .domain.agent.node import ToolNode
     from .domain.agent.run import Run
     from .domain.calls.dialect import Dialect
@@ -37,12 +37,12 @@ else:
         {
             ".adapters.llm.scripted": ["ScriptedLLM"],
             ".adapters.wiring": ["connect", "load_bot", "open_store"],
-            ".application.clarify_responder": ["ClarifyResponder"],
-            ".application.dialogue_engine": ["DialogueEngine"],
-            ".application.task_solver": ["Role", "TaskSolver"],
-            ".application.tool_agent": ["ToolAgent"],
+            ".application.dialogue.clarify_responder": ["ClarifyResponder"],
+            ".application.dialogue.dialogue_engine": ["DialogueEngine"],
+            ".application.dialogue.turn_planner": ["TurnPlanner"],
+            ".application.runs.task_solver": ["Role", "TaskSolver"],
+            ".application.runs.tool_agent": ["ToolAgent"],
             ".application.toolbox": ["Toolbox"],
-            ".application.turn_planner": ["TurnPlanner"],
             ".domain.agent.node": ["ToolNode"],
             ".domain.agent.run": ["Run"],
             ".domain.calls.dialect": ["Dialect"],

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from ..domain.errors import SetupError
 
 if TYPE_CHECKING:
-    from ..application.dialogue_engine import DialogueEngine
+    from ..application.dialogue.dialogue_engine import DialogueEngine
     from ..domain.functions import Function
     from ..ports import LLM, Embedder, ManagedStore, Store
     from ..prompts import Prompts
@@ -86,7 +86,7 @@ def load_bot(
     `actions` adds to those of the bot's `actions.py`, or replaces them by name. `compact` chooses
     the one-label prompt for small models; None decides by the model's name.
     """
-    from ..application.dialogue_engine import DialogueEngine
+    from ..application.dialogue.dialogue_engine import DialogueEngine
     from .botfiles import read_bot
 
     files = read_bot(find_bot(path), actions)

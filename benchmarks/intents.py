@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 import turnplan
-from turnplan.application.evaluation import recognise
+from turnplan.application.dialogue.evaluation import recognise
 
 from .common import DATA, Figure, rows
 

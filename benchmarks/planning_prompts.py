@@ -11,7 +11,7 @@ import asyncio
 from datetime import UTC, datetime
 
 import turnplan
-from turnplan.application.cascade import Cascade
+from turnplan.application.dialogue.cascade import Cascade
 from turnplan.domain.dialogue.messages import UserMessage
 
 from .common import Figure

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ...application.tool_agent import ToolAgent
+from ...application.runs.tool_agent import ToolAgent
 from ...domain.agent.run import Run
 from ...domain.errors import InputError
 from .options import add_json, add_model, add_store, required_model_of, store_of

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
-from ...application.dialogue_engine import DialogueEngine
+from ...application.dialogue.dialogue_engine import DialogueEngine
 from ...domain.dialogue.state import DialogueState
 from ...domain.errors import InputError, SetupError, WrongUser
 from ..wiring import SHOP, find_bot

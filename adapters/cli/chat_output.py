@@ -5,7 +5,7 @@ from itertools import count
 
 from rich.text import Text
 
-from ...application.dialogue_engine import DialogueEngine
+from ...application.dialogue.dialogue_engine import DialogueEngine
 from ...domain.dialogue.bot import Bot
 from ...domain.dialogue.messages import BotMessage
 from ...domain.dialogue.state import DialogueState

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, ValidationError
 from rich.progress import track
 
-from ...application.evaluation import recognise, summarise
+from ...application.dialogue.evaluation import recognise, summarise
 from ...domain.jsonvalue import JsonObject
 from ..files.faults import file_error
 from ..files.text import read_text

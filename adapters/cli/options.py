@@ -12,7 +12,7 @@ from ...domain.errors import SetupError
 from ..wiring import connect, load_bot, open_store
 
 if TYPE_CHECKING:
-    from ...application.dialogue_engine import DialogueEngine
+    from ...application.dialogue.dialogue_engine import DialogueEngine
     from ...ports import LLM, ManagedStore
 
 

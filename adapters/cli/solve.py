@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 from hashlib import sha256
 from pathlib import Path
 
-from ...application.runner import run_id_or_new
-from ...application.task_solver import TaskSolver
+from ...application.runs.runner import run_id_or_new
+from ...application.runs.task_solver import TaskSolver
 from ...application.toolbox import Toolbox
 from ...domain.agent.effects import RunEvent
 from ...domain.errors import InputError, NotFound

@@ -4,7 +4,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import timedelta
 
-from ...application.conversation_log import ConversationLog, key_of
+from ...application.dialogue.conversation_log import ConversationLog, key_of
 from ...domain.errors import NotFound, SetupError
 from ...ports import ManagedStore
 from ..storage.ping import ping

@@ -10,7 +10,7 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
-from ...application.runner import check_user, run_id_or_new, user_id
+from ...application.runs.runner import check_user, run_id_or_new, user_id
 from ...domain.agent.effects import Answer
 from ...domain.agent.run import Run
 from ...domain.errors import InputError, LLMError, NotFound, StoreError, TurnplanError

@@ -10,8 +10,8 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError
 
-from ...application.drivers import DurableDriver
-from ...application.journal import Journal
+from ...application.runs.drivers import DurableDriver
+from ...application.runs.journal import Journal
 from ...domain.agent.effects import Answer, AskModel, Replied, RunEvent, ToolJob, ToolOutcome, Waiting
 from ...domain.agent.ledger import LimitReached
 from ...domain.jsonvalue import Json, JsonObject, dump_json

@@ -18,8 +18,8 @@ from temporalio.worker import (
     WorkflowInterceptorClassInput,
 )
 
-from ...application.performing import ask_model, run_job
-from ...application.task_solver import Parts, TaskSolver, parts_of
+from ...application.runs.performing import ask_model, run_job
+from ...application.runs.task_solver import Parts, TaskSolver, parts_of
 from ...domain.agent.effects import AskModel, ToolJob
 from ...domain.errors import LLMError, LLMErrorKind
 from ...domain.jsonvalue import dump_json

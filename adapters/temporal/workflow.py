@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from temporalio import workflow
 
-from ...application.journal import Journal
-from ...application.runner import Begin
+from ...application.runs.journal import Journal
+from ...application.runs.runner import Begin
 from ...domain.agent.codec import to_json
 from ...domain.agent.effects import Answer, Waiting
 from ...domain.agent.ledger import Ledger, LimitReached, Limits

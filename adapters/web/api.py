@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
 
-from ...application.dialogue_engine import DialogueEngine
+from ...application.dialogue.dialogue_engine import DialogueEngine
 from ...domain.dialogue.state import DialogueState
 from ...domain.dialogue.turn import Turn
 from ...domain.errors import NotFound

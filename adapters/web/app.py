@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from ...application.dialogue_engine import DialogueEngine
+from ...application.dialogue.dialogue_engine import DialogueEngine
 from ...domain.errors import InputError, NotFound, StoreError, Unreadable, WrongUser
 from .access import Access, Authorize
 from .api import OPERATIONS, Admitted, Operation, json_response

@@ -4,8 +4,8 @@ pytest.importorskip("onnxruntime")
 
 from turnplan import SetupError
 from turnplan.adapters.embeddings import OnnxEmbedder
-from turnplan.application.example_matcher import ExampleMatcher
-from turnplan.application.knowledge_search import KnowledgeSearch
+from turnplan.application.dialogue.example_matcher import ExampleMatcher
+from turnplan.application.dialogue.knowledge_search import KnowledgeSearch
 
 EXAMPLES = {
     "refund": ["I want a refund", "return this item"],

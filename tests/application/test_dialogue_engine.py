@@ -11,7 +11,7 @@ from support.dialogue import YES, Chat, Clock, engine_of, fill, start, task
 from support.outfitter import outfitter, to_reason, to_summary
 from support.plans import plans
 from turnplan import InputError, StoreError
-from turnplan.application.conversation_log import key_of
+from turnplan.application.dialogue.conversation_log import key_of
 from turnplan.domain.errors import NewerFormat, NotFound, WrongUser
 from turnplan.ports import Event
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from ruamel.yaml import YAML
 
 from turnplan.adapters.storage.memory import MemoryStore
-from turnplan.application.dialogue_engine import DialogueEngine
+from turnplan.application.dialogue.dialogue_engine import DialogueEngine
 from turnplan.domain.dialogue.bot import Bot
 from turnplan.domain.dialogue.messages import UserMessage
 from turnplan.domain.dialogue.state import DialogueState

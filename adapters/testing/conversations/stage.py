@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
-from ....application.cascade import PlannerMode
-from ....application.dialogue_engine import DialogueEngine
+from ....application.dialogue.cascade import PlannerMode
+from ....application.dialogue.dialogue_engine import DialogueEngine
 from ....domain.dialogue.messages import Button
 from ....domain.dialogue.slots.text import fold
 from ....domain.dialogue.turn import Turn

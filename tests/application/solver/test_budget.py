@@ -7,7 +7,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from support.solving import diligent, operate, reflect, split, submit
 from turnplan import ScriptedLLM, TaskSolver, connect
 from turnplan.adapters.tools import Workspace, calculator
-from turnplan.application.task_solver import parts_of
+from turnplan.application.runs.task_solver import parts_of
 from turnplan.domain.agent.effects import AskModel, Ran, Replied, RunEvent, ToolOutcome
 from turnplan.domain.planning.plan import next_subtask
 from turnplan.ports import LLMReply, RawCall, Usage

@@ -5,7 +5,7 @@ import pytest
 from support.solving import diligent, operate, reflect, split, submit, subtask, text_of
 from turnplan import InputError, LLMError, ScriptedLLM, SetupError, TaskSolver, ToolSpec, tool
 from turnplan.adapters.tools import Workspace
-from turnplan.application.task_solver import Role
+from turnplan.application.runs.task_solver import Role
 from turnplan.domain.calls.dialects import DIALECTS, find_dialect
 from turnplan.ports import Capabilities, LLMReply, RawCall, ToolCall
 

@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
-from ..domain.dialogue.bot import Bot
-from ..domain.dialogue.matching.matcher import Match
-from ..domain.dialogue.state import DialogueState
-from ..domain.dialogue.turn import PlannedBy
-from ..domain.dialogue.turn_plan import TurnPlan
-from ..domain.dialogue.understanding import rules
-from ..domain.dialogue.understanding.catalog import Catalog
-from ..domain.dialogue.understanding.naming import without_identifiers
-from ..domain.dialogue.understanding.offers import tapped, with_earlier_values
-from ..domain.dialogue.understanding.situation import Guess, Situation, Understood
-from ..domain.dialogue.understanding.wishes import texts_to_match
-from ..domain.errors import SetupError
-from ..domain.messages import Usage
-from ..ports.embedder import Embedder
-from ..ports.llm import LLM
-from ..prompts import Prompts
+from ...domain.dialogue.bot import Bot
+from ...domain.dialogue.matching.matcher import Match
+from ...domain.dialogue.state import DialogueState
+from ...domain.dialogue.turn import PlannedBy
+from ...domain.dialogue.turn_plan import TurnPlan
+from ...domain.dialogue.understanding import rules
+from ...domain.dialogue.understanding.catalog import Catalog
+from ...domain.dialogue.understanding.naming import without_identifiers
+from ...domain.dialogue.understanding.offers import tapped, with_earlier_values
+from ...domain.dialogue.understanding.situation import Guess, Situation, Understood
+from ...domain.dialogue.understanding.wishes import texts_to_match
+from ...domain.errors import SetupError
+from ...domain.messages import Usage
+from ...ports.embedder import Embedder
+from ...ports.llm import LLM
+from ...prompts import Prompts
 from .example_matcher import ExampleMatcher
 
 if TYPE_CHECKING:

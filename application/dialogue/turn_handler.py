@@ -3,20 +3,20 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ..domain.dialogue.agenda import Agenda, Item, draw_up, plan_for_card, take_named_cards, take_typed_id
-from ..domain.dialogue.clarifying import request_card
-from ..domain.dialogue.draft import Draft
-from ..domain.dialogue.flows.effects import Effects, RunAction
-from ..domain.dialogue.flows.tasks import ask_again, carry_out
-from ..domain.dialogue.state import ClarifyReason
-from ..domain.dialogue.turn import ActionRun
-from ..domain.dialogue.turn_plan import Explain, Repeat, TurnPlan, Wait
-from ..domain.dialogue.values import plain
-from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
+from ...domain.dialogue.agenda import Agenda, Item, draw_up, plan_for_card, take_named_cards, take_typed_id
+from ...domain.dialogue.clarifying import request_card
+from ...domain.dialogue.draft import Draft
+from ...domain.dialogue.flows.effects import Effects, RunAction
+from ...domain.dialogue.flows.tasks import ask_again, carry_out
+from ...domain.dialogue.state import ClarifyReason
+from ...domain.dialogue.turn import ActionRun
+from ...domain.dialogue.turn_plan import Explain, Repeat, TurnPlan, Wait
+from ...domain.dialogue.values import plain
+from ...domain.tools import Context, ToolCall, ToolResult, ToolSpec
+from ..toolbox import Toolbox
 from .cascade import Cascade, Planned
 from .clarify_responder import ask_to_clarify
 from .knowledge_responder import KnowledgeResponder
-from .toolbox import Toolbox
 from .wording import Wording
 
 

@@ -8,14 +8,14 @@ import json
 from collections import defaultdict
 from dataclasses import replace
 
-from ..domain.agent.codec import to_json
-from ..domain.agent.effects import Answer, AskModel, Replied, RunTools, ToolOutcome, Waiting, fingerprint
-from ..domain.agent.run import Run
-from ..domain.errors import SetupError
-from ..domain.jsonvalue import Json, JsonObject, dump_json
-from ..domain.messages import LLMReply, RawCall, Usage
-from ..domain.records import Event, check_format
-from ..ports.store import Store
+from ...domain.agent.codec import to_json
+from ...domain.agent.effects import Answer, AskModel, Replied, RunTools, ToolOutcome, Waiting, fingerprint
+from ...domain.agent.run import Run
+from ...domain.errors import SetupError
+from ...domain.jsonvalue import Json, JsonObject, dump_json
+from ...domain.messages import LLMReply, RawCall, Usage
+from ...domain.records import Event, check_format
+from ...ports.store import Store
 
 FORMAT = 1
 _PAGE = 500

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..domain.dialogue.matching.matcher import Match, Matcher
-from ..ports.embedder import Embedder
+from ...domain.dialogue.matching.matcher import Match, Matcher
+from ...ports.embedder import Embedder
 from .embedded import Embedded
 
 

@@ -3,14 +3,14 @@
 import asyncio
 import logging
 
-from ..domain.calls.parser import ToolCallParser
-from ..domain.dialogue.draft import Draft
-from ..domain.errors import SetupError
-from ..domain.ids import storable
-from ..domain.messages import LLMRequest, Message, Sampling
-from ..ports.llm import LLM
-from ..prompts import Prompts
-from .model import call_model
+from ...domain.calls.parser import ToolCallParser
+from ...domain.dialogue.draft import Draft
+from ...domain.errors import SetupError
+from ...domain.ids import storable
+from ...domain.messages import LLMRequest, Message, Sampling
+from ...ports.llm import LLM
+from ...prompts import Prompts
+from ..model import call_model
 
 _log = logging.getLogger(__name__)
 _SECONDS = 20

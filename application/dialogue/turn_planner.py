@@ -9,28 +9,28 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from json import loads
 
-from ..domain.calls.policy import RepairPolicy
-from ..domain.calls.reading import ReadingError
-from ..domain.calls.value_parser import ValueParser
-from ..domain.dialogue.bot import Flows, KnowledgeIntents, by_id
-from ..domain.dialogue.state import DialogueState
-from ..domain.dialogue.turn_plan import TurnPlan
-from ..domain.dialogue.understanding.briefing.inputs import prompt_inputs
-from ..domain.dialogue.understanding.briefing.labels import (
+from ...domain.calls.policy import RepairPolicy
+from ...domain.calls.reading import ReadingError
+from ...domain.calls.value_parser import ValueParser
+from ...domain.dialogue.bot import Flows, KnowledgeIntents, by_id
+from ...domain.dialogue.state import DialogueState
+from ...domain.dialogue.turn_plan import TurnPlan
+from ...domain.dialogue.understanding.briefing.inputs import prompt_inputs
+from ...domain.dialogue.understanding.briefing.labels import (
     fills_tracks_blindly,
     label_schema,
     labels_for,
     plan_for_label,
 )
-from ..domain.dialogue.understanding.briefing.schema import plan_schema
-from ..domain.dialogue.understanding.briefing.shortlist import Menu, shortlist
-from ..domain.dialogue.understanding.situation import Guess, Situation
-from ..domain.errors import LLMError
-from ..domain.jsonvalue import JsonObject, dump_json
-from ..domain.messages import LLMRequest, Message, Sampling, Usage
-from ..ports.llm import LLM
-from ..prompts import Prompts
-from .gate import Answer, ask_for_value
+from ...domain.dialogue.understanding.briefing.schema import plan_schema
+from ...domain.dialogue.understanding.briefing.shortlist import Menu, shortlist
+from ...domain.dialogue.understanding.situation import Guess, Situation
+from ...domain.errors import LLMError
+from ...domain.jsonvalue import JsonObject, dump_json
+from ...domain.messages import LLMRequest, Message, Sampling, Usage
+from ...ports.llm import LLM
+from ...prompts import Prompts
+from ..gate import Answer, ask_for_value
 
 _log = logging.getLogger(__name__)
 

@@ -8,27 +8,27 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Self, TypeAlias
 
-from ..domain.dialogue.bot import Bot, Flow, KnowledgeIntent
-from ..domain.dialogue.conversation import close_turn, open_turn, record_operator
-from ..domain.dialogue.draft import Arrival, Draft
-from ..domain.dialogue.handoff import hand_back, hand_over
-from ..domain.dialogue.incoming import Incoming, checked_text
-from ..domain.dialogue.messages import BotMessage
-from ..domain.dialogue.state import DialogueState
-from ..domain.dialogue.turn import Turn
-from ..domain.dialogue.turn_plan import TurnPlan
-from ..domain.errors import InputError, WrongUser
-from ..domain.ids import checked_id
-from ..domain.jsonvalue import Json, JsonObject
-from ..domain.tools import ToolSpec
-from ..ports import LLM, Embedder, Store
-from ..prompts import Prompts
-from .blocking import run_blocking
+from ...domain.dialogue.bot import Bot, Flow, KnowledgeIntent
+from ...domain.dialogue.conversation import close_turn, open_turn, record_operator
+from ...domain.dialogue.draft import Arrival, Draft
+from ...domain.dialogue.handoff import hand_back, hand_over
+from ...domain.dialogue.incoming import Incoming, checked_text
+from ...domain.dialogue.messages import BotMessage
+from ...domain.dialogue.state import DialogueState
+from ...domain.dialogue.turn import Turn
+from ...domain.dialogue.turn_plan import TurnPlan
+from ...domain.errors import InputError, WrongUser
+from ...domain.ids import checked_id
+from ...domain.jsonvalue import Json, JsonObject
+from ...domain.tools import ToolSpec
+from ...ports import LLM, Embedder, Store
+from ...prompts import Prompts
+from ..blocking import run_blocking
+from ..toolbox import Toolbox, Tools
+from ..tracing import span
 from .cascade import Cascade, PlannerMode
 from .conversation_log import Conversation, ConversationLog
 from .knowledge_responder import KnowledgeResponder
-from .toolbox import Toolbox, Tools
-from .tracing import span
 from .turn_handler import Services, TurnHandler
 from .wording import Wording
 

@@ -5,30 +5,30 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
-from ..domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
-from ..domain.agent.choose_style import ENVELOPES, style_for
-from ..domain.agent.codec import steps_from_json, steps_to_json, task_from_json
-from ..domain.agent.effects import Answer, Machine, RunEvent
-from ..domain.agent.history import MessageLike, follow_up, last_turns, read_messages
-from ..domain.agent.judging import Expectations
-from ..domain.agent.ledger import Ledger, Limits
-from ..domain.agent.loop import Loop
-from ..domain.agent.node import ToolNode
-from ..domain.agent.run import Ending, Run
-from ..domain.agent.styles import Offer
-from ..domain.calls.dialect import Dialect
-from ..domain.calls.policy import RepairPolicy
-from ..domain.errors import InputError, SetupError
-from ..domain.jsonvalue import Json, JsonObject
-from ..domain.messages import Sampling
-from ..domain.tools import ToolSpec
-from ..ports.llm import LLM
-from ..ports.store import Store
+from ...domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
+from ...domain.agent.choose_style import ENVELOPES, style_for
+from ...domain.agent.codec import steps_from_json, steps_to_json, task_from_json
+from ...domain.agent.effects import Answer, Machine, RunEvent
+from ...domain.agent.history import MessageLike, follow_up, last_turns, read_messages
+from ...domain.agent.judging import Expectations
+from ...domain.agent.ledger import Ledger, Limits
+from ...domain.agent.loop import Loop
+from ...domain.agent.node import ToolNode
+from ...domain.agent.run import Ending, Run
+from ...domain.agent.styles import Offer
+from ...domain.calls.dialect import Dialect
+from ...domain.calls.policy import RepairPolicy
+from ...domain.errors import InputError, SetupError
+from ...domain.jsonvalue import Json, JsonObject
+from ...domain.messages import Sampling
+from ...domain.tools import ToolSpec
+from ...ports.llm import LLM
+from ...ports.store import Store
+from ..blocking import run_blocking
+from ..toolbox import Toolbox, Tools
 from .agent_settings import AnswerType, PromptsLike, prompts_of, settings_for
-from .blocking import run_blocking
 from .performing import OnEvent
 from .runner import HostOptions, Runner, events_of
-from .toolbox import Toolbox, Tools
 
 
 class RunOptions(HostOptions, total=False):

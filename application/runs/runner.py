@@ -7,20 +7,20 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypedDict, cast
 
-from ..domain.agent.effects import Answer, Machine, RunEvent, Waiting
-from ..domain.agent.ledger import Ledger
-from ..domain.agent.run import Ending, Run
-from ..domain.errors import NotFound, SetupError, WrongUser
-from ..domain.ids import checked_id
-from ..domain.jsonvalue import JsonObject, dump_json
-from ..domain.tools import Context, ToolSpec
-from ..ports.llm import LLM
-from ..ports.store import Store
+from ...domain.agent.effects import Answer, Machine, RunEvent, Waiting
+from ...domain.agent.ledger import Ledger
+from ...domain.agent.run import Ending, Run
+from ...domain.errors import NotFound, SetupError, WrongUser
+from ...domain.ids import checked_id
+from ...domain.jsonvalue import JsonObject, dump_json
+from ...domain.tools import Context, ToolSpec
+from ...ports.llm import LLM
+from ...ports.store import Store
+from ..toolbox import Toolbox
+from ..tracing import span
 from .drivers import Driver, DurableDriver
 from .journal import Journal
 from .performing import InProcess, OnEvent
-from .toolbox import Toolbox
-from .tracing import span
 
 Begin: TypeAlias = Callable[[JsonObject, Sequence[ToolSpec]], tuple[Machine[Ending], Ledger]]
 """Makes a fresh machine from a run's inputs and the tools."""

@@ -4,29 +4,29 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack, get_args
 
-from ..domain.agent.effects import Answer, Machine, RunEvent
-from ..domain.agent.ledger import Ledger, Limits
-from ..domain.agent.run import Ending
-from ..domain.agent.settings import Settings
-from ..domain.calls.dialect import Dialect
-from ..domain.calls.policy import RepairPolicy
-from ..domain.errors import SetupError
-from ..domain.jsonvalue import JsonObject
-from ..domain.messages import Sampling
-from ..domain.planning.cycle import Cycle
-from ..domain.planning.desk import Desk, Rules
-from ..domain.planning.edits import Shape
-from ..domain.planning.roles import RoleName
-from ..domain.planning.run import SolverRun, inputs_for
-from ..domain.tools import ToolSpec
-from ..ports.llm import LLM, capabilities_of
-from ..ports.store import Store
-from ..prompts.loader import Prompts
+from ...domain.agent.effects import Answer, Machine, RunEvent
+from ...domain.agent.ledger import Ledger, Limits
+from ...domain.agent.run import Ending
+from ...domain.agent.settings import Settings
+from ...domain.calls.dialect import Dialect
+from ...domain.calls.policy import RepairPolicy
+from ...domain.errors import SetupError
+from ...domain.jsonvalue import JsonObject
+from ...domain.messages import Sampling
+from ...domain.planning.cycle import Cycle
+from ...domain.planning.desk import Desk, Rules
+from ...domain.planning.edits import Shape
+from ...domain.planning.roles import RoleName
+from ...domain.planning.run import SolverRun, inputs_for
+from ...domain.tools import ToolSpec
+from ...ports.llm import LLM, capabilities_of
+from ...ports.store import Store
+from ...prompts.loader import Prompts
+from ..blocking import run_blocking
+from ..toolbox import Toolbox, Tools
 from .agent_settings import PromptsLike, prompts_of, settings_for
-from .blocking import run_blocking
 from .performing import OnEvent
 from .runner import Begin, HostOptions, Runner, events_of
-from .toolbox import Toolbox, Tools
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,19 +3,19 @@
 from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 
-from ..domain.dialogue.bot import Bot, KnowledgeIntent
-from ..domain.dialogue.draft import Draft
-from ..domain.dialogue.enquiry import Enquiry
-from ..domain.dialogue.flows.effects import FlowFault, RunAction, arguments_for, find_action
-from ..domain.dialogue.identifiers import note_identifiers
-from ..domain.dialogue.knowledge import say_answer, say_no_answer, say_small_talk, sources_of, variables_for
-from ..domain.dialogue.matching.passages import Passage, split_passages
-from ..domain.dialogue.messages import transcript
-from ..domain.dialogue.slots import in_language
-from ..domain.dialogue.templates import TemplateFault
-from ..domain.dialogue.understanding.small_talk import kind_of
-from ..domain.tools import ToolResult, ToolSpec
-from ..ports.embedder import Embedder
+from ...domain.dialogue.bot import Bot, KnowledgeIntent
+from ...domain.dialogue.draft import Draft
+from ...domain.dialogue.enquiry import Enquiry
+from ...domain.dialogue.flows.effects import FlowFault, RunAction, arguments_for, find_action
+from ...domain.dialogue.identifiers import note_identifiers
+from ...domain.dialogue.knowledge import say_answer, say_no_answer, say_small_talk, sources_of, variables_for
+from ...domain.dialogue.matching.passages import Passage, split_passages
+from ...domain.dialogue.messages import transcript
+from ...domain.dialogue.slots import in_language
+from ...domain.dialogue.templates import TemplateFault
+from ...domain.dialogue.understanding.small_talk import kind_of
+from ...domain.tools import ToolResult, ToolSpec
+from ...ports.embedder import Embedder
 from .knowledge_search import KnowledgeSearch
 from .wording import Wording
 

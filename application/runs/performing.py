@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from time import perf_counter
 from typing import Protocol, TypeAlias, TypeVar
 
-from ..domain.agent.effects import AskModel, Replied, RunEvent, ToolJob, ToolOutcome
-from ..domain.calls.stream import CallStream
-from ..domain.errors import LLMError
-from ..domain.messages import Delta, LLMReply
-from ..domain.tools import Context, ToolResult
-from ..ports.llm import LLM
-from .model import call_model
-from .toolbox import Toolbox
+from ...domain.agent.effects import AskModel, Replied, RunEvent, ToolJob, ToolOutcome
+from ...domain.calls.stream import CallStream
+from ...domain.errors import LLMError
+from ...domain.messages import Delta, LLMReply
+from ...domain.tools import Context, ToolResult
+from ...ports.llm import LLM
+from ..model import call_model
+from ..toolbox import Toolbox
 
 T = TypeVar("T")
 OnEvent: TypeAlias = Callable[[RunEvent], object]

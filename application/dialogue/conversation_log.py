@@ -6,12 +6,12 @@ from typing import cast
 
 from pydantic import ValidationError
 
-from ..domain.dialogue.state import DialogueState
-from ..domain.dialogue.turn import Turn
-from ..domain.errors import NotFound, Unreadable
-from ..domain.jsonvalue import JsonObject
-from ..domain.records import Event, check_format
-from ..ports.store import ManagedStore, Store
+from ...domain.dialogue.state import DialogueState
+from ...domain.dialogue.turn import Turn
+from ...domain.errors import NotFound, Unreadable
+from ...domain.jsonvalue import JsonObject
+from ...domain.records import Event, check_format
+from ...ports.store import ManagedStore, Store
 
 FORMAT = 1
 _PAGE = 200

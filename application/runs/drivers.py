@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from typing import assert_never
 
-from ..domain.agent.effects import (
+from ...domain.agent.effects import (
     Answer,
     AskModel,
     Machine,
@@ -17,8 +17,8 @@ from ..domain.agent.effects import (
     ToolOutcome,
     Waiting,
 )
-from ..domain.agent.ledger import LimitReached
-from ..domain.agent.run import Ending
+from ...domain.agent.ledger import LimitReached
+from ...domain.agent.run import Ending
 from .journal import Journal
 from .performing import OnEvent, Performer
 

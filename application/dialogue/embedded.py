@@ -5,8 +5,8 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeAlias, TypeVar
 
-from ..domain.errors import SetupError
-from ..ports.embedder import Embedder
+from ...domain.errors import SetupError
+from ...ports.embedder import Embedder
 
 Vector: TypeAlias = Sequence[float]
 Index = TypeVar("Index")

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from functools import partial
 
-from ..domain.dialogue.matching.passages import Passage, PassageFinder, split_passages
-from ..ports.embedder import Embedder
+from ...domain.dialogue.matching.passages import Passage, PassageFinder, split_passages
+from ...ports.embedder import Embedder
 from .embedded import Embedded
 
 
