@@ -1,7 +1,7 @@
 """A schema that is ready to repair and check values."""
 
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from ...errors import SetupError
@@ -14,7 +14,7 @@ from .quick import quick_test
 from .walk import listed, properties_of, subschemas, types_of
 
 if TYPE_CHECKING:
-    from .validator import Validator
+    from .validator import Validator, Verdicts
 
 _ERRORS_SHOWN = 8
 
@@ -58,7 +58,7 @@ class Schema:
         if not from_tags and self._surely_fits and self._surely_fits(value):
             return value
         try:
-            value, made = Coercion(self._root, self._fits).repair(value, self._root)
+            value, made = Coercion(self._root, partial(self._fits, {})).repair(value, self._root)
             if from_tags and is_object(value):
                 value = {key: str(item) if isinstance(item, RawText) else item for key, item in value.items()}
             if not (self._surely_fits and self._surely_fits(value)):
@@ -78,8 +78,8 @@ class Schema:
 
         return Validator(self._root)
 
-    def _fits(self, value: Json, part: Json) -> bool:
-        return self._validator.fits(value, part)
+    def _fits(self, verdicts: "Verdicts", value: Json, part: Json) -> bool:
+        return self._validator.fits(value, part, verdicts)
 
     def _validate(self, value: Json) -> None:
         from .explain import explain

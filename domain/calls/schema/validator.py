@@ -23,11 +23,13 @@ from .formats import FORMATS
 from .patterns import compile_pattern, matches
 from .walk import choices_of, parts, properties_of, subschemas, type_of, types_of
 
+Verdicts: TypeAlias = dict[tuple[int, int], tuple[bool, Json]]
 _Errors: TypeAlias = Iterator[ValidationError]
 _library: Any = validators  # Its stubs leave the calls below untyped.
 
 # Without this record, a recursive union is checked again for each branch at each level.
-_verdicts: ContextVar[dict[tuple[int, int], tuple[bool, Json]]] = ContextVar("verdicts")
+_verdicts: ContextVar[Verdicts] = ContextVar("verdicts")
+_explaining: ContextVar[bool] = ContextVar("explaining", default=True)
 _root: ContextVar[Json] = ContextVar("root")
 
 
@@ -45,17 +47,17 @@ class Validator:
         self._validator = _hardened(draft)(self.schema, registry=Registry[Any]())
 
     def errors(self, value: Json, limit: int) -> list[ValidationError]:
-        with self._checking():
+        with self._checking({}):
             return list(islice(self._validator.iter_errors(value), limit))
 
-    def fits(self, value: Json, part: Json) -> bool:
-        """Whether a value fits one part of the schema."""
-        with self._checking():
+    def fits(self, value: Json, part: Json, verdicts: Verdicts) -> bool:
+        """Whether a value fits one part of the schema. The questions about one value share `verdicts`."""
+        with self._checking(verdicts):
             return _fits(self._validator, value, part)
 
     @contextmanager
-    def _checking(self) -> Generator[None]:
-        verdicts, root = _verdicts.set({}), _root.set(self.schema)
+    def _checking(self, known: Verdicts) -> Generator[None]:
+        verdicts, root = _verdicts.set(known), _root.set(self.schema)
         try:
             yield
         except Unresolvable as error:
@@ -99,15 +101,21 @@ def _hardened(draft: Any) -> Any:
 def _fits(validator: Any, value: Json, schema: Json) -> bool:
     verdicts, key = _verdicts.get(), (id(value), id(schema))
     if key not in verdicts:
-        # The value is kept so that its id cannot be used again.
-        verdicts[key] = (next(validator.descend(value, schema), None) is None, value)
+        explaining = _explaining.set(False)
+        try:
+            # The value is kept so that its id cannot be used again.
+            verdicts[key] = (next(validator.descend(value, schema), None) is None, value)
+        finally:
+            _explaining.reset(explaining)
     return verdicts[key][0]
 
 
 def _any_of(validator: Any, branches: list[Json], value: Json, _: JsonObject) -> _Errors:
     if any(_fits(validator, value, branch) for branch in branches):
         return
-    meant = [branch for branch in branches if could_be_meant(_root.get(), branch, value)]
+    meant = [
+        branch for branch in branches if _explaining.get() and could_be_meant(_root.get(), branch, value)
+    ]
     if len(meant) == 1:
         yield from validator.descend(value, meant[0])
     else:
