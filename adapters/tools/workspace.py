@@ -100,8 +100,9 @@ class Workspace(Toolbox):
             real = (self.folder / path).resolve()
         except (OSError, RuntimeError, ValueError) as error:
             raise Refused(f"{path!r} is not a usable path.", "path") from error
-        # On a loop of links `resolve` may give up part way, and a second pass then leads elsewhere.
-        if not real.is_relative_to(self.folder) or Path(os.path.realpath(real)) != real:
+        # On a loop of links `resolve` may give up part way, at a link or a path that leads elsewhere.
+        unresolved = os.path.islink(real) or Path(os.path.realpath(real)) != real  # noqa: PTH114
+        if unresolved or not real.is_relative_to(self.folder):
             raise Refused(f"{path} is outside the workspace. Use a relative path inside it.", "path")
         try:
             yield real

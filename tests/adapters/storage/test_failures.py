@@ -167,7 +167,12 @@ async def test_a_commit_whose_answer_was_lost_counts_once(kind):
 @pytest.mark.parametrize("scheme", SERVERS)
 async def test_a_server_that_never_answers_fails_every_waiting_call(scheme):
     pytest.importorskip("redis" if scheme == "redis" else "psycopg")
-    async with await asyncio.start_server(lambda reader, _: reader.read(), "127.0.0.1") as silent:
+
+    async def listen(reader, writer):
+        await reader.read()
+        writer.close()
+
+    async with await asyncio.start_server(listen, "127.0.0.1") as silent:
         url = f"{scheme}://127.0.0.1:{silent.sockets[0].getsockname()[1]}"
         async with open_store(url, connections=1, timeout=0.3) as store:
             errors = await asyncio.gather(*(store.load("k") for _ in range(3)), return_exceptions=True)
