@@ -4,14 +4,12 @@ SmolLM2-360M (Q8_0, on llama-server with one thread) plans twelve opening messag
 prompt. The messages and their labels are model-written, and none is one of the shop's examples. A plan is
 right if it starts that one flow or asks about that one intent. The compact prompt offers the matcher's
 four likeliest labels, and was developed on these messages. The sample is small and the model is weak, so the
-figures compare the two prompts and say nothing about larger models.
+figures compare the two prompts and say nothing about larger models. No repair is requested.
 """
 
 import asyncio
-from datetime import UTC, datetime
 
 import turnplan
-from turnplan.application.dialogue.cascade import Cascade
 from turnplan.domain.dialogue.messages import UserMessage
 
 from .common import Figure
@@ -47,9 +45,19 @@ def measure():
 async def _plan_all(base_url, compact):
     shop = turnplan.load_bot()
     async with turnplan.connect("llamacpp:smollm2", base_url=base_url, max_tokens=80, timeout=280) as llm:
-        cascade = Cascade(shop.bot, llm=llm, planner="llm", compact=compact)
-        states = [turnplan.DialogueState(pending=UserMessage(text=text)) for text in MESSAGES]
-        return [(await cascade.plan(state, datetime.now(UTC))).plan for state in states]
+        planner = turnplan.TurnPlanner(llm, compact=compact, policy=turnplan.RepairPolicy(max_retries=0))
+        return [await _plan(shop, planner, text) for text in MESSAGES]
+
+
+async def _plan(shop, planner, text):
+    state = turnplan.DialogueState(pending=UserMessage(text=text))
+    try:
+        proposal = await planner.propose(
+            state, shop.flows, shop.knowledge_intents, await shop.cascade.ranked(text)
+        )
+    except turnplan.ReadingError:
+        return turnplan.TurnPlan()
+    return proposal.plan
 
 
 def _names(plan):
