@@ -2,7 +2,7 @@
 
 The shop runs on the memory store with no model. One conversation repeats a ten-message script, in Chinese and
 then in English: a refund is begun, interrupted to track a parcel and to ask about the policy, corrected,
-declined and dropped. The figure is CPU time per message, best of five rounds, and includes planning, actions
+declined and dropped. The figure is CPU time per message, best of 100 rounds, and includes planning, actions
 and the commit. The agent step is one tool call of a `ToolAgent` with a scripted model and an async tool,
 timed in the same run. The conversation is then taken to 10,000 turns and timed again beside a new one.
 """
@@ -24,6 +24,8 @@ SCRIPT = [
 ]
 LONG = 10_000
 STEPS = 20
+RUNS = 10  # So both sides are timed for about as long. A short burst is likelier to meet a quiet moment.
+ROUNDS = 100
 MESSAGE_IDS = count()
 
 
@@ -39,9 +41,10 @@ async def add(a: int, b: int) -> int:
     return a + b
 
 
-async def run_agent():
+async def run_agents():
     calls = [RawCall("add", f'{{"a": {step}, "b": 1}}') for step in range(STEPS - 1)]
-    await turnplan.ToolAgent(turnplan.ScriptedLLM([*calls, "done"]), TOOLS).run("Add them up.")
+    for _ in range(RUNS):
+        await turnplan.ToolAgent(turnplan.ScriptedLLM([*calls, "done"]), TOOLS).run("Add them up.")
 
 
 TOOLS = turnplan.Toolbox([add])
@@ -57,15 +60,17 @@ def measure():
         def in_the_long_conversation():
             return runner.run(talk(engine, "long"))
 
-        script, agent = best_times(in_a_new_conversation, lambda: runner.run(run_agent()), repeat=10)
+        script, agent = best_times(in_a_new_conversation, lambda: runner.run(run_agents()), rounds=ROUNDS)
         per_turn = script / len(SCRIPT)
         yield Figure("Turn, shop, no model", per_turn * 1e6, "µs")
-        yield Figure("Turn, as a multiple of an agent step", per_turn / (agent / STEPS), "×", at_most=10)
+        yield Figure(
+            "Turn, as a multiple of an agent step", per_turn / (agent / STEPS / RUNS), "×", at_most=10
+        )
 
         early = in_the_long_conversation()
         while in_the_long_conversation().id < LONG:
             pass
-        new, long = best_times(in_a_new_conversation, in_the_long_conversation, repeat=10)
+        new, long = best_times(in_a_new_conversation, in_the_long_conversation, rounds=ROUNDS)
         yield Figure("Turn 10,000, as a multiple of turn 10", long / new, "×", at_most=1.25)
         sizes = [len(dump_json(turn.state.to_dict())) for turn in (early, in_the_long_conversation())]
         yield Figure(
