@@ -3,7 +3,7 @@
 The shop runs on the memory store with no model. One conversation repeats a ten-message script, in Chinese and
 then in English: a refund is begun, interrupted to track a parcel and to ask about the policy, corrected,
 declined and dropped. The figure is CPU time per message, best of 100 rounds, and includes planning, actions
-and the commit. The agent step is one tool call of a `ToolAgent` with a scripted model and an async tool,
+and the commit. The agent step is that of the agent overhead benchmark, with async tools and 10 calls,
 timed in the same run. The conversation is then taken to 10,000 turns and timed again beside a new one.
 """
 
@@ -12,8 +12,8 @@ from itertools import count
 
 import turnplan
 from turnplan.domain.jsonvalue import dump_json
-from turnplan.ports import RawCall
 
+from . import agent_steps
 from .common import Figure, best_times
 
 SCRIPT = [
@@ -23,8 +23,8 @@ SCRIPT = [
     *("it arrived cracked", "A1002, not A1001", "no", "never mind", "thanks"),
 ]
 LONG = 10_000
-STEPS = 20
-RUNS = 10  # So both sides are timed for about as long. A short burst is likelier to meet a quiet moment.
+STEPS = 11
+RUNS = 20  # So both sides are timed for about as long. A short burst is likelier to meet a quiet moment.
 ROUNDS = 100
 MESSAGE_IDS = count()
 
@@ -37,21 +37,21 @@ async def talk(engine, conversation_id):
     return turn
 
 
-async def add(a: int, b: int) -> int:
-    return a + b
+def agent_runs():
+    script = agent_steps.Script()
+    run = agent_steps.turnplan(script, is_async=True)
 
+    async def runs():
+        for _ in range(RUNS):
+            script.restart(STEPS - 1)
+            await run()
 
-async def run_agents():
-    calls = [RawCall("add", f'{{"a": {step}, "b": 1}}') for step in range(STEPS - 1)]
-    for _ in range(RUNS):
-        await turnplan.ToolAgent(turnplan.ScriptedLLM([*calls, "done"]), TOOLS).run("Add them up.")
-
-
-TOOLS = turnplan.Toolbox([add])
+    return runs
 
 
 def measure():
     engine, fresh = turnplan.load_bot("examples/shop"), count()
+    run_agents = agent_runs()
     with asyncio.Runner() as runner:
 
         def in_a_new_conversation():
