@@ -35,8 +35,8 @@ flows:
     name: {zh: 查询物流, en: parcel tracking}
     description: Tell where the parcel of an order is.
     examples:
-      zh: [查物流, 查询物流, 我的快递到哪了, 帮我查下订单到哪了, 到哪了, 包裹到哪里了, 帮我查一下物流, 物流信息,
-           快递什么时候到, 我的东西怎么还没到, 查快递, 快递单号是多少, 想问问到哪儿了, 先查一下订单的物流, 货到哪了,
+      zh: [查物流, 查询物流, 我的快递到哪了, 我那个订单现在到哪了, 到哪了, 包裹到哪里了, 帮我查一下物流, 物流信息,
+           快递什么时候到, 我的东西怎么还没到, 查快递, 快递单号是多少, 东西送到哪儿了, 先查一下订单的物流, 货到哪了,
            一直没收到货, 现在到哪儿了]
       en: [track my order, track, where is my order, where is my parcel, where is it, track my package,
            track a shipment, where's my package, when will my order arrive, my parcel hasn't arrived yet,
@@ -63,7 +63,7 @@ flows:
     name: {zh: 退款, en: refund}
     description: Return a delivered order and refund it.
     examples:
-      zh: [我要退款, 退款, 申请退款, 我想退货, 我要退货退款, 帮我退了吧, 那就退了吧, 把钱退给我, 东西坏了我要退款,
+      zh: [我要退款, 退款, 申请退款, 我想退货, 我要退货退款, 帮我退了吧, 这个退了, 把钱退给我, 东西坏了我要退款,
            这个订单我要退, 给我办一下退款, 收到的货有问题想退掉, 我想申请退款, 帮我退款, 退货,
            收到的东西是坏的, 质量有问题, 怎么申请退货, 如何退款]
       en: [I want a refund, refund, I want my money back, refund my order, I'd like to return this, refund it,
@@ -256,7 +256,7 @@ knowledge:
       zh: [退款要几天, 退款多久到账, 退款政策是什么, 退货运费谁出, 退货有什么条件, 几天内可以退货, 支持七天无理由吗,
            退款规则, 信用卡退款要多久, 退款退到哪里, 哪些商品不能退, 退货的邮费谁承担, 退款一般要多长时间, 退货政策,
            钱多久能退回来, 用过了还能退吗, 退货要付运费吗, 超过七天还能退吗]
-      en: [how long do refunds take, what is your refund policy, who pays return postage, what is the return policy,
+      en: [how long do refunds take, what is your refund policy, do I have to pay the postage for a return, what is the return policy,
            how many days do I have to return something, when will a refund reach me, what are the rules for returns,
            how long does a credit card refund take, where does the refund go, which items can't be returned,
            is return shipping free, how long does a refund take, do I pay for return shipping,

@@ -41,7 +41,7 @@ def whole_value(situation: Situation) -> Understood | None:
 
 
 def plain_values(situation: Situation) -> Understood | None:
-    """A message that is nothing but values: "两件", "A1002, not A1001", "yes, but on Friday"."""
+    """A message that is nothing but values: "三位", "Monday, not Sunday", "yes, but on Friday"."""
     form, text = situation.form, situation.text
     stretch = introduced_text(text, form)
     if stretch and not (stretch.slot == form.asked and kind_of_text(stretch.slot) is words.REASON):

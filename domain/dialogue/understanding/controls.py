@@ -208,7 +208,7 @@ def explain(situation: Situation) -> Understood | None:
 
 
 def _asks_about_the_slot(situation: Situation) -> bool:
-    """Whether it is "what colours are there?" or "where do I find it?", said of the open question."""
+    """Whether it is "which sizes do you have?" or "where do I find it?", said of the open question."""
     name, slot = situation.form.asked, situation.asked
     if name is None or slot is None:
         return False
