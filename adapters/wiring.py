@@ -7,11 +7,12 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from ..domain.errors import SetupError
 
 if TYPE_CHECKING:
+    from ..application.dialogue.cascade import PlannerMode
     from ..application.dialogue.dialogue_engine import DialogueEngine
     from ..domain.functions import Function
     from ..ports import LLM, Embedder, ManagedStore, Store
@@ -73,7 +74,7 @@ def load_bot(
     llm: LLM | str | None = None,
     store: Store | str | None = None,
     embedder: Embedder | str | PathLike[str] | None = None,
-    planner: Literal["cascade", "llm", "examples"] = "cascade",
+    planner: PlannerMode = "cascade",
     actions: Mapping[str, Function] | Iterable[Function] | None = None,
     clock: Callable[[], datetime] | None = None,
     prompts: Prompts | None = None,
