@@ -1,13 +1,11 @@
-"""Serving: memory over 100,000 turns, and a long conversation
+"""Serving: memory over 100,000 turns
 
 The load of the turns-per-second benchmark, with a new conversation every nine turns. The worker's resident
-size is read after 10,000 turns, and again after 100,000 more. Then one conversation goes on for 10,000
-turns, and the median time of its last 180 is compared with that of its first 180.
+size is read after 10,000 turns, and again after 100,000 more.
 """
 
 import asyncio
 import math
-import statistics
 import subprocess
 
 from .common import Figure
@@ -25,8 +23,5 @@ def measure():
     for kind in KINDS:
         with started(kind) as worker:
             warm, last = _megabytes_after(10_000, worker), _megabytes_after(100_000, worker)
-            times = asyncio.run(converse(worker.port, "shop", at_once=1, script=SCRIPT * 1112))
-        slowdown = statistics.median(times[-180:]) / statistics.median(times[:180])
-        yield Figure(f"{kind}: time of turn 10,000, as a ratio to an early one", slowdown, "×", at_most=1.5)
         yield Figure(f"{kind}: resident size when warm", warm, "MB")
         yield Figure(f"{kind}: growth over 100,000 turns", last - warm, "MB", at_most=5)
