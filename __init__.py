@@ -16,19 +16,19 @@ if TYPE_CHECKING:
     from .application.runs.task_solver import Role, TaskSolver
     from .application.runs.tool_agent import ToolAgent
     from .application.toolbox import Toolbox
-    from .domain.agent.node import ToolNode
     from .domain.agent.run import Run
-    from .domain.calls.dialect import Dialect
-    from .domain.calls.parser import ToolCallParser
-    from .domain.calls.policy import RepairPolicy
-    from .domain.calls.reading import Reading, ReadingError
-    from .domain.dialogue.messages import BotMessage
-    from .domain.dialogue.state import ClarifyReason, DialogueState
-    from .domain.dialogue.turn import Turn
-    from .domain.dialogue.turn_plan import TurnPlan
-    from .domain.dialogue.validator import TurnPlanValidator
+    from .domain.dialogue.conversation.messages import BotMessage
+    from .domain.dialogue.conversation.state import ClarifyReason, DialogueState
+    from .domain.dialogue.conversation.turn import Turn
+    from .domain.dialogue.conversation.turn_plan import TurnPlan
+    from .domain.dialogue.validation.validator import TurnPlanValidator
     from .domain.errors import InputError, LLMError, Refused, SetupError, StoreError, TurnplanError
     from .domain.functions import tool
+    from .domain.gate.dialects.dialect import Dialect
+    from .domain.gate.parsers.tool_calls import ToolCallParser
+    from .domain.gate.values.policy import RepairPolicy
+    from .domain.gate.values.reading import Reading, ReadingError
+    from .domain.machine.node import ToolNode
     from .domain.tools import Context, ToolCall, ToolSpec
     from .prompts import Prompts
 else:
@@ -43,17 +43,17 @@ else:
             ".application.runs.task_solver": ["Role", "TaskSolver"],
             ".application.runs.tool_agent": ["ToolAgent"],
             ".application.toolbox": ["Toolbox"],
-            ".domain.agent.node": ["ToolNode"],
+            ".domain.machine.node": ["ToolNode"],
             ".domain.agent.run": ["Run"],
-            ".domain.calls.dialect": ["Dialect"],
-            ".domain.calls.parser": ["ToolCallParser"],
-            ".domain.calls.policy": ["RepairPolicy"],
-            ".domain.calls.reading": ["Reading", "ReadingError"],
-            ".domain.dialogue.messages": ["BotMessage"],
-            ".domain.dialogue.state": ["ClarifyReason", "DialogueState"],
-            ".domain.dialogue.turn": ["Turn"],
-            ".domain.dialogue.turn_plan": ["TurnPlan"],
-            ".domain.dialogue.validator": ["TurnPlanValidator"],
+            ".domain.gate.dialects.dialect": ["Dialect"],
+            ".domain.gate.parsers.tool_calls": ["ToolCallParser"],
+            ".domain.gate.values.policy": ["RepairPolicy"],
+            ".domain.gate.values.reading": ["Reading", "ReadingError"],
+            ".domain.dialogue.conversation.messages": ["BotMessage"],
+            ".domain.dialogue.conversation.state": ["ClarifyReason", "DialogueState"],
+            ".domain.dialogue.conversation.turn": ["Turn"],
+            ".domain.dialogue.conversation.turn_plan": ["TurnPlan"],
+            ".domain.dialogue.validation.validator": ["TurnPlanValidator"],
             ".domain.errors": [
                 "InputError",
                 "LLMError",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..domain.errors import SetupError
-from .extras import needs_extra
+from .shared.extras import needs_extra
 
 with needs_extra("embeddings"):
     import huggingface_hub

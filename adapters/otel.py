@@ -10,7 +10,7 @@ from ..domain.errors import LLMError
 from ..domain.jsonvalue import JsonObject, dump_json
 from ..domain.messages import LLMReply, LLMRequest, Message
 from ..ports.tracer import Operation
-from .extras import needs_extra
+from .shared.extras import needs_extra
 
 with needs_extra("otel"):
     from opentelemetry import metrics, trace

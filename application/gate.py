@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from ..domain.calls.policy import Accept, GiveUp
-from ..domain.calls.reading import Problem, ReadingError
-from ..domain.calls.repair_request import repair_messages
-from ..domain.calls.value_parser import ValueParser
+from ..domain.gate.parsers.values import ValueParser
+from ..domain.gate.values.policy import Accept, GiveUp
+from ..domain.gate.values.reading import Problem, ReadingError
 from ..domain.jsonvalue import Json
+from ..domain.machine.repair_request import repair_messages
 from ..domain.messages import LLMRequest, Usage
 from ..ports.llm import LLM, capabilities_of
 from ..prompts import Prompts

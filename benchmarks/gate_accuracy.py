@@ -1,6 +1,6 @@
 """Reading tool calls
 
-The cases are the 144 model-written ones in `tests/domain/calls`, which the parser was developed against. A
+The cases are the 144 model-written ones in `tests/domain/gate`, which the parser was developed against. A
 wrong call is any returned call that the case does not expect.
 
 The real replies are those of nine 8B model configurations to the Berkeley Function Calling Leaderboard
@@ -34,7 +34,7 @@ def _exact(value):
 
 
 def _cases():
-    cases, right, wrong = rows(ROOT / "tests/domain/calls/tool_calls.jsonl"), 0, 0
+    cases, right, wrong = rows(ROOT / "tests/domain/gate/tool_calls.jsonl"), 0, 0
     for case in cases:
         reading, expect = ToolCallParser(case["tools"], case["dialect"]).parse(case["text"]), case["expect"]
         found = [_exact({"name": call.name, "arguments": call.arguments}) for call in reading.calls]

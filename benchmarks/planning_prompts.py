@@ -10,7 +10,7 @@ figures compare the two prompts and say nothing about larger models. No repair i
 import asyncio
 
 import turnplan
-from turnplan.domain.dialogue.messages import UserMessage
+from turnplan.domain.dialogue.conversation.messages import UserMessage
 
 from .common import Figure
 

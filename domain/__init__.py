@@ -8,24 +8,12 @@ from typing import TYPE_CHECKING
 from .exports import lazy_names
 
 if TYPE_CHECKING:
-    from .agent.effects import RunEvent, Waiting
-    from .agent.node import ToolNode
     from .agent.run import Run
-    from .calls.dialect import Answer, Dialect, End, Form, Reasoning, Section, Skip
-    from .calls.dialects import DIALECTS
-    from .calls.grammars.braces import BRACES
-    from .calls.grammars.json import JSON
-    from .calls.grammars.python import PYTHON
-    from .calls.grammars.tags import Tags
-    from .calls.policy import Accept, AskAgain, FixArguments, GiveUp, RepairPolicy
-    from .calls.reading import Problem, Reading, ReadingError, ValueReading
-    from .calls.stream import CallStream
-    from .calls.value_parser import ValueParser
-    from .dialogue.bot import Bot, Flow, KnowledgeIntent
-    from .dialogue.messages import BotMessage, Button, UserMessage
-    from .dialogue.state import ClarifyReason, DialogueState, Handoff
-    from .dialogue.turn import ActionRun, Turn
-    from .dialogue.turn_plan import (
+    from .dialogue.bot.definition import Bot, Flow, KnowledgeIntent
+    from .dialogue.conversation.messages import BotMessage, Button, UserMessage
+    from .dialogue.conversation.state import ClarifyReason, DialogueState, Handoff
+    from .dialogue.conversation.turn import ActionRun, Turn
+    from .dialogue.conversation.turn_plan import (
         CancelFlow,
         ChitchatTurnPlan,
         ChooseFlow,
@@ -42,34 +30,46 @@ if TYPE_CHECKING:
         TurnPlan,
         Wait,
     )
-    from .dialogue.validator import TurnPlanValidationResult
+    from .dialogue.validation.validator import TurnPlanValidationResult
     from .errors import MissingExtra, NotFound, WrongUser
+    from .gate.dialects import DIALECTS
+    from .gate.dialects.dialect import Answer, Dialect, End, Form, Reasoning, Section, Skip
+    from .gate.grammars.braces import BRACES
+    from .gate.grammars.json import JSON
+    from .gate.grammars.python import PYTHON
+    from .gate.grammars.tags import Tags
+    from .gate.parsers.stream import CallStream
+    from .gate.parsers.values import ValueParser
+    from .gate.values.policy import Accept, AskAgain, FixArguments, GiveUp, RepairPolicy
+    from .gate.values.reading import Problem, Reading, ReadingError, ValueReading
+    from .machine.effects import RunEvent, Waiting
+    from .machine.node import ToolNode
     from .messages import Delta, Message, Usage
-    from .planning.plan import Outcome, Subtask
-    from .planning.run import SolverRun
+    from .solver.plan import Outcome, Subtask
+    from .solver.run import SolverRun
     from .tools import Context, ToolCall, ToolResult, ToolSpec
 else:
     __getattr__ = lazy_names(
         __name__,
         {
-            ".agent.effects": ["RunEvent", "Waiting"],
-            ".agent.node": ["ToolNode"],
+            ".machine.effects": ["RunEvent", "Waiting"],
+            ".machine.node": ["ToolNode"],
             ".agent.run": ["Run"],
-            ".calls.dialect": ["Answer", "Dialect", "End", "Form", "Reasoning", "Section", "Skip"],
-            ".calls.dialects": ["DIALECTS"],
-            ".calls.grammars.braces": ["BRACES"],
-            ".calls.grammars.json": ["JSON"],
-            ".calls.grammars.python": ["PYTHON"],
-            ".calls.grammars.tags": ["Tags"],
-            ".calls.policy": ["Accept", "AskAgain", "FixArguments", "GiveUp", "RepairPolicy"],
-            ".calls.reading": ["Problem", "Reading", "ReadingError", "ValueReading"],
-            ".calls.stream": ["CallStream"],
-            ".calls.value_parser": ["ValueParser"],
-            ".dialogue.bot": ["Bot", "Flow", "KnowledgeIntent"],
-            ".dialogue.messages": ["BotMessage", "Button", "UserMessage"],
-            ".dialogue.state": ["ClarifyReason", "DialogueState", "Handoff"],
-            ".dialogue.turn": ["ActionRun", "Turn"],
-            ".dialogue.turn_plan": [
+            ".gate.dialects.dialect": ["Answer", "Dialect", "End", "Form", "Reasoning", "Section", "Skip"],
+            ".gate.dialects": ["DIALECTS"],
+            ".gate.grammars.braces": ["BRACES"],
+            ".gate.grammars.json": ["JSON"],
+            ".gate.grammars.python": ["PYTHON"],
+            ".gate.grammars.tags": ["Tags"],
+            ".gate.values.policy": ["Accept", "AskAgain", "FixArguments", "GiveUp", "RepairPolicy"],
+            ".gate.values.reading": ["Problem", "Reading", "ReadingError", "ValueReading"],
+            ".gate.parsers.stream": ["CallStream"],
+            ".gate.parsers.values": ["ValueParser"],
+            ".dialogue.bot.definition": ["Bot", "Flow", "KnowledgeIntent"],
+            ".dialogue.conversation.messages": ["BotMessage", "Button", "UserMessage"],
+            ".dialogue.conversation.state": ["ClarifyReason", "DialogueState", "Handoff"],
+            ".dialogue.conversation.turn": ["ActionRun", "Turn"],
+            ".dialogue.conversation.turn_plan": [
                 "CancelFlow",
                 "ChitchatTurnPlan",
                 "ChooseFlow",
@@ -86,11 +86,11 @@ else:
                 "TurnPlan",
                 "Wait",
             ],
-            ".dialogue.validator": ["TurnPlanValidationResult"],
+            ".dialogue.validation.validator": ["TurnPlanValidationResult"],
             ".errors": ["MissingExtra", "NotFound", "WrongUser"],
             ".messages": ["Delta", "Message", "Usage"],
-            ".planning.plan": ["Outcome", "Subtask"],
-            ".planning.run": ["SolverRun"],
+            ".solver.plan": ["Outcome", "Subtask"],
+            ".solver.run": ["SolverRun"],
             ".tools": ["Context", "ToolCall", "ToolResult", "ToolSpec"],
         },
     )

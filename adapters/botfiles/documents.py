@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from ...domain.dialogue.bot import Bot, KnowledgeIntent
+from ...domain.dialogue.bot.definition import Bot, KnowledgeIntent
 from ..files.faults import FileError
 from ..files.nodes import Node
 from ..files.text import read_text

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from ...application.toolbox import Toolbox
-from ...domain.dialogue.bot import Bot
+from ...domain.dialogue.bot.definition import Bot
 from ...domain.dialogue.checks.analysis import check_bot
 from ...domain.dialogue.checks.findings import Finding
 from ...domain.dialogue.checks.references import actions_named, unknown_actions, unknown_slots_and_flows

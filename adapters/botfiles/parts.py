@@ -7,11 +7,11 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from ...domain.dialogue.bot import Bot
+from ...domain.dialogue.bot.definition import Bot
 from ..files.faults import Fault, FileError, file_error
 from ..files.nodes import Node
-from ..files.slips import layout_slip
 from ..files.text import read_text
+from ..files.typos import layout_slip
 from ..files.validation import check_format
 from ..files.yaml import parse_yaml, read_yaml
 

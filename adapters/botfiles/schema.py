@@ -4,9 +4,9 @@ from typing import cast
 
 from pydantic import BaseModel
 
-from ...domain.dialogue.bot import Bot
-from ...domain.dialogue.texts import DEFAULT_TEXTS
+from ...domain.dialogue.bot.definition import Bot
 from ...domain.jsonvalue import Json, JsonObject
+from ...domain.language.default_texts import DEFAULT_TEXTS
 
 _DIALECT = "http://json-schema.org/draft-07/schema#"
 _WORD = {"type": ["string", "number", "boolean"]}

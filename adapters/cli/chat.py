@@ -11,7 +11,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
-from ...domain.dialogue.state import DialogueState
+from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.errors import InputError, SetupError, WrongUser
 from ..wiring import SHOP, find_bot
 from .chat_input import HELP, Command, Message, Notice, read_line
@@ -94,7 +94,7 @@ class _Chat:
         return True
 
     async def save(self, path: Path) -> None:
-        from ..testing.recording import as_test
+        from ..conversation_tests.recording import as_test
 
         turns = await self._engine.history(self._id)
         if not turns:

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from ...domain.dialogue.bot import Bot
-from ...domain.dialogue.slots import ListSlot, Scene, TextSlot
-from ...domain.dialogue.slots.text import narrow, wordings
-from ...domain.dialogue.state import DialogueState
+from ...domain.dialogue.bot.definition import Bot
+from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.slots import ListSlot, SlotContext, TextSlot
 from ...domain.ids import LONGEST_ID
 from ...domain.jsonvalue import JsonObject
+from ...domain.language.text import narrow, wordings
 
 HELP = """\
 2 or /2           tap the second button; where a number could be the answer, only /2 does
@@ -73,10 +73,10 @@ def could_be_answer(state: DialogueState, bot: Bot) -> bool:
     if question is None or slot is None:
         return False
     slot = slot.items if isinstance(slot, ListSlot) else slot
-    scene = Scene(state.updated_at or datetime.now(UTC))
-    if options := question.options or slot.offered(scene):
+    context = SlotContext(state.updated_at or datetime.now(UTC))
+    if options := question.options or slot.offered(context):
         words = (word for option in options for word in (str(option.value), *wordings(option.label)))
         return any(re.search(r"(?<![\w.])\d{1,2}(?![\d.])", word) for word in words)
     if isinstance(slot, TextSlot):
-        return state.clarification is None if slot.is_free_text else bool(slot.find("1 12", scene))
+        return state.clarification is None if slot.is_free_text else bool(slot.find("1 12", context))
     return True

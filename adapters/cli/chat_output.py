@@ -6,10 +6,10 @@ from itertools import count
 from rich.text import Text
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
-from ...domain.dialogue.bot import Bot
-from ...domain.dialogue.messages import BotMessage
-from ...domain.dialogue.state import DialogueState
-from ...domain.dialogue.turn import Turn
+from ...domain.dialogue.bot.definition import Bot
+from ...domain.dialogue.conversation.messages import BotMessage
+from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.conversation.turn import Turn
 from ...domain.jsonvalue import dump_json
 from .chat_input import could_be_answer
 from .terminal import console, notes, safe

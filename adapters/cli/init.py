@@ -8,7 +8,7 @@ from pathlib import Path
 from ...domain.errors import SetupError
 from ..botfiles.parts import MAIN_NAMES
 from ..botfiles.schema import bot_schema, schema_for_editors
-from ..testing.conversations.script import TestFile
+from ..conversation_tests.script import TestFile
 from ..wiring import SHOP
 from .options import add_json
 from .terminal import console, print_json, safe

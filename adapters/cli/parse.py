@@ -5,11 +5,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ...domain.calls.limits import MAX_CHARACTERS
-from ...domain.calls.parser import ToolCallParser
-from ...domain.calls.reading import Reading
 from ...domain.errors import SetupError
 from ...domain.functions import ToolLike
+from ...domain.gate.parsers.tool_calls import ToolCallParser
+from ...domain.gate.values.json import MAX_CHARACTERS
+from ...domain.gate.values.reading import Reading
 from ...domain.jsonvalue import JsonObject, dump_json
 from ..files.faults import file_error
 from ..files.python import load_functions

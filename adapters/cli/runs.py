@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...application.toolbox import Toolbox
-from ...domain.agent.effects import RunEvent, Waiting
 from ...domain.agent.run import Run
 from ...domain.jsonvalue import dump_json
-from ...domain.planning.digests import clip
+from ...domain.machine.effects import RunEvent, Waiting
+from ...domain.solver.digests import clip
 from ..files.python import load_functions, toolbox_of
 from .terminal import console, notes, print_error, print_json, safe
 

@@ -10,7 +10,7 @@ from multiprocessing import parent_process
 from typing import TYPE_CHECKING
 
 from ...domain.errors import SetupError
-from ..storage.ping import ping
+from ..storage.database import ping
 from .options import add_bot, engine_of
 from .terminal import notes, show_logs
 

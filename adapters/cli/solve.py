@@ -10,11 +10,11 @@ from pathlib import Path
 from ...application.runs.runner import run_id_or_new
 from ...application.runs.task_solver import TaskSolver
 from ...application.toolbox import Toolbox
-from ...domain.agent.effects import RunEvent
 from ...domain.errors import InputError, NotFound
-from ...domain.planning.digests import clip
-from ...domain.planning.plan import Subtask, latest
-from ...domain.planning.run import SolverRun
+from ...domain.machine.effects import RunEvent
+from ...domain.solver.digests import clip
+from ...domain.solver.plan import Subtask, latest
+from ...domain.solver.run import SolverRun
 from ..tools import Workspace, calculator, python_tool, shell_tool
 from .options import add_json, add_model, add_store, required_model_of, store_of
 from .runs import answer_at_terminal, read_tools, report, show_event

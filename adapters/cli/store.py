@@ -7,7 +7,7 @@ from datetime import timedelta
 from ...application.dialogue.conversation_log import ConversationLog, key_of
 from ...domain.errors import NotFound, SetupError
 from ...ports import ManagedStore
-from ..storage.ping import ping
+from ..storage.database import ping
 from .options import add_json, add_store, store_of
 from .terminal import console, print_json, safe
 

@@ -11,9 +11,9 @@ from ...domain.errors import SetupError
 from ...domain.jsonvalue import JsonObject
 from ..botfiles import BotFiles, read_unchecked
 from ..botfiles.parts import MAIN_NAMES
+from ..conversation_tests.recording import transcript
+from ..conversation_tests.suite import ConversationTest, Outcome, steps_by_place, tests_of
 from ..files.faults import Place
-from ..testing.conversations.suite import ConversationTest, Outcome, steps_by_place, tests_of
-from ..testing.recording import transcript
 from ..wiring import open_embedder
 from .bot_folder import add_folder, folder_of
 from .options import add_json, add_model, add_planner, model_of

@@ -12,7 +12,7 @@ from ...domain.dialogue.checks.findings import did_you_mean
 from ...domain.jsonvalue import Json, JsonObject
 from .faults import Fault, FileError
 from .nodes import Keys, Node
-from .slips import layout_slip
+from .typos import layout_slip
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -15,8 +15,8 @@ from ruamel.yaml.reader import ReaderError
 
 from .faults import FileError, file_error
 from .nodes import Node, Source
-from .slips import syntax_slip
 from .text import read_text
+from .typos import syntax_slip
 
 MAX_DEPTH = 60
 MAX_ALIASED = 2_000_000

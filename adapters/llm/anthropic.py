@@ -7,7 +7,7 @@ from typing import Any, cast
 from ...domain.jsonvalue import Json, JsonObject
 from ...domain.messages import LLMRequest
 from ...ports.llm import Capabilities
-from ..extras import needs_extra
+from ..shared.extras import needs_extra
 from .anthropic_reply import AnthropicReader
 from .anthropic_request import messages_request
 from .features import with_schema_in_prompt

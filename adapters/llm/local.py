@@ -13,8 +13,8 @@ from ...application.model import cut_at_stop, last_reply
 from ...domain.errors import LLMError
 from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling, Usage
 from ...ports.llm import Capabilities
-from ..closing import Closing
-from ..extras import needs_extra
+from ..shared.closing import Closing
+from ..shared.extras import needs_extra
 from .features import with_defaults
 from .history import as_one_text
 

@@ -10,7 +10,7 @@ from ...domain.errors import SetupError
 from ...domain.jsonvalue import JsonObject
 from ...domain.messages import LLMRequest, Message
 from ...ports.llm import Capabilities
-from ..extras import needs_extra
+from ..shared.extras import needs_extra
 from .openai_reply import OpenAIReader
 from .openai_request import chat_request, completion_request
 from .presets import OPENAI

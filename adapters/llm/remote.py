@@ -13,12 +13,12 @@ from ...application.model import cut_at_stop, last_reply
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling
-from ..closing import Closing
+from ..shared.closing import Closing
 from . import failures, features
+from .client_pool import ClientPool
 from .endpoint import find_endpoint
 from .failures import Failure
 from .history import paired
-from .lanes import Lanes
 from .names import ToolNames
 from .presets import Preset
 
@@ -59,7 +59,7 @@ class RemoteLLM(Closing, ABC):
         self.provider = preset.name
         self._endpoint = find_endpoint(preset, base_url, api_key, headers)
         self._lacks = features.Lacks(preset.lacks)
-        self._clients = Lanes(self._open_client)
+        self._clients = ClientPool(self._open_client)
         may_have_a_key = self._endpoint.key or headers or self.http_client
         if preset.hosted and self._endpoint.url == preset.base_url and not may_have_a_key:
             raise SetupError(

@@ -8,7 +8,7 @@ from typing import TypeAlias, cast
 from ...domain.errors import LLMError, SetupError
 from ...domain.messages import Delta, LLMReply, LLMRequest, RawCall
 from ...ports.llm import Capabilities
-from ..closing import Closing
+from ..shared.closing import Closing
 
 Said: TypeAlias = str | RawCall | LLMReply | BaseException
 Line: TypeAlias = Said | Callable[[LLMRequest], Said | Awaitable[Said]]

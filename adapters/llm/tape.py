@@ -16,9 +16,9 @@ from ...domain.jsonvalue import JsonObject, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest
 from ...domain.records import check_format
 from ...ports.llm import LLM, Capabilities
-from ..closing import Closing
 from ..files.faults import file_error
 from ..files.text import read_text
+from ..shared.closing import Closing
 from .wrapper import Wrapper
 
 FORMAT = 1

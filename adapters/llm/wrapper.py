@@ -2,7 +2,7 @@
 
 from ...application.model import close
 from ...ports.llm import LLM, capabilities_of
-from ..closing import Closing
+from ..shared.closing import Closing
 
 
 class Wrapper(Closing):

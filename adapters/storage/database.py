@@ -1,9 +1,10 @@
-"""What a database has to do for `LeasedStore`."""
+"""What a database has to do for `LeasedStore`, and whether a store answers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from ...ports import Store
 from .codec import EventRow
 
 
@@ -70,3 +71,8 @@ class Database(Protocol):
         ...
 
     async def close(self) -> None: ...
+
+
+async def ping(store: Store) -> None:
+    """Raise `StoreError` unless it answers. Like any first use, this creates or upgrades its tables."""
+    await store.load("ping")

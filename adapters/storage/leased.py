@@ -11,11 +11,11 @@ from datetime import timedelta
 from ...domain.errors import SetupError, StoreError
 from ...domain.jsonvalue import Json
 from ...domain.records import Event, Record
-from ..closing import Closing
+from ..shared.closing import Closing
 from .codec import read_event, read_json, stale, write_event, write_json, write_name
 from .database import Change, Database, Row
-from .link import Link, pauses
 from .queues import Queues
+from .retrying import RetryingDatabase, pauses
 
 _log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class LeasedStore(Closing):
         if min(connections, lease, timeout) <= 0:
             raise SetupError("A store's connections, lease and timeout must be above zero.")
         self._database = database
-        self._link = Link(database, url, width=connections, timeout=timeout)
+        self._link = RetryingDatabase(database, url, width=connections, timeout=timeout)
         self._lease_seconds = lease
         self._holders = Queues()
         self._leases: dict[str, _Lease] = {}

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from ...domain.jsonvalue import Json
 from ...domain.records import Event, Record
-from ..closing import Closing
+from ..shared.closing import Closing
 from .codec import read_event, read_json, stale, write_event, write_json, write_name
 from .queues import Queues
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
 from functools import cache
 
-from ..extras import needs_extra
+from ..shared.extras import needs_extra
 from . import sql
 from .database import Change
 from .leased import CONNECTIONS, LEASE_SECONDS, TIMEOUT_SECONDS, LeasedStore
@@ -42,7 +42,7 @@ class PostgresStore(LeasedStore):
 
 
 class _Pool:
-    """Idle connections, which any event loop may use. `Link` bounds how many are out.
+    """Idle connections, which any event loop may use. `RetryingDatabase` bounds how many are out.
 
     psycopg_pool's belongs to the loop that opened it, and reports a wrong password only as a timeout.
     """

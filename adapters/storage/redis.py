@@ -7,8 +7,8 @@ from typing import Any
 
 from ...domain.errors import SetupError
 from ...domain.records import check_format
-from ..extras import needs_extra
-from ..per_loop import PerLoop
+from ..shared.extras import needs_extra
+from ..shared.per_loop import PerLoop
 from . import redis_scripts as scripts
 from .codec import write_name
 from .database import Change, Row
@@ -44,7 +44,7 @@ class RedisStore(LeasedStore):
 
 def _client_of(url: str) -> Any:
     try:
-        # Repeating is left to `Link`: `commit` has to know when a write may have been sent twice.
+        # `RetryingDatabase` repeats: `commit` has to know when a write may have been sent twice.
         return redis.Redis.from_url(  # pyright: ignore[reportUnknownMemberType]
             url, decode_responses=True, retry=Retry(NoBackoff(), 0), socket_timeout=None
         )

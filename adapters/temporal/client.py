@@ -11,12 +11,12 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
 from ...application.runs.runner import check_user, run_id_or_new, user_id
-from ...domain.agent.effects import Answer
 from ...domain.agent.run import Run
 from ...domain.errors import InputError, LLMError, NotFound, StoreError, TurnplanError
 from ...domain.ids import checked_id
 from ...domain.jsonvalue import JsonObject
-from ...domain.planning.run import SolverRun, inputs_for
+from ...domain.machine.effects import Answer
+from ...domain.solver.run import SolverRun, inputs_for
 from . import wire
 
 _FIRST_POLL, _SLOWEST_POLL = 0.05, 1.0

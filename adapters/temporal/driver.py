@@ -12,9 +12,9 @@ from temporalio.exceptions import ActivityError, ApplicationError, CancelledErro
 
 from ...application.runs.drivers import DurableDriver
 from ...application.runs.journal import Journal
-from ...domain.agent.effects import Answer, AskModel, Replied, RunEvent, ToolJob, ToolOutcome, Waiting
 from ...domain.agent.ledger import LimitReached
 from ...domain.jsonvalue import Json, JsonObject, dump_json
+from ...domain.machine.effects import Answer, AskModel, Replied, RunEvent, ToolJob, ToolOutcome, Waiting
 from ...domain.records import Event, Record
 from ...domain.tools import Context
 from . import wire

@@ -20,9 +20,9 @@ from temporalio.worker import (
 
 from ...application.runs.performing import ask_model, run_job
 from ...application.runs.task_solver import Parts, TaskSolver, parts_of
-from ...domain.agent.effects import AskModel, ToolJob
 from ...domain.errors import LLMError, LLMErrorKind
 from ...domain.jsonvalue import dump_json
+from ...domain.machine.effects import AskModel, ToolJob
 from ...domain.messages import LLMRequest
 from ...domain.tools import Context
 from . import wire

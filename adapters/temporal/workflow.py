@@ -7,11 +7,11 @@ from temporalio import workflow
 from ...application.runs.journal import Journal
 from ...application.runs.runner import Begin
 from ...domain.agent.codec import to_json
-from ...domain.agent.effects import Answer, Waiting
 from ...domain.agent.ledger import Ledger, LimitReached, Limits
 from ...domain.agent.run import Ending
 from ...domain.errors import TurnplanError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
+from ...domain.machine.effects import Answer, Waiting
 from ...domain.tools import Context, ToolSpec
 from . import wire
 from .driver import CarriedLog, Host, WorkflowDriver

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from ...domain.exports import lazy_names
 
 if TYPE_CHECKING:
-    from .conversations.suite import ConversationTest, conversation_tests
+    from ..conversation_tests.recording import as_test
+    from ..conversation_tests.suite import ConversationTest, conversation_tests
     from .dialect_contract import check_dialect
     from .exploring.search import explore
     from .llm_contract import check_llm
-    from .recording import as_test
     from .registry_contract import check_tool_registry
     from .store_contract import check_store
     from .strategies import (
@@ -28,11 +28,11 @@ else:
     __getattr__ = lazy_names(
         __name__,
         {
-            ".conversations.suite": ["ConversationTest", "conversation_tests"],
+            "..conversation_tests.suite": ["ConversationTest", "conversation_tests"],
             ".dialect_contract": ["check_dialect"],
             ".exploring.search": ["explore"],
             ".llm_contract": ["check_llm"],
-            ".recording": ["as_test"],
+            "..conversation_tests.recording": ["as_test"],
             ".registry_contract": ["check_tool_registry"],
             ".store_contract": ["check_store"],
             ".strategies": [

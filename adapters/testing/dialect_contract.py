@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ...domain.calls.dialect import Dialect
-from ...domain.calls.parser import ToolCallParser
-from ...domain.calls.values import canonical
+from ...domain.gate.dialects.dialect import Dialect
+from ...domain.gate.parsers.tool_calls import ToolCallParser
+from ...domain.gate.values.json import canonical
 from ...domain.messages import Delta
 from ...domain.tools import ToolCall
-from ..extras import needs_extra
+from ..shared.extras import needs_extra
 from .contract import expect
 from .strategies import RenderedCalls, chunkings, cuts, damaged, rendered_calls, strings
 

@@ -27,7 +27,7 @@ def _bot_of(path: Path) -> Path | None:
 class _File(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from ...domain.errors import SetupError
-        from .conversations.suite import conversation_tests
+        from ..conversation_tests.suite import conversation_tests
 
         try:
             tests = conversation_tests(_bot_of(self.path) or self.path, [self.path])

@@ -5,8 +5,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from ...domain.calls.parser import ToolCallParser
 from ...domain.functions import Function
+from ...domain.gate.parsers.tool_calls import ToolCallParser
 from ...domain.jsonvalue import Json
 from ...domain.tools import Context, ToolCall, ToolResult
 from ...ports.tools import ToolRegistry

@@ -11,9 +11,9 @@ from typing import cast
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from ...application.toolbox import Toolbox
-from ...domain.calls.schema.check import Schema
 from ...domain.errors import Refused, SetupError
 from ...domain.functions import Function, spec_of
+from ...domain.gate.schema.check import Schema
 from ...domain.jsonvalue import Json, JsonObject
 from ...domain.tools import ToolSpec
 from ..files.faults import Fault, FileError, Place, file_error

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json
 from ...domain.tools import Context, ToolCall, ToolResult, ToolSpec
-from ..closing import Closing
-from ..extras import needs_extra
+from ..shared.closing import Closing
+from ..shared.extras import needs_extra
 
 with needs_extra("mcp"):
     import httpx2

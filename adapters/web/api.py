@@ -10,11 +10,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
-from ...domain.dialogue.state import DialogueState
-from ...domain.dialogue.turn import Turn
+from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.conversation.turn import Turn
 from ...domain.errors import NotFound
 from ...domain.jsonvalue import Json, dump_json
-from ..storage.ping import ping
+from ..storage.database import ping
 from . import bodies
 from .access import Audience, Caller
 from .capacity import Capacity, unavailable
@@ -111,7 +111,9 @@ async def release(call: Admitted) -> Response:
 
 
 async def download_test(call: Admitted) -> Response:
-    from ..testing.recording import as_test  # A server that is never asked for one need not load it.
+    from ..conversation_tests.recording import (
+        as_test,  # A server that is never asked for one need not load it.
+    )
 
     await call.state()
     turns = await call.engine.history(call.id)

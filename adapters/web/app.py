@@ -65,7 +65,7 @@ def create_app(
         default_operator_token if operator_token is None else operator_token,
     )
     sites = Sites(None if hosts is None else _names(hosts), _names(origins), access.is_open)
-    door = _Door(engine, sites, access, Capacity(max_in_flight), max_body_bytes)
+    router = _Router(engine, sites, access, Capacity(max_in_flight), max_body_bytes)
     cors = Middleware(
         CORSMiddleware,
         allow_origins=list(sites.origins),
@@ -74,7 +74,7 @@ def create_app(
         expose_headers=["Retry-After"],
     )
     return Starlette(
-        routes=[door.route(operation) for operation in (*OPERATIONS, *_files())],
+        routes=[router.route(operation) for operation in (*OPERATIONS, *_files())],
         middleware=[cors] if origins else [],
         exception_handlers=dict.fromkeys((HTTPException, InputError, StoreError, Exception), _explain),
     )
@@ -85,7 +85,7 @@ def _names(given: Collection[str]) -> frozenset[str]:
 
 
 @dataclass(frozen=True, slots=True)
-class _Door:
+class _Router:
     engine: DialogueEngine
     sites: Sites
     access: Access

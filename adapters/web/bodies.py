@@ -9,9 +9,9 @@ from pydantic_core import from_json
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
-from ...domain.dialogue.messages import BotMessage, Button
-from ...domain.dialogue.state import DialogueState
-from ...domain.dialogue.turn import Turn
+from ...domain.dialogue.conversation.messages import BotMessage, Button
+from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.conversation.turn import Turn
 from ...domain.jsonvalue import Json, JsonObject
 
 M = TypeVar("M", bound=BaseModel)

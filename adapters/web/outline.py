@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ...domain.dialogue.bot import Bot
+from ...domain.dialogue.bot.definition import Bot
 from ...domain.dialogue.checks.graph import flow_graph
+from ...domain.dialogue.planning.rules.language import detect_language
 from ...domain.dialogue.slots import in_language
-from ...domain.dialogue.understanding.language import detect_language
 from ...domain.jsonvalue import JsonObject
 
 _MOST_EXAMPLES = 10

@@ -16,7 +16,7 @@ from typing import TypeAlias
 from starlette.types import ASGIApp
 
 from ...domain.errors import SetupError, TurnplanError
-from ..extras import needs_extra
+from ..shared.extras import needs_extra
 
 with needs_extra("web"):
     import uvicorn

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
-from ...domain.dialogue.bot import Bot
+from ...domain.dialogue.bot.definition import Bot
+from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.conversation.turn import PlannedBy
+from ...domain.dialogue.conversation.turn_plan import TurnPlan
 from ...domain.dialogue.matching.matcher import Match
-from ...domain.dialogue.state import DialogueState
-from ...domain.dialogue.turn import PlannedBy
-from ...domain.dialogue.turn_plan import TurnPlan
-from ...domain.dialogue.understanding import rules
-from ...domain.dialogue.understanding.catalog import Catalog
-from ...domain.dialogue.understanding.naming import without_identifiers
-from ...domain.dialogue.understanding.offers import tapped, with_earlier_values
-from ...domain.dialogue.understanding.situation import Guess, Situation, Understood
-from ...domain.dialogue.understanding.wishes import texts_to_match
+from ...domain.dialogue.planning.rules import order as rules
+from ...domain.dialogue.planning.rules.catalog import Catalog
+from ...domain.dialogue.planning.rules.clause_requests import texts_to_match
+from ...domain.dialogue.planning.rules.naming import without_identifiers
+from ...domain.dialogue.planning.rules.offers import tapped, with_earlier_values
+from ...domain.dialogue.planning.rules.situation import Guess, Situation, Understood
 from ...domain.errors import SetupError
 from ...domain.messages import Usage
 from ...ports.embedder import Embedder

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from ...domain.dialogue.bot import Bot
-from ...domain.dialogue.clarifying import clarify
-from ...domain.dialogue.draft import Arrival, Draft
-from ...domain.dialogue.messages import BotMessage, transcript
-from ...domain.dialogue.state import ClarifyReason, DialogueState
-from ...domain.dialogue.turn_plan import TurnPlan
-from ...domain.dialogue.validator import TurnPlanValidationResult
+from ...domain.dialogue.bot.definition import Bot
+from ...domain.dialogue.conversation.messages import BotMessage, transcript
+from ...domain.dialogue.conversation.state import ClarifyReason, DialogueState
+from ...domain.dialogue.conversation.turn_plan import TurnPlan
+from ...domain.dialogue.replies.clarifying import clarify
+from ...domain.dialogue.replies.draft import Arrival, Draft
+from ...domain.dialogue.validation.validator import TurnPlanValidationResult
 from ...domain.jsonvalue import dump_json
 from ...ports.llm import LLM
 from ...prompts import Prompts

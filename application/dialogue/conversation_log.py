@@ -6,8 +6,8 @@ from typing import cast
 
 from pydantic import ValidationError
 
-from ...domain.dialogue.state import DialogueState
-from ...domain.dialogue.turn import Turn
+from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.conversation.turn import Turn
 from ...domain.errors import NotFound, Unreadable
 from ...domain.jsonvalue import JsonObject
 from ...domain.records import Event, check_format

@@ -8,15 +8,15 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Self, TypeAlias
 
-from ...domain.dialogue.bot import Bot, Flow, KnowledgeIntent
-from ...domain.dialogue.conversation import close_turn, open_turn, record_operator
-from ...domain.dialogue.draft import Arrival, Draft
-from ...domain.dialogue.handoff import hand_back, hand_over
-from ...domain.dialogue.incoming import Incoming, checked_text
-from ...domain.dialogue.messages import BotMessage
-from ...domain.dialogue.state import DialogueState
-from ...domain.dialogue.turn import Turn
-from ...domain.dialogue.turn_plan import TurnPlan
+from ...domain.dialogue.bot.definition import Bot, Flow, KnowledgeIntent
+from ...domain.dialogue.conversation.handoff import hand_back, hand_over
+from ...domain.dialogue.conversation.incoming import Incoming, checked_text
+from ...domain.dialogue.conversation.messages import BotMessage
+from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.conversation.turn import Turn
+from ...domain.dialogue.conversation.turn_plan import TurnPlan
+from ...domain.dialogue.replies.draft import Arrival, Draft
+from ...domain.dialogue.turn.edges import close_turn, open_turn, record_operator
 from ...domain.errors import InputError, WrongUser
 from ...domain.ids import checked_id
 from ...domain.jsonvalue import Json, JsonObject

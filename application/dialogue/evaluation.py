@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ...domain.dialogue.messages import UserMessage
-from ...domain.dialogue.state import DialogueState
-from ...domain.dialogue.turn_plan import StartFlow
+from ...domain.dialogue.conversation.messages import UserMessage
+from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.conversation.turn_plan import StartFlow
 from ...domain.jsonvalue import JsonObject
 from .dialogue_engine import DialogueEngine
 

@@ -3,17 +3,23 @@
 from collections.abc import Awaitable, Callable, Mapping
 from functools import cached_property
 
-from ...domain.dialogue.bot import Bot, KnowledgeIntent
-from ...domain.dialogue.draft import Draft
-from ...domain.dialogue.enquiry import Enquiry
+from ...domain.dialogue.bot.definition import Bot, KnowledgeIntent
+from ...domain.dialogue.bot.templates import TemplateFault
+from ...domain.dialogue.conversation.messages import transcript
 from ...domain.dialogue.flows.effects import FlowFault, RunAction, arguments_for, find_action
-from ...domain.dialogue.identifiers import note_identifiers
-from ...domain.dialogue.knowledge import say_answer, say_no_answer, say_small_talk, sources_of, variables_for
 from ...domain.dialogue.matching.passages import Passage, split_passages
-from ...domain.dialogue.messages import transcript
+from ...domain.dialogue.planning.rules.small_talk import kind_of
+from ...domain.dialogue.replies.draft import Draft
 from ...domain.dialogue.slots import in_language
-from ...domain.dialogue.templates import TemplateFault
-from ...domain.dialogue.understanding.small_talk import kind_of
+from ...domain.dialogue.turn.knowledge import (
+    say_answer,
+    say_no_answer,
+    say_small_talk,
+    sources_of,
+    variables_for,
+)
+from ...domain.dialogue.turn.query import Query
+from ...domain.dialogue.validation.identifiers import note_identifiers
 from ...domain.tools import ToolResult, ToolSpec
 from ...ports.embedder import Embedder
 from .knowledge_search import KnowledgeSearch
@@ -30,15 +36,15 @@ class KnowledgeResponder:
         self,
         draft: Draft,
         intent: KnowledgeIntent,
-        enquiry: Enquiry,
+        query: Query,
         actions: Mapping[str, ToolSpec],
         perform: Callable[[RunAction], Awaitable[ToolResult]],
     ) -> None:
         """Say a fixed answer, an action's result, or the best passage of the intent's documents."""
         if intent.documents:
-            await self._from_documents(draft, intent, enquiry)
+            await self._from_documents(draft, intent, query)
             return
-        variables = variables_for(draft, intent, enquiry.text)
+        variables = variables_for(draft, intent, query.text)
         try:
             result = ToolResult()
             if intent.action:
@@ -76,14 +82,14 @@ class KnowledgeResponder:
     def _search(self) -> KnowledgeSearch:
         return KnowledgeSearch(self._bot.documents, self._embedder)
 
-    async def _from_documents(self, draft: Draft, intent: KnowledgeIntent, enquiry: Enquiry) -> None:
+    async def _from_documents(self, draft: Draft, intent: KnowledgeIntent, query: Query) -> None:
         sources = sources_of(intent, draft.language)
         passage = text = None
-        for question in enquiry.questions(intent):
+        for question in query.questions(intent):
             if passage := await self._search.best(question, sources):
                 text = await self._written_from(draft, passage, question)
                 break
-        if text is None and (enquiry.picked or (passage is None and enquiry.is_general(intent))):
+        if text is None and (query.picked or (passage is None and query.is_general(intent))):
             passage = passage or self._opening(sources)
             text = passage.text if passage else None
         if passage is None or text is None:

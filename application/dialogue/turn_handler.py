@@ -3,15 +3,22 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ...domain.dialogue.agenda import Agenda, Item, draw_up, plan_for_card, take_named_cards, take_typed_id
-from ...domain.dialogue.clarifying import request_card
-from ...domain.dialogue.draft import Draft
+from ...domain.dialogue.bot.values import plain
+from ...domain.dialogue.conversation.state import ClarifyReason
+from ...domain.dialogue.conversation.turn import ActionRun
+from ...domain.dialogue.conversation.turn_plan import Explain, Repeat, TurnPlan, Wait
 from ...domain.dialogue.flows.effects import Effects, RunAction
 from ...domain.dialogue.flows.tasks import ask_again, carry_out
-from ...domain.dialogue.state import ClarifyReason
-from ...domain.dialogue.turn import ActionRun
-from ...domain.dialogue.turn_plan import Explain, Repeat, TurnPlan, Wait
-from ...domain.dialogue.values import plain
+from ...domain.dialogue.replies.clarifying import request_card
+from ...domain.dialogue.replies.draft import Draft
+from ...domain.dialogue.turn.agenda import (
+    Agenda,
+    Item,
+    draw_up,
+    plan_for_card,
+    take_named_cards,
+    take_typed_id,
+)
 from ...domain.tools import Context, ToolCall, ToolResult, ToolSpec
 from ..toolbox import Toolbox
 from .cascade import Cascade, Planned
@@ -90,16 +97,14 @@ class TurnHandler:
     async def _take(self, item: Item, agenda: Agenda) -> None:
         draft, plan = self.draft, item.plan
         if not item.verdict.valid:
-            draft.say(request_card(draft, plan, item.verdict.name or "", agenda.enquiry.text))
+            draft.say(request_card(draft, plan, item.verdict.name or "", agenda.query.text))
         elif plan.task:
             await self._drive(carry_out(draft, plan.commands, self.actions))
         elif plan.knowledge:
             draft.state.topics, draft.state.unanswered = list(dict.fromkeys(plan.intents)), None
             for name in draft.state.topics:
                 intent = draft.bot.knowledge[name]
-                await self.services.knowledge.answer(
-                    draft, intent, agenda.enquiry, self.actions, self._perform
-                )
+                await self.services.knowledge.answer(draft, intent, agenda.query, self.actions, self._perform)
         else:
             await self.services.knowledge.chat(draft)
 

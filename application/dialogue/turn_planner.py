@@ -9,23 +9,23 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from json import loads
 
-from ...domain.calls.policy import RepairPolicy
-from ...domain.calls.reading import ReadingError
-from ...domain.calls.value_parser import ValueParser
-from ...domain.dialogue.bot import Flows, KnowledgeIntents, by_id
-from ...domain.dialogue.state import DialogueState
-from ...domain.dialogue.turn_plan import TurnPlan
-from ...domain.dialogue.understanding.briefing.inputs import prompt_inputs
-from ...domain.dialogue.understanding.briefing.labels import (
+from ...domain.dialogue.bot.definition import Flows, KnowledgeIntents, by_id
+from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.conversation.turn_plan import TurnPlan
+from ...domain.dialogue.planning.prompt.inputs import prompt_inputs
+from ...domain.dialogue.planning.prompt.labels import (
     fills_tracks_blindly,
     label_schema,
     labels_for,
     plan_for_label,
 )
-from ...domain.dialogue.understanding.briefing.schema import plan_schema
-from ...domain.dialogue.understanding.briefing.shortlist import Menu, shortlist
-from ...domain.dialogue.understanding.situation import Guess, Situation
+from ...domain.dialogue.planning.prompt.schema import plan_schema
+from ...domain.dialogue.planning.prompt.shortlist import Shortlist, shortlist
+from ...domain.dialogue.planning.rules.situation import Guess, Situation
 from ...domain.errors import LLMError
+from ...domain.gate.parsers.values import ValueParser
+from ...domain.gate.values.policy import RepairPolicy
+from ...domain.gate.values.reading import ReadingError
 from ...domain.jsonvalue import JsonObject, dump_json
 from ...domain.messages import LLMRequest, Message, Sampling, Usage
 from ...ports.llm import LLM
@@ -78,7 +78,7 @@ class TurnPlanner:
         state: DialogueState, flows: Flows, knowledge_intents: KnowledgeIntents
     ) -> dict[str, str]:
         """The variables of `planning/turn_plan_v1`."""
-        whole = Menu(by_id(flows), by_id(knowledge_intents))
+        whole = Shortlist(by_id(flows), by_id(knowledge_intents))
         return prompt_inputs(state, shortlist(state, whole), whole.flows)
 
     async def predict(
@@ -95,7 +95,7 @@ class TurnPlanner:
         likely: Sequence[Guess] = (),
     ) -> Proposal:
         """Like `predict`, with the cost. `likely` ranks what to list when not everything can be."""
-        whole = Menu(by_id(flows), by_id(knowledge_intents))
+        whole = Shortlist(by_id(flows), by_id(knowledge_intents))
         try:
             async with asyncio.timeout(self._timeout):
                 if self.compact:
@@ -107,7 +107,7 @@ class TurnPlanner:
             raise LLMError(f"The model gave no plan within {self._timeout:g} s.", kind="timeout") from None
 
     async def _whole_plan_if_able(
-        self, state: DialogueState, whole: Menu, likely: Sequence[Guess]
+        self, state: DialogueState, whole: Shortlist, likely: Sequence[Guess]
     ) -> Proposal:
         """A name need not show a model's size. A message whose plan is beyond it gets the compact prompt."""
         try:
@@ -126,7 +126,7 @@ class TurnPlanner:
             return first
         return replace(second, usage=first.usage + second.usage)
 
-    async def _whole_plan(self, state: DialogueState, whole: Menu, likely: Sequence[Guess]) -> Proposal:
+    async def _whole_plan(self, state: DialogueState, whole: Shortlist, likely: Sequence[Guess]) -> Proposal:
         menu = shortlist(state, whole, likely)
         prompt = self._prompts.render("planning/turn_plan_v1", **prompt_inputs(state, menu, whole.flows))
         shown = {**plan_schema(menu, whole.flows), "required": ["task", "knowledge", "chitchat"]}
@@ -134,7 +134,7 @@ class TurnPlanner:
         answer = await self._ask([Message("user", prompt)], shown, plan_schema(whole, whole.flows))
         return Proposal(TurnPlan.from_dict(answer.value), answer.repairs, answer.usage)
 
-    async def _one_label(self, state: DialogueState, whole: Menu, likely: Sequence[Guess]) -> Proposal:
+    async def _one_label(self, state: DialogueState, whole: Shortlist, likely: Sequence[Guess]) -> Proposal:
         text = state.heard
         situation = Situation(text, state, whole.flows, state.updated_at or datetime.now(UTC))
         labels = labels_for(situation, whole, likely)

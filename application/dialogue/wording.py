@@ -3,9 +3,9 @@
 import asyncio
 import logging
 
-from ...domain.calls.parser import ToolCallParser
-from ...domain.dialogue.draft import Draft
+from ...domain.dialogue.replies.draft import Draft
 from ...domain.errors import SetupError
+from ...domain.gate.parsers.tool_calls import ToolCallParser
 from ...domain.ids import storable
 from ...domain.messages import LLMRequest, Message, Sampling
 from ...ports.llm import LLM

@@ -8,10 +8,10 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from ...domain.agent.choose_style import SCRATCHPADS, dialect_id
 from ...domain.agent.settings import Settings
-from ...domain.calls.dialect import Dialect
-from ...domain.calls.policy import RepairPolicy
-from ...domain.calls.value_parser import ValueParser
 from ...domain.errors import SetupError
+from ...domain.gate.dialects.dialect import Dialect
+from ...domain.gate.parsers.values import ValueParser
+from ...domain.gate.values.policy import RepairPolicy
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...ports.llm import LLM, capabilities_of
 from ...prompts.loader import Prompts

@@ -5,7 +5,9 @@ import logging
 from collections.abc import Callable
 from typing import assert_never
 
-from ...domain.agent.effects import (
+from ...domain.agent.ledger import LimitReached
+from ...domain.agent.run import Ending
+from ...domain.machine.effects import (
     Answer,
     AskModel,
     Machine,
@@ -17,8 +19,6 @@ from ...domain.agent.effects import (
     ToolOutcome,
     Waiting,
 )
-from ...domain.agent.ledger import LimitReached
-from ...domain.agent.run import Ending
 from .journal import Journal
 from .performing import OnEvent, Performer
 

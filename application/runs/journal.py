@@ -9,10 +9,10 @@ from collections import defaultdict
 from dataclasses import replace
 
 from ...domain.agent.codec import to_json
-from ...domain.agent.effects import Answer, AskModel, Replied, RunTools, ToolOutcome, Waiting, fingerprint
 from ...domain.agent.run import Run
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
+from ...domain.machine.effects import Answer, AskModel, Replied, RunTools, ToolOutcome, Waiting, fingerprint
 from ...domain.messages import LLMReply, RawCall, Usage
 from ...domain.records import Event, check_format
 from ...ports.store import Store

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from time import perf_counter
 from typing import Protocol, TypeAlias, TypeVar
 
-from ...domain.agent.effects import AskModel, Replied, RunEvent, ToolJob, ToolOutcome
-from ...domain.calls.stream import CallStream
 from ...domain.errors import LLMError
+from ...domain.gate.parsers.stream import CallStream
+from ...domain.machine.effects import AskModel, Replied, RunEvent, ToolJob, ToolOutcome
 from ...domain.messages import Delta, LLMReply
 from ...domain.tools import Context, ToolResult
 from ...ports.llm import LLM

@@ -7,12 +7,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypedDict, cast
 
-from ...domain.agent.effects import Answer, Machine, RunEvent, Waiting
 from ...domain.agent.ledger import Ledger
 from ...domain.agent.run import Ending, Run
 from ...domain.errors import NotFound, SetupError, WrongUser
 from ...domain.ids import checked_id
 from ...domain.jsonvalue import JsonObject, dump_json
+from ...domain.machine.effects import Answer, Machine, RunEvent, Waiting
 from ...domain.tools import Context, ToolSpec
 from ...ports.llm import LLM
 from ...ports.store import Store

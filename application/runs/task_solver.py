@@ -1,23 +1,22 @@
-"""TaskSolver: plan a long task, work through it and revise the plan. The decisions are in domain/planning."""
+"""TaskSolver: plan a long task, work through it and revise the plan. The decisions are in domain/solver."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack, get_args
 
-from ...domain.agent.effects import Answer, Machine, RunEvent
 from ...domain.agent.ledger import Ledger, Limits
 from ...domain.agent.run import Ending
 from ...domain.agent.settings import Settings
-from ...domain.calls.dialect import Dialect
-from ...domain.calls.policy import RepairPolicy
 from ...domain.errors import SetupError
+from ...domain.gate.dialects.dialect import Dialect
+from ...domain.gate.values.policy import RepairPolicy
 from ...domain.jsonvalue import JsonObject
+from ...domain.machine.effects import Answer, Machine, RunEvent
 from ...domain.messages import Sampling
-from ...domain.planning.cycle import Cycle
-from ...domain.planning.desk import Desk, Rules
-from ...domain.planning.edits import Shape
-from ...domain.planning.roles import RoleName
-from ...domain.planning.run import SolverRun, inputs_for
+from ...domain.solver.context import RoleName, Rules, SolverContext
+from ...domain.solver.cycle import Cycle
+from ...domain.solver.edits import Shape
+from ...domain.solver.run import SolverRun, inputs_for
 from ...domain.tools import ToolSpec
 from ...ports.llm import LLM, capabilities_of
 from ...ports.store import Store
@@ -153,7 +152,7 @@ class TaskSolver:
         """A fresh machine, for a driver: the library's own, or Temporal."""
         self._rules.check_tools(tools)
         ledger = Ledger(self._limits)
-        return Cycle(Desk(self._rules, ledger, tools), inputs["goal"]).run(), ledger
+        return Cycle(SolverContext(self._rules, ledger, tools), inputs["goal"]).run(), ledger
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,18 +8,18 @@ from typing import Any, Unpack
 from ...domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
 from ...domain.agent.choose_style import ENVELOPES, style_for
 from ...domain.agent.codec import steps_from_json, steps_to_json, task_from_json
-from ...domain.agent.effects import Answer, Machine, RunEvent
 from ...domain.agent.history import MessageLike, follow_up, last_turns, read_messages
 from ...domain.agent.judging import Expectations
 from ...domain.agent.ledger import Ledger, Limits
 from ...domain.agent.loop import Loop
-from ...domain.agent.node import ToolNode
 from ...domain.agent.run import Ending, Run
 from ...domain.agent.styles import Offer
-from ...domain.calls.dialect import Dialect
-from ...domain.calls.policy import RepairPolicy
 from ...domain.errors import InputError, SetupError
+from ...domain.gate.dialects.dialect import Dialect
+from ...domain.gate.values.policy import RepairPolicy
 from ...domain.jsonvalue import Json, JsonObject
+from ...domain.machine.effects import Answer, Machine, RunEvent
+from ...domain.machine.node import ToolNode
 from ...domain.messages import Sampling
 from ...domain.tools import ToolSpec
 from ...ports.llm import LLM

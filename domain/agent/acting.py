@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
-from ..calls.ids import make_call_id
+from ..gate.calls.checker import make_call_id
 from ..jsonvalue import JsonObject, dump_json
+from ..machine.effects import Answer, Machine, Ran, RunTools, ToolJob, ToolOutcome, Waiting, fingerprint
+from ..machine.node import StepStatus, ToolNode
 from ..tools import ToolCall, ToolResult, ToolSpec
 from .builtin import ASK_HUMAN
-from .effects import Answer, Machine, Ran, RunTools, ToolJob, ToolOutcome, Waiting, fingerprint
 from .ledger import Ledger
-from .node import StepStatus, ToolNode
 from .settings import Settings
 
 LocalTools = Mapping[str, Callable[[JsonObject], str]]

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..calls.policy import Accept, AskAgain, FixArguments, GiveUp
-from ..calls.reading import Problem, Reading
-from ..calls.repair_request import repair_messages
 from ..errors import LLMError
+from ..gate.values.policy import Accept, AskAgain, FixArguments, GiveUp
+from ..gate.values.reading import Problem, Reading
 from ..jsonvalue import Json, JsonObject
+from ..machine.effects import AskModel, Machine, Replied, RunEvent
+from ..machine.repair_request import repair_messages
 from ..messages import LLMReply, LLMRequest, Message, Usage
 from ..tools import ToolCall
-from .effects import AskModel, Machine, Replied, RunEvent
 from .judging import Expectations
 from .ledger import Ledger
 from .styles import Style

@@ -1,8 +1,8 @@
 """Which style a `dialect` stands for."""
 
-from ..calls.dialect import Dialect
-from ..calls.dialects import find_dialect
 from ..errors import SetupError
+from ..gate.dialects import find_dialect
+from ..gate.dialects.dialect import Dialect
 from .envelope import EnvelopeStyle, TextEnvelopeStyle
 from .settings import Settings
 from .styles import Offer, ScratchpadStyle, Style, TextStyle

@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 
 from ..jsonvalue import Json, JsonObject, dump_json
+from ..machine.node import Assignment, ToolNode
 from ..messages import Usage
 from ..tools import ToolCall
 from .history import read_messages
-from .node import Task, ToolNode
 
 _PLAIN = (
     "content",
@@ -33,9 +33,9 @@ def call_from_json(data: JsonObject) -> ToolCall:
     )
 
 
-def task_from_json(data: JsonObject) -> Task:
+def task_from_json(data: JsonObject) -> Assignment:
     history, extra = read_messages(data["history"]), read_messages(data["extra_messages"])
-    return Task(
+    return Assignment(
         data["question"], data["instructions"], history, data["variables"], extra, data["extra_position"]
     )
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, repeat
 
-from ..calls.parser import ToolCallParser
-from ..calls.reading import Problem, Reading
+from ..gate.parsers.tool_calls import ToolCallParser
+from ..gate.values.reading import Problem, Reading
 from ..jsonvalue import JsonObject, dump_json
+from ..machine.node import Assignment
 from ..messages import LLMReply, Message
 from ..tools import ToolCall, ToolSpec
 from .builtin import SUBTASK_HANDLE, THOUGHT_FIELDS, subtask_handle
-from .node import Task
 from .settings import Settings
 from .styles import Offer, Style, TextStyle, exchanges
 
@@ -40,7 +40,7 @@ class EnvelopeStyle(Style):
     def _plain_style(self, settings: Settings, offer: Offer) -> Style:
         return Style(settings, offer)
 
-    def system(self, task: Task, answer_schema: JsonObject | None) -> str:
+    def system(self, task: Assignment, answer_schema: JsonObject | None) -> str:
         functions = "" if self.offered else _listed(self._functions)
         variables = {"tools": _listed(self._tools), "functions": functions, "finish": self._finish.name}
         return self._render("agent/subtask", task, **variables).strip()

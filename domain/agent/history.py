@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import chain
 from typing import TypeAlias, cast
 
-from ..calls.ids import make_call_id
 from ..errors import InputError
+from ..gate.calls.checker import make_call_id
 from ..jsonvalue import Json, JsonObject, dump_json
+from ..machine.node import ToolNode
 from ..messages import Message
 from ..tools import ToolCall
-from .node import ToolNode
 
 MessageLike: TypeAlias = Message | Mapping[str, Json] | tuple[str, str]
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ..calls.reading import Problem, Reading
-from ..calls.value_parser import ValueParser
+from ..gate.parsers.values import ValueParser
+from ..gate.values.reading import Problem, Reading
 from ..jsonvalue import Json, dump_json
 from ..tools import ToolCall
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from ..errors import SetupError
 from ..jsonvalue import JsonObject
+from ..machine.effects import Waiting
+from ..machine.node import ToolNode
 from ..messages import Usage
-from .effects import Waiting
-from .node import ToolNode
 from .run import Ending, Run
 
 

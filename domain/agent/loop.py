@@ -4,17 +4,17 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..calls.ids import make_call_id
+from ..gate.calls.checker import make_call_id
+from ..machine.effects import Machine, RunEvent
+from ..machine.node import Assignment, ToolNode
 from ..messages import Message
 from ..tools import ToolCall, ToolSpec
 from .acting import LocalTools, carry_out
 from .asking import Asker, Proposal
 from .choose_style import style_for
-from .effects import Machine, RunEvent
 from .history import messages_of, split_replies
 from .judging import CUT_SHORT, Expectations
 from .ledger import Ledger
-from .node import Task, ToolNode
 from .run import Ending
 from .settings import Settings
 from .styles import Offer
@@ -34,7 +34,7 @@ class Loop:
         self,
         settings: Settings,
         ledger: Ledger,
-        task: Task,
+        task: Assignment,
         offer: Offer,
         expects: Expectations,
         *,

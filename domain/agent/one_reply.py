@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from ..jsonvalue import Json, JsonObject
+from ..machine.effects import Machine
+from ..machine.node import Assignment
 from ..tools import ToolSpec
 from .asking import Asker
 from .choose_style import style_for
-from .effects import Machine
 from .judging import Expectations
 from .ledger import Ledger
-from .node import Task
 from .settings import Settings
 from .styles import Offer
 from .transcript import Transcript
@@ -18,7 +18,7 @@ from .transcript import Transcript
 def ask_for(
     settings: Settings,
     ledger: Ledger,
-    task: Task,
+    task: Assignment,
     spec: ToolSpec,
     check: Callable[[Json], str | None] | None = None,
     *,
@@ -37,7 +37,7 @@ def ask_for(
 def ask_for_several(
     settings: Settings,
     ledger: Ledger,
-    task: Task,
+    task: Assignment,
     spec: ToolSpec,
     check: Callable[[Json], str | None],
     *,
@@ -48,13 +48,18 @@ def ask_for_several(
     return (yield from _ask(settings, ledger, task, Offer((), spec, accepts), expects, spec.name)) or []
 
 
-def ask_text(settings: Settings, ledger: Ledger, task: Task) -> Machine[str]:
+def ask_text(settings: Settings, ledger: Ledger, task: Assignment) -> Machine[str]:
     """One plain reply; empty if the gate gave up. It is no step."""
     return (yield from _ask(settings, ledger, task, Offer(()), Expectations(may_be_empty=True), None)) or ""
 
 
 def _ask(
-    settings: Settings, ledger: Ledger, task: Task, offer: Offer, expects: Expectations, must_call: str | None
+    settings: Settings,
+    ledger: Ledger,
+    task: Assignment,
+    offer: Offer,
+    expects: Expectations,
+    must_call: str | None,
 ) -> Machine[Json]:
     transcript = Transcript(style_for(settings, offer), task, None)
     proposal = yield from Asker(ledger, transcript, expects).propose(must_call, "")

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..jsonvalue import JsonObject
+from ..machine.effects import Waiting
+from ..machine.node import ToolNode
 from ..messages import Usage
 from .codec import call_from_json, steps_from_json, steps_to_json, to_json
-from .effects import Waiting
-from .node import ToolNode
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ..calls.dialect import Dialect
-from ..calls.policy import RepairPolicy
 from ..errors import LLMErrorKind, SetupError
+from ..gate.dialects.dialect import Dialect
+from ..gate.values.policy import RepairPolicy
 from ..messages import Sampling
 
 if TYPE_CHECKING:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..calls.dialect import Dialect
-from ..calls.parser import ToolCallParser
-from ..calls.reading import Reading
-from ..calls.value_parser import ValueParser
+from ..gate.dialects.dialect import Dialect
+from ..gate.parsers.tool_calls import ToolCallParser
+from ..gate.parsers.values import ValueParser
+from ..gate.values.reading import Reading
 from ..jsonvalue import JsonObject, dump_json
+from ..machine.node import Assignment
 from ..messages import LLMReply, Message
 from ..tools import ToolCall, ToolSpec
-from .node import Task
 from .settings import Settings
 
 
@@ -54,7 +54,7 @@ class Style:
         """Finds a JSON object in a reply that names no function."""
         return ValueParser({"type": "object"}, self.settings.policy)
 
-    def system(self, task: Task, answer_schema: JsonObject | None) -> str:
+    def system(self, task: Assignment, answer_schema: JsonObject | None) -> str:
         if answer_schema is None and not self.settings.custom_prompts:
             return task.instructions
         return self._system(task, answer_schema, tools="")
@@ -63,7 +63,7 @@ class Style:
         """Calls and results as the model expects them. `thoughts` has an entry for each call."""
         return messages
 
-    def question(self, task: Task, work: Sequence[Message]) -> Sequence[Message]:
+    def question(self, task: Assignment, work: Sequence[Message]) -> Sequence[Message]:
         """The messages that end a request: the question, and the work on it as `show` gave it."""
         return (Message("user", task.question), *work)
 
@@ -74,11 +74,11 @@ class Style:
         """Pass a reply through the gate. Also gives any thoughts that were wrapped round its calls."""
         return self.parser.parse_reply(reply), ()
 
-    def _system(self, task: Task, answer_schema: JsonObject | None, tools: str) -> str:
+    def _system(self, task: Assignment, answer_schema: JsonObject | None, tools: str) -> str:
         schema = "" if answer_schema is None else dump_json(answer_schema)
         return self._render("agent/system", task, tools=tools, answer_schema=schema).strip()
 
-    def _render(self, template: str, task: Task, **variables: object) -> str:
+    def _render(self, template: str, task: Assignment, **variables: object) -> str:
         common = {"instructions": task.instructions, "tool_names": ", ".join(self.specs)}
         return self.settings.render(template, **task.variables | common | variables)
 
@@ -94,7 +94,7 @@ class TextStyle(Style):
         if settings.stop is True:
             self.stop = self._dialect.stop
 
-    def system(self, task: Task, answer_schema: JsonObject | None) -> str:
+    def system(self, task: Assignment, answer_schema: JsonObject | None) -> str:
         return self._system(task, answer_schema, self._tools)
 
     def show(self, messages: Sequence[Message], thoughts: Sequence[JsonObject] = ()) -> Sequence[Message]:
@@ -128,7 +128,7 @@ class ScratchpadStyle(TextStyle):
             shown.append(Message("assistant", "\n".join(lines)))
         return shown
 
-    def question(self, task: Task, work: Sequence[Message]) -> Sequence[Message]:
+    def question(self, task: Assignment, work: Sequence[Message]) -> Sequence[Message]:
         steps = "\n".join([message.content for message in work])
         scratchpad = self._render("agent/scratchpad", task, steps=steps) if work else ""
         text = self._render(

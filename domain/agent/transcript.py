@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..jsonvalue import JsonObject
+from ..machine.node import Assignment
 from ..messages import Message
 from .history import split_turns
-from .node import Task
 from .styles import Style
 
 
@@ -52,7 +52,7 @@ class Transcript:
     The instructions, the question and the latest step always stay.
     """
 
-    def __init__(self, style: Style, task: Task, answer_schema: JsonObject | None) -> None:
+    def __init__(self, style: Style, task: Assignment, answer_schema: JsonObject | None) -> None:
         self.style = style
         self._task = task
         self._answer_schema = answer_schema

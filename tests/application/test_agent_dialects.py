@@ -5,8 +5,8 @@ from pydantic import BaseModel
 
 from support.agents import add, batch, call, handle, submit, text_of
 from turnplan import ScriptedLLM, ToolAgent, ToolSpec
-from turnplan.domain.calls.dialects import DIALECTS, find_dialect
 from turnplan.domain.errors import SetupError
+from turnplan.domain.gate.dialects import DIALECTS, find_dialect
 from turnplan.ports import Capabilities, ToolCall
 
 SCRATCHPADS = ["chatglm3", "structured_chat", "react"]

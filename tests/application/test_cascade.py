@@ -3,7 +3,7 @@ import pytest
 from support.hotel import HOTEL, NOW, hotel_engine, in_brief, pending
 from turnplan import ScriptedLLM, TurnplanError
 from turnplan.application.dialogue.cascade import Cascade
-from turnplan.domain.dialogue.bot import Bot
+from turnplan.domain.dialogue.bot.definition import Bot
 from turnplan.ports import LLMError
 
 PARKING = '{"knowledge": {"intents": ["parking"]}}'

@@ -7,10 +7,10 @@ from jsonschema import Draft202012Validator
 import turnplan
 from support.hotel import HOTEL, hotel_engine, in_brief, pending
 from turnplan import ScriptedLLM, TurnPlan, TurnPlanner
-from turnplan.domain.calls.reading import ReadingError
-from turnplan.domain.dialogue.bot import Bot
-from turnplan.domain.dialogue.messages import Line
-from turnplan.domain.dialogue.state import FlowRun, Question
+from turnplan.domain.dialogue.bot.definition import Bot
+from turnplan.domain.dialogue.conversation.messages import Line
+from turnplan.domain.dialogue.conversation.state import FlowRun, Question
+from turnplan.domain.gate.values.reading import ReadingError
 from turnplan.ports import LLMError
 from turnplan.prompts import Prompts
 

@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 from ruamel.yaml import YAML
 
 import turnplan
-from turnplan.domain.dialogue.bot import Bot
-from turnplan.domain.dialogue.slots.text import has_han
-from turnplan.domain.dialogue.templates import render
-from turnplan.domain.dialogue.texts import DEFAULT_TEXTS
+from turnplan.domain.dialogue.bot.definition import Bot
+from turnplan.domain.dialogue.bot.templates import render
+from turnplan.domain.language.default_texts import DEFAULT_TEXTS
+from turnplan.domain.language.text import has_han
 
 
 class Clock:

@@ -4,7 +4,7 @@ from functools import cache
 
 from turnplan import ToolCallParser
 from turnplan.domain import Delta, ToolCall
-from turnplan.domain.calls.values import canonical
+from turnplan.domain.gate.values.json import canonical
 
 
 def closed(required=(), **properties):

@@ -7,9 +7,9 @@ from ruamel.yaml import YAML
 
 from turnplan.adapters.storage.memory import MemoryStore
 from turnplan.application.dialogue.dialogue_engine import DialogueEngine
-from turnplan.domain.dialogue.bot import Bot
-from turnplan.domain.dialogue.messages import UserMessage
-from turnplan.domain.dialogue.state import DialogueState
+from turnplan.domain.dialogue.bot.definition import Bot
+from turnplan.domain.dialogue.conversation.messages import UserMessage
+from turnplan.domain.dialogue.conversation.state import DialogueState
 from turnplan.domain.functions import tool
 
 NOW = datetime(2026, 3, 4, 10, 0, tzinfo=ZoneInfo("Asia/Shanghai"))  # A Wednesday.

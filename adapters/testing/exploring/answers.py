@@ -17,8 +17,8 @@ from ....domain.dialogue.slots import (
     InvalidValue,
     ListSlot,
     Option,
-    Scene,
     Slot,
+    SlotContext,
     TextSlot,
     TimeSlot,
 )
@@ -51,7 +51,7 @@ _ID = re.compile(r"\b[A-Z]{1,4}-?[0-9]{2,12}\b")
 class Answers:
     def __init__(self, files: BotFiles, now: datetime, typed_in_tests: Sequence[str]) -> None:
         self._typed = list(dict.fromkeys(typed_in_tests))
-        self._scene = Scene(now if now.tzinfo else now.replace(tzinfo=files.bot.zone))
+        self._context = SlotContext(now if now.tzinfo else now.replace(tzinfo=files.bot.zone))
         self._text = "\n".join([*self._typed, *_texts_of(files)])[:_MOST_CHARACTERS]
         self._of_slot: dict[str, list[Json]] = {}
         self.ids = _first(_ID.findall(self._text)) or ["1"]
@@ -66,7 +66,7 @@ class Answers:
                 *((items * fewest)[at : at + fewest] for at in range(len(items))),
                 items[: slot.max_items],
             ]
-        if offered := options or slot.offered(self._scene):
+        if offered := options or slot.offered(self._context):
             return [option.value for option in offered]
         if (key := repr(slot)) not in self._of_slot:
             fitting = (value for value in dict.fromkeys(self._guesses(slot)) if self._fits(slot, value))
@@ -78,7 +78,7 @@ class Answers:
             case TextSlot(pattern=str(pattern)):
                 lines = self._text.split("\n")
                 yield from _first(
-                    str(found.value) for line in lines for found in slot.find(line, self._scene)
+                    str(found.value) for line in lines for found in slot.find(line, self._context)
                 )
                 yield from _made_up(pattern)
             case TextSlot():
@@ -100,7 +100,7 @@ class Answers:
                 yield from self._typed
 
     def _moments(self, slot: DateSlot | DateTimeSlot | TimeSlot) -> Iterator[str]:
-        days = [(self._scene.now + timedelta(days=days)).date().isoformat() for days in _DAYS]
+        days = [(self._context.now + timedelta(days=days)).date().isoformat() for days in _DAYS]
         times = [f"{hour:02}:00" for hour in _HOURS]
         if isinstance(slot, DateTimeSlot):
             yield from (f"{day} {times[0]}" for day in days)
@@ -108,11 +108,11 @@ class Answers:
         else:
             yield from days if isinstance(slot, DateSlot) else times
         yield from (str(bound) for bound in (slot.min, slot.max) if bound is not None)
-        yield from _first(text for text in self._typed if slot.find(text, self._scene))
+        yield from _first(text for text in self._typed if slot.find(text, self._context))
 
     def _fits(self, slot: Slot, value: str) -> bool:
         try:
-            slot.check(value, self._scene)
+            slot.check(value, self._context)
         except InvalidValue:
             return False
         return True

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Literal, TypeAlias, TypeVar, assert_never, get_args
 
-from ....domain.dialogue.bot import slots_of
+from ....domain.dialogue.bot.definition import slots_of
+from ....domain.dialogue.bot.templates import as_text
 from ....domain.dialogue.checks.references import actions_named
-from ....domain.dialogue.state import DialogueState
-from ....domain.dialogue.templates import as_text
-from ....domain.dialogue.turn_plan import (
+from ....domain.dialogue.conversation.state import DialogueState
+from ....domain.dialogue.conversation.turn_plan import (
     CancelFlow,
     Command,
     Confirm,
@@ -22,8 +22,8 @@ from ....domain.dialogue.turn_plan import (
     Wait,
 )
 from ....domain.jsonvalue import Json
-from ..conversations.script import Exchange, Stub
-from ..conversations.stage import Stage
+from ...conversation_tests.script import Exchange, Stub
+from ...conversation_tests.stage import Stage
 from .answers import Answers
 
 Kind: TypeAlias = Literal[

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from ....domain.dialogue.state import DialogueState
-from ....domain.dialogue.turn import Turn
+from ....domain.dialogue.conversation.state import DialogueState
+from ....domain.dialogue.conversation.turn import Turn
 from ....domain.errors import InputError
-from ..conversations.script import Exchange, Setting
-from ..conversations.stage import Stage
+from ...conversation_tests.script import Exchange, Setting
+from ...conversation_tests.stage import Stage
 from .customer import OUTAGE, Customer, Move
 from .watch import Trouble, Watch
 

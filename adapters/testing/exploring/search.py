@@ -11,14 +11,14 @@ from typing import Unpack
 from ....application.blocking import run_blocking
 from ....domain.dialogue.checks.findings import Finding
 from ....domain.dialogue.checks.references import actions_named
-from ....domain.dialogue.turn import Turn
+from ....domain.dialogue.conversation.turn import Turn
 from ...botfiles import BotFiles, read_unchecked
-from ...extras import needs_extra
+from ...conversation_tests.recording import script_as_test, transcript
+from ...conversation_tests.script import Exchange, Script, Setting, read_test_file
+from ...conversation_tests.stage import Options, Stage
+from ...conversation_tests.suite import read_scripts
+from ...shared.extras import needs_extra
 from ...wiring import find_bot
-from ..conversations.script import Exchange, Script, Setting, read_test_file
-from ..conversations.stage import Options, Stage
-from ..conversations.suite import read_scripts
-from ..recording import script_as_test, transcript
 
 with needs_extra("testing"):
     from hypothesis import Phase, find, settings, strategies

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ....domain.dialogue.bot import Bot, with_called
-from ....domain.dialogue.state import DialogueState
-from ....domain.dialogue.steps import Action, walk
-from ....domain.dialogue.turn import ActionRun, Turn
-from ....domain.dialogue.turn_plan import Confirm, SetSlots
+from ....domain.dialogue.bot.definition import Bot, with_called
+from ....domain.dialogue.bot.steps import Action, walk
+from ....domain.dialogue.conversation.state import DialogueState
+from ....domain.dialogue.conversation.turn import ActionRun, Turn
+from ....domain.dialogue.conversation.turn_plan import Confirm, SetSlots
 from ....domain.jsonvalue import JsonObject
-from ..conversations.expectations import same, slots_of
+from ...conversation_tests.expectations import same, slots_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ...tools import ToolSpec
-from ..bot import Bot
+from ..bot.definition import Bot
 from .examples import check_examples
 from .findings import Finding
 from .names import check_names

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..bot import Bot
-from ..slots.phrases import plain_words
+from ...language.phrases import plain_words
+from ..bot.definition import Bot
 from .findings import Finding
 
 

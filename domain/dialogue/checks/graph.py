@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, assert_never
 
-from ..bot import Flow
-from ..slots import in_language
-from ..steps import (
+from ..bot.definition import Flow
+from ..bot.steps import (
     Action,
-    AskAgain,
     Branch,
     Call,
     Collect,
     Confirmation,
-    End,
     ForEach,
+    Leave,
+    Reask,
     Remember,
     Say,
     Set,
@@ -23,6 +22,7 @@ from ..steps import (
     kind_of,
     walk,
 )
+from ..slots import in_language
 
 START, END = "start", "end"
 Way: TypeAlias = Literal["", "yes", "no", "error", "each", "done", "next", "again"]
@@ -98,10 +98,10 @@ class _Joiner:
                 return [(at, "done")]
             case Collect():
                 self._questions[step.collect] = at
-            case AskAgain() if step.ask_again in self._questions:
+            case Reask() if step.ask_again in self._questions:
                 self.join([(at, "again")], self._questions[step.ask_again])
                 return []
-            case AskAgain() | End() | Transfer():
+            case Reask() | Leave() | Transfer():
                 self.join([(at, "")], END)
                 return []
             case _:
@@ -111,7 +111,7 @@ class _Joiner:
 
 def _label(step: Step, language: str) -> str:
     match step:
-        case Collect(collect=name) | Action(action=name) | Call(call=name) | AskAgain(ask_again=name):
+        case Collect(collect=name) | Action(action=name) | Call(call=name) | Reask(ask_again=name):
             return name
         case Branch(if_=expression) | ForEach(for_each=expression):
             return str(expression)
@@ -119,7 +119,7 @@ def _label(step: Step, language: str) -> str:
             return in_language(text, language)
         case Set(set=values) | Remember(remember=values):
             return ", ".join(values)
-        case End() | Transfer():
+        case Leave() | Transfer():
             return ""
         case _:
             assert_never(step)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..bot import Bot
+from ..bot.definition import Bot
 from .graph import END, START, Graph, Node, flow_graph
 
 _SHAPES = {

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
+from ...language.default_texts import DEFAULT_TEXTS
 from ...tools import ToolSpec
-from ..bot import Flow, KnowledgeIntent
-from ..steps import Action, Step
-from ..texts import DEFAULT_TEXTS
+from ..bot.definition import Flow, KnowledgeIntent
+from ..bot.steps import Action, Step
 from .findings import Finding, Keys, did_you_mean, keys_of
 from .paths import Known, Paths, Walked, remembered
 from .uses import Use, set_by, uses_in_card, uses_in_condition, uses_in_step, uses_in_text

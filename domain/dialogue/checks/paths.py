@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from ..bot import Bot, Flow
-from ..steps import AskAgain, Branch, Call, Collect, Confirmation, Remember, Say, Step, Transfer, walk
-from ..templates import TemplateFault, evaluate, names_in_expression
+from ..bot.definition import Bot, Flow
+from ..bot.steps import Branch, Call, Collect, Confirmation, Reask, Remember, Say, Step, Transfer, walk
+from ..bot.templates import TemplateFault, evaluate, names_in_expression
 from .graph import BACKWARDS, END, START, Edge, Way, edges_of
 from .uses import set_by, uses_in_step
 
@@ -146,4 +146,4 @@ def _ends_the_task(edge: Edge, steps: Mapping[str, Step]) -> bool:
     after_a_failure = ".on_" in edge.source or edge.label == "error"
     step = steps[edge.source]
     declined = isinstance(step, Confirmation) and edge.label == "no"
-    return after_a_failure or declined or isinstance(step, Transfer | AskAgain)
+    return after_a_failure or declined or isinstance(step, Transfer | Reask)

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from ..bot import Bot, Flow, with_called
-from ..steps import Action, AskAgain, Call, Collect, walk
+from ..bot.definition import Bot, Flow, with_called
+from ..bot.steps import Action, Call, Collect, Reask, walk
 from .findings import Finding, Keys, did_you_mean, keys_of
 
 
@@ -33,7 +33,7 @@ def unknown_slots_and_flows(bot: Bot) -> Iterator[Finding]:
             match step:
                 case Collect(collect=name) if name not in flow.slots:
                     yield _unknown_slot(keys, name, flow.slots)
-                case AskAgain(ask_again=name) if name not in flow.slots and not _in_its_task(name, flow, bot):
+                case Reask(ask_again=name) if name not in flow.slots and not _in_its_task(name, flow, bot):
                     yield _unknown_slot(keys, name, flow.slots)
                 case Call(call=name) if name not in bot.flows:
                     yield Finding(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from ..steps import AskAgain, Call
+from ..bot.steps import Call, Reask
 from .findings import Finding, keys_of
 from .graph import END, START
 from .paths import Paths, Walked
@@ -44,7 +44,7 @@ def check_loops(paths: Paths) -> Iterator[Finding]:
                     "Ask or set something first",
                 )
         for at, step, _ in walked.reached():
-            if isinstance(step, AskAgain) and END not in _onwards(walked, at, paths.flows):
+            if isinstance(step, Reask) and END not in _onwards(walked, at, paths.flows):
                 yield _loop(
                     name, at, f"every answer for {step.ask_again!r} is turned down", "Put this under an `if`"
                 )

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..bot import Bot, Flow
+from ...language.default_texts import DEFAULT_TEXTS
+from ...language.text import base_language
+from ..bot.definition import Bot, Flow
+from ..bot.steps import walk
 from ..slots import ChoiceSlot, ListSlot, Slot
-from ..slots.text import base_language
-from ..steps import walk
-from ..texts import DEFAULT_TEXTS
 from .findings import Finding, Keys, keys_of
 
 _STEP_TEXTS = ("ask", "why", "confirm", "say", "because")

@@ -7,23 +7,23 @@ from typing import cast
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
 from ...jsonvalue import Json
-from ..bot import Flow
-from ..slots.text import wordings
-from ..steps import (
+from ...language.text import wordings
+from ..bot.definition import Flow
+from ..bot.steps import (
     Action,
-    AskAgain,
     Branch,
     Call,
     Card,
     Collect,
     Confirmation,
     ForEach,
+    Reask,
     Remember,
     Say,
     Set,
     Step,
 )
-from ..templates import Expression, Text, names_in_text
+from ..bot.templates import Expression, Text, names_in_text
 from .graph import Way
 
 _PARSER = Environment()
@@ -93,7 +93,7 @@ def uses_in_step(step: Step, flow: Flow) -> Iterator[Use]:
             yield from uses_in_condition("if", step.if_)
         case ForEach():
             yield from uses_in_expression("for_each", step.for_each)
-        case AskAgain():
+        case Reask():
             yield from uses_in_text("because", step.because)
         case _:
             pass

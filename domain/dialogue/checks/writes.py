@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ...tools import ToolSpec
-from ..steps import Action, Call
+from ..bot.steps import Action, Call
 from .findings import Finding, keys_of
 from .names import arguments_by_name
 from .paths import Paths, Walked

@@ -4,9 +4,9 @@ from collections.abc import Generator
 from typing import Any, TypeAlias
 
 from ...tools import ToolResult, ToolSpec
-from ..identifiers import note_identifiers
-from ..state import FlowRun, Write
-from ..values import digest
+from ..bot.values import digest
+from ..conversation.state import FlowRun, Write
+from ..validation.identifiers import note_identifiers
 from .effects import RunAction
 from .frame import Frame
 from .slot_values import SlotValues

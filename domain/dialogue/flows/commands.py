@@ -4,15 +4,11 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from ...jsonvalue import JsonObject
-from ..bot import slots_of
-from ..clarifying import MOST_GUESSES, ask_which, say_abilities
-from ..draft import Draft
-from ..handoff import hand_over
-from ..identifiers import is_identifier
-from ..slots import YesNoSlot, in_language
-from ..slots.text import fold
-from ..state import FlowRun, Question
-from ..turn_plan import (
+from ...language.text import fold
+from ..bot.definition import slots_of
+from ..conversation.handoff import hand_over
+from ..conversation.state import FlowRun, Question
+from ..conversation.turn_plan import (
     CancelFlow,
     ChooseFlow,
     Command,
@@ -27,7 +23,11 @@ from ..turn_plan import (
     TurnPlan,
     Wait,
 )
-from ..validator import can_start
+from ..replies.clarifying import MOST_GUESSES, ask_which, say_abilities
+from ..replies.draft import Draft
+from ..slots import YesNoSlot, in_language
+from ..validation.identifiers import is_identifier
+from ..validation.validator import can_start
 from .stack import MOST_TASKS, drop, new_run, say_too_late
 
 

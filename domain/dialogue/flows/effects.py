@@ -9,8 +9,8 @@ from pydantic_core import to_jsonable_python
 from ...errors import SetupError
 from ...jsonvalue import JsonObject
 from ...tools import ToolResult, ToolSpec
-from ..templates import Variables
-from ..values import plain
+from ..bot.templates import Variables
+from ..bot.values import plain
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class FlowFault(SetupError):
     """A flow cannot be run as it is written."""
 
 
-class Waiting(Exception):
+class QuestionAsked(Exception):
     """The run has asked a question."""
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...jsonvalue import Json
-from ..bot import Flow
-from ..draft import Draft
+from ..bot.definition import Flow
+from ..bot.steps import Card
+from ..bot.templates import Expression, Text, evaluate, fill, render
+from ..bot.values import digest
+from ..conversation.state import FlowRun, Memo
+from ..replies.draft import Draft
 from ..slots import Slot
-from ..state import FlowRun, Memo
-from ..steps import Card
-from ..templates import Expression, Text, evaluate, fill, render
-from ..values import digest
 from .effects import FlowFault
 
 

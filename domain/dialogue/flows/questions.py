@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NoReturn
 
 from ...jsonvalue import Json
-from ..draft import Draft, button, message
-from ..messages import Button
+from ..bot.steps import Collect, Confirmation
+from ..conversation.messages import Button
+from ..conversation.state import Question
+from ..conversation.turn_plan import CancelFlow, Confirm, SetSlots, SkipQuestion, TurnPlan
+from ..replies.draft import Draft, button, message
 from ..slots import ListSlot, Option, Slot, in_language
-from ..state import Question
-from ..steps import Collect, Confirmation
-from ..turn_plan import CancelFlow, Confirm, SetSlots, SkipQuestion, TurnPlan
-from .effects import Waiting
+from .effects import QuestionAsked
 from .frame import Frame
 
 _MOST_BUTTONS = 20
@@ -79,4 +79,4 @@ def _ask(
 ) -> NoReturn:
     question.run, question.flow, question.step = frame.run.id, frame.flow.id, at
     frame.draft.ask(question, message(text, buttons, data))
-    raise Waiting
+    raise QuestionAsked

@@ -11,27 +11,27 @@ from contextlib import suppress
 from typing import Any, NoReturn, assert_never, cast
 
 from ...tools import ToolSpec
-from ..draft import Draft
-from ..handoff import hand_over
-from ..slots import in_language
-from ..state import FlowRun
-from ..steps import (
+from ..bot.steps import (
     Action,
-    AskAgain,
     Branch,
     Call,
     Collect,
     Confirmation,
-    End,
     ForEach,
+    Leave,
+    Reask,
     Remember,
     Say,
     Set,
     Step,
     Transfer,
 )
-from ..templates import names_in_expression, names_in_text
-from ..values import digest
+from ..bot.templates import names_in_expression, names_in_text
+from ..bot.values import digest
+from ..conversation.handoff import hand_over
+from ..conversation.state import FlowRun
+from ..replies.draft import Draft
+from ..slots import in_language
 from .acting import read, write
 from .effects import Effects, EndTask, FlowFault, LeaveFlow, Rewind, arguments_for, find_action
 from .frame import Frame
@@ -56,7 +56,7 @@ class FlowRunner:
         """The last thing that the run said."""
 
     def play(self) -> Effects:
-        """Return when the task has ended, or raise `Waiting` when it has asked a question."""
+        """Return when the task has ended, or raise `QuestionAsked` when it has asked a question."""
         draft, run = self._draft, self._run
         with suppress(EndTask):
             while True:
@@ -101,7 +101,7 @@ class FlowRunner:
         self._draft.steps[f"{frame.flow.id}:{at}"] = None
 
     def _simple_step(
-        self, frame: Frame, at: str, step: Collect | Say | Set | Remember | AskAgain | End | Transfer
+        self, frame: Frame, at: str, step: Collect | Say | Set | Remember | Reask | Leave | Transfer
     ) -> None:
         match step:
             case Collect():
@@ -113,9 +113,9 @@ class FlowRunner:
                     frame.assign(name, frame.value(expression))
             case Remember():
                 self._remember(frame, at, step)
-            case AskAgain():
+            case Reask():
                 self._refuse(step.ask_again, frame.text(step.because))
-            case End():
+            case Leave():
                 raise LeaveFlow
             case Transfer():
                 hand_over(self._draft.state, "flow")

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...jsonvalue import Json
-from ..bot import slots_of
-from ..draft import Draft
-from ..messages import BotMessage
-from ..slots import InvalidValue, Option, Scene, Slot, in_language
-from ..state import FlowRun, Memo
+from ..bot.definition import slots_of
+from ..conversation.messages import BotMessage
+from ..conversation.state import FlowRun, Memo
+from ..replies.draft import Draft
+from ..slots import InvalidValue, Option, Slot, SlotContext, in_language
 from .frame import Frame
 from .stack import say_too_late
 
@@ -65,7 +65,7 @@ class SlotValues:
 
     def options(self, frame: Frame, name: str) -> Sequence[Option]:
         """The choices to list: after an answer that fits several, only those."""
-        return self._candidates.get(frame.prefix + name) or frame.slot(name).offered(self._scene(name))
+        return self._candidates.get(frame.prefix + name) or frame.slot(name).offered(self._context(name))
 
     def turn_down(self, name: str | None, reason: str | Mapping[str, str]) -> bool:
         """Take back an answer that the flow or an action will not have. False if it cannot be asked again."""
@@ -129,9 +129,9 @@ class SlotValues:
 
     def _accept(self, key: str, name: str, slot: Slot, given: Json) -> None:
         run, draft = self._run, self._draft
-        scene, old = self._scene(name), run.slots.get(key)
+        context, old = self._context(name), run.slots.get(key)
         try:
-            value = None if given is None else slot.check(given, scene)
+            value = None if given is None else slot.check(given, context)
         except InvalidValue as invalid:
             self._candidates[key] = invalid.candidates
             if invalid.candidates and not self._is_locked(key):
@@ -152,7 +152,7 @@ class SlotValues:
         run.slots[key] = value
         if old is not None and value != old:
             notice = draft.text(
-                "corrected", slot=slot.called(name, draft.language), value=slot.show(value, scene)
+                "corrected", slot=slot.called(name, draft.language), value=slot.show(value, context)
             )
             self._corrections[key] = _Correction(old, draft.say(notice))
 
@@ -167,17 +167,19 @@ class SlotValues:
     def _show(self, frame: Frame, name: str, value: Json) -> None:
         slot = frame.slot(name)
         if value is None and slot.default is not None:
-            scene = self._scene(name)
+            context = self._context(name)
             try:
-                value = slot.check(slot.default, replace(scene, now=self._run.started_at or scene.now))
+                value = slot.check(slot.default, replace(context, now=self._run.started_at or context.now))
             except InvalidValue:  # A default such as "any" need not be a value that a customer could give.
                 frame.values[name], frame.shown[name] = slot.default, str(slot.default)
                 return
         frame.values[name] = None if value is None else slot.native(value)
-        frame.shown[name] = "" if value is None else slot.show(value, self._scene(name))
+        frame.shown[name] = "" if value is None else slot.show(value, self._context(name))
 
-    def _scene(self, name: str) -> Scene:
-        return Scene(self._draft.arrival.now, self._draft.language, tuple(self._run.options.get(name, ())))
+    def _context(self, name: str) -> SlotContext:
+        return SlotContext(
+            self._draft.arrival.now, self._draft.language, tuple(self._run.options.get(name, ()))
+        )
 
     def _is_locked(self, key: str) -> bool:
         return key in self._run.final or any(key in write.locked for write in self._run.writes.values())

@@ -1,11 +1,11 @@
 """How tasks come onto the stack and leave it."""
 
-from ..bot import Flow, slots_of, with_called
-from ..draft import Draft, button
-from ..state import Finished, FlowRun, Subject
-from ..templates import TemplateFault, render
-from ..turn_plan import StartFlow, TurnPlan
-from ..values import digest
+from ..bot.definition import Flow, slots_of, with_called
+from ..bot.templates import TemplateFault, render
+from ..bot.values import digest
+from ..conversation.state import Finished, FlowRun, Subject
+from ..conversation.turn_plan import StartFlow, TurnPlan
+from ..replies.draft import Draft, button
 
 MOST_TASKS = 10
 

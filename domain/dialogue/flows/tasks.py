@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from ...tools import ToolSpec
-from ..draft import Draft
-from ..templates import TemplateFault
-from ..turn_plan import Command, Explain
+from ..bot.templates import TemplateFault
+from ..conversation.turn_plan import Command, Explain
+from ..replies.draft import Draft
 from .commands import CommandProcessor, steer
-from .effects import Effects, FlowFault, Waiting
+from .effects import Effects, FlowFault, QuestionAsked
 from .runner import FlowRunner
 from .stack import drop, finish
 
@@ -43,7 +43,7 @@ def _advance(draft: Draft, actions: Mapping[str, ToolSpec]) -> Effects:
         runner = FlowRunner(draft, run, actions)
         try:
             yield from runner.play()
-        except Waiting:
+        except QuestionAsked:
             return
         except (FlowFault, TemplateFault) as fault:
             draft.errors.append(str(fault))

@@ -3,7 +3,7 @@
 
 import re
 
-from .terms import normalized
+from ...language.terms import normalized
 
 _WISH = (
     r"(?:want|wanna|need|wish|mean|meant|ask|look|try|interested|going|gonna|plan|intend|like|request"

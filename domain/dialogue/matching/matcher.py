@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ...language.terms import is_unspaced, telling_stems, words
 from .doubts import clauses, declines, is_negated
 from .prototypes import Prototypes
-from .terms import is_unspaced, telling_stems, words
 from .threshold import Leader, Threshold
 from .vectors import Neighbourhoods
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .search import SearchIndex
-from .terms import is_unspaced
+from ...language.search import SearchIndex
+from ...language.terms import is_unspaced
 from .vectors import cosine, unit
 
 _LONGEST = 800

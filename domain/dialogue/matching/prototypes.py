@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from .terms import is_unspaced, ngrams
+from ...language.terms import is_unspaced, ngrams
 
 _Vector: TypeAlias = dict[str, float]
 

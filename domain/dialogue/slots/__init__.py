@@ -1,12 +1,12 @@
 """The values that flows collect: how a bot file declares them, and how they are read and shown."""
 
-from .base import InvalidValue, Mention, Option, Scene, Slot
+from ...language.text import Text, appears_in, in_language
+from .base import InvalidValue, Mention, Option, Slot, SlotContext
 from .choice import ChoiceSlot
 from .listing import ListSlot
 from .moments import DateSlot, DateTimeSlot, TimeSlot
 from .number import AmountSlot, IntegerSlot
-from .string import TextSlot
-from .text import Text, appears_in, in_language
+from .text import TextSlot
 from .types import AnySlot
 from .yes_no import YesNoSlot
 
@@ -21,8 +21,8 @@ __all__ = [
     "ListSlot",
     "Mention",
     "Option",
-    "Scene",
     "Slot",
+    "SlotContext",
     "Text",
     "TextSlot",
     "TimeSlot",

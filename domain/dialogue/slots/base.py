@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ...errors import InputError
 from ...jsonvalue import Json, JsonObject
-from .names import usual_names
-from .text import Text, in_language, wordings
+from ...language.slot_names import usual_names
+from ...language.text import Text, in_language, wordings
 
 MOST_MENTIONS = 50
 """More values than this in one message are not looked for, which keeps the time for any message short."""
@@ -28,7 +28,7 @@ class Option(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class SlotContext:
     """What reading a value depends on, apart from the slot itself."""
 
     now: datetime
@@ -78,18 +78,18 @@ class Slot(BaseModel, ABC):
     persist: bool = Field(default=False, description="Keep the value for later flows with such a slot.")
 
     @abstractmethod
-    def check(self, value: Json, scene: Scene) -> Json:
+    def check(self, value: Json, context: SlotContext) -> Json:
         """The form to store, given that form or a customer's words. Raises `InvalidValue`."""
 
     @abstractmethod
-    def find(self, text: str, scene: Scene) -> list[Mention]:
+    def find(self, text: str, context: SlotContext) -> list[Mention]:
         """Everything in a typed text that looks like such a value, from left to right."""
 
     @abstractmethod
     def json_schema(self) -> JsonObject:
         """What a model is asked to give. Bounds are left to `check`, which can explain them."""
 
-    def show(self, value: Json, scene: Scene) -> str:
+    def show(self, value: Json, context: SlotContext) -> str:
         """A stored value as the customer reads it."""
         return str(value)
 
@@ -97,7 +97,7 @@ class Slot(BaseModel, ABC):
         """A stored value as expressions see it."""
         return value
 
-    def offered(self, scene: Scene) -> tuple[Option, ...]:
+    def offered(self, context: SlotContext) -> tuple[Option, ...]:
         """The answers that can be shown as buttons."""
         return ()
 
@@ -132,9 +132,9 @@ class Slot(BaseModel, ABC):
     def refusal(self, *, zh: str, en: str) -> InvalidValue:
         return InvalidValue(self.invalid or {"en": en, "zh": zh})
 
-    def only_mention(self, text: str, scene: Scene) -> Json:
+    def only_mention(self, text: str, context: SlotContext) -> Json:
         """The one value that a text holds, or None if it holds none or several."""
-        values = [mention.value for mention in self.find(text, scene)]
+        values = [mention.value for mention in self.find(text, context)]
         return values[0] if values and all(value == values[0] for value in values) else None
 
 

@@ -7,11 +7,11 @@ from pydantic import Field, field_validator
 from pydantic_core import to_jsonable_python
 
 from ...jsonvalue import Json, JsonObject
-from .base import InvalidValue, Mention, Option, Scene, Slot, longest_first
+from ...language.phrases import plain_words
+from ...language.text import Text, fold, in_language, joined
+from .base import InvalidValue, Mention, Option, Slot, SlotContext, longest_first
 from .patterns import Pattern, matches_of
-from .phrases import plain_words
 from .pointing import differs_from, named_options, options_meant
-from .text import Text, fold, in_language, joined
 
 _VALUE_FIELDS = ("value", "id")
 _LABEL_FIELDS = ("label", "name", "title", "summary")
@@ -54,8 +54,8 @@ class ChoiceSlot(Slot):
     def identifiers(self, value: Json) -> list[str]:
         return [mention.value for mention in matches_of(self.pattern, str(value))]
 
-    def offered(self, scene: Scene) -> tuple[Option, ...]:
-        return scene.options if isinstance(self.choices, str) else self.choices
+    def offered(self, context: SlotContext) -> tuple[Option, ...]:
+        return context.options if isinstance(self.choices, str) else self.choices
 
     def options_from(self, result: object) -> tuple[Option, ...]:
         if isinstance(result, str) or not isinstance(result, Iterable):
@@ -77,8 +77,8 @@ class ChoiceSlot(Slot):
         label = _first(fields, (self.label,) if self.label else _LABEL_FIELDS) or value
         return Option(value=_scalar(value), label=_label(label), aliases=tuple(_strings(fields)))
 
-    def check(self, value: Json, scene: Scene) -> Json:
-        options, ids = self.offered(scene), self.identifiers(value)
+    def check(self, value: Json, context: SlotContext) -> Json:
+        options, ids = self.offered(context), self.identifiers(value)
         written = ids[0] if len(ids) == 1 else str(value)
         for option in options:
             if fold(str(option.value)) == fold(written).strip():
@@ -99,17 +99,17 @@ class ChoiceSlot(Slot):
         zh, en = (joined((in_language(o.label, code) for o in options), code) for code in ("zh", "en"))
         return self.refusal(zh=f"没有这个选项，可选：{zh}。", en=f"That is not one of the options: {en}.")
 
-    def find(self, text: str, scene: Scene) -> list[Mention]:
-        return longest_first(named_options(text, self.offered(scene)) + matches_of(self.pattern, text))
+    def find(self, text: str, context: SlotContext) -> list[Mention]:
+        return longest_first(named_options(text, self.offered(context)) + matches_of(self.pattern, text))
 
     def json_schema(self) -> JsonObject:
         if isinstance(self.choices, str):
             return {"type": ["string", "integer"]}
         return {"enum": [option.value for option in self.choices]}
 
-    def show(self, value: Json, scene: Scene) -> str:
-        labels = (option.label for option in self.offered(scene) if option.value == value)
-        return in_language(next(labels, str(value)), scene.language)
+    def show(self, value: Json, context: SlotContext) -> str:
+        labels = (option.label for option in self.offered(context) if option.value == value)
+        return in_language(next(labels, str(value)), context.language)
 
 
 def _is_id_of(written: str, option: Option) -> bool:

@@ -10,9 +10,9 @@ from functools import cache
 from itertools import islice
 from typing import TypeAlias
 
+from ...language.text import END, START
 from .base import MOST_MENTIONS, Mention, longest_first
 from .numerals import BELOW_100, ORDINAL, whole_number
-from .text import END, START
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),

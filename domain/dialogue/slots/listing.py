@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Literal, cast
 from pydantic import Field, model_validator
 
 from ...jsonvalue import Json, JsonObject
-from .base import InvalidValue, Mention, Option, Scene, Slot
+from ...language.phrases import Phrases, plain_words
+from ...language.text import END, START, fold, joined
+from .base import InvalidValue, Mention, Option, Slot, SlotContext
 from .numerals import find_numbers
-from .phrases import Phrases, plain_words
 from .pointing import named_options, options_meant
-from .string import TextSlot
-from .text import END, START, fold, joined
+from .text import TextSlot
 
 if TYPE_CHECKING:
     from .types import AnySlot
@@ -59,12 +59,12 @@ class ListSlot(Slot):
     def is_free_text(self) -> bool:
         return self.items.is_free_text
 
-    def check(self, value: Json, scene: Scene) -> list[Json]:
+    def check(self, value: Json, context: SlotContext) -> list[Json]:
         given = (
-            cast("list[Json]", value) if isinstance(value, list | tuple) else self._split(str(value), scene)
+            cast("list[Json]", value) if isinstance(value, list | tuple) else self._split(str(value), context)
         )
         try:
-            values = [self.items.check(each, scene) for each in given]
+            values = [self.items.check(each, context) for each in given]
         except InvalidValue as error:
             raise InvalidValue(self.invalid or error.reason, error.candidates) from None
         if len(values) < self.min_items:
@@ -73,27 +73,27 @@ class ListSlot(Slot):
             raise self.refusal(zh=f"最多{self.max_items}项。", en=f"I can take at most {self.max_items}.")
         return values
 
-    def _split(self, text: str, scene: Scene) -> list[Json]:
-        if options := self.offered(scene):
+    def _split(self, text: str, context: SlotContext) -> list[Json]:
+        if options := self.offered(context):
             return picked(text, options) or [text]
-        if mentions := self.items.find(text, scene):
+        if mentions := self.items.find(text, context):
             return [mention.value for mention in mentions]
         return _parts(text)
 
-    def find(self, text: str, scene: Scene) -> list[Mention]:
-        return [Mention(each.start, each.end, [each.value]) for each in self.items.find(text, scene)]
+    def find(self, text: str, context: SlotContext) -> list[Mention]:
+        return [Mention(each.start, each.end, [each.value]) for each in self.items.find(text, context)]
 
     def json_schema(self) -> JsonObject:
         return {"type": "array", "items": self.items.json_schema()}
 
-    def show(self, value: Json, scene: Scene) -> str:
-        return joined((self.items.show(each, scene) for each in value), scene.language)
+    def show(self, value: Json, context: SlotContext) -> str:
+        return joined((self.items.show(each, context) for each in value), context.language)
 
     def native(self, value: Json) -> list[object]:
         return [self.items.native(each) for each in value]
 
-    def offered(self, scene: Scene) -> tuple[Option, ...]:
-        return self.items.offered(scene)
+    def offered(self, context: SlotContext) -> tuple[Option, ...]:
+        return self.items.offered(context)
 
     def identifiers(self, value: Json) -> list[str]:
         values = cast("list[Json]", value) if isinstance(value, list) else [value]
@@ -111,7 +111,7 @@ def picked(text: str, options: tuple[Option, ...]) -> list[Json]:
         if left_out and all(each in values for each in left_out) and _EVERY.search(fold(text)):
             return [value for value in values if value not in left_out]
         return []
-    if _EVERY.make_up(plain_words(text), also=_OF_THEM) and _count_fits(text, len(options)):
+    if _EVERY.consists_of(plain_words(text), also=_OF_THEM) and _count_fits(text, len(options)):
         return [option.value for option in options]
     whole = [option.value for option in options if plain_words(text) == plain_words(str(option.value))]
     found: list[Json] = []

@@ -9,9 +9,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from ...jsonvalue import Json, JsonObject
-from .base import InvalidValue, Mention, Scene, Slot, longest_first
+from ...language.text import fold, is_chinese
+from .base import InvalidValue, Mention, Slot, SlotContext, longest_first
 from .dates import MONTHS, WEEKDAYS, ZH_WEEKDAYS, find_days
-from .text import fold, is_chinese
 from .times import find_delays, find_times
 
 _DAYS_AWAY = re.compile(r"[+-]?\d{1,5}")
@@ -89,7 +89,9 @@ class _CalendarSlot(Slot):
         for bound, upper in ((self.min, False), (self.max, True)):
             limit = None if bound is None else _limit(bound, now, upper=upper)
             if limit is not None and (first > limit if upper else last < limit):
-                zh, en = (self.show(limit.isoformat(), Scene(now, language)) for language in ("zh", "en"))
+                zh, en = (
+                    self.show(limit.isoformat(), SlotContext(now, language)) for language in ("zh", "en")
+                )
                 raise _out_of_bounds(self, early=not upper, zh=zh, en=en)
 
 
@@ -99,23 +101,23 @@ class DateSlot(_CalendarSlot):
     type: Literal["date"] = "date"
     type_names = ("date", "day", "日期", "日子", "时间")
 
-    def check(self, value: Json, scene: Scene) -> str:
+    def check(self, value: Json, context: SlotContext) -> str:
         try:
-            day = date.fromisoformat(self.only_mention(str(value), scene) or "")
+            day = date.fromisoformat(self.only_mention(str(value), context) or "")
         except ValueError:
             raise self.refusal(zh="我没看懂是哪一天。", en="I could not tell which day that is.") from None
-        first, last = (datetime.combine(day, at, scene.now.tzinfo) for at in (time.min, time(23, 59)))
-        self._check_bounds(first, last, scene.now)
+        first, last = (datetime.combine(day, at, context.now.tzinfo) for at in (time.min, time(23, 59)))
+        self._check_bounds(first, last, context.now)
         return day.isoformat()
 
-    def find(self, text: str, scene: Scene) -> list[Mention]:
-        return [_as_text(each, text) for each in self._days(fold(text), scene.now)]
+    def find(self, text: str, context: SlotContext) -> list[Mention]:
+        return [_as_text(each, text) for each in self._days(fold(text), context.now)]
 
     def json_schema(self) -> JsonObject:
         return {"type": "string", "description": "YYYY-MM-DD, or the customer's own words"}
 
-    def show(self, value: Json, scene: Scene) -> str:
-        return _show_day(self.native(value), scene.language)
+    def show(self, value: Json, context: SlotContext) -> str:
+        return _show_day(self.native(value), context.language)
 
     def native(self, value: Json) -> date:
         return datetime.fromisoformat(value).date()
@@ -129,9 +131,9 @@ class TimeSlot(Slot):
     min: time | None = Field(default=None, description="The earliest time allowed, such as '09:00'.")
     max: time | None = Field(default=None, description="The latest time allowed.")
 
-    def check(self, value: Json, scene: Scene) -> str:
+    def check(self, value: Json, context: SlotContext) -> str:
         written = str(value).strip()
-        found = self.only_mention(written, scene) or self.only_mention(f"at {written}", scene)
+        found = self.only_mention(written, context) or self.only_mention(f"at {written}", context)
         try:
             at = time.fromisoformat(found or "")
         except ValueError:
@@ -146,10 +148,10 @@ class TimeSlot(Slot):
         first, last = self.min or time.min, self.max or time.max
         return first <= at <= last if first <= last else at >= first or at <= last
 
-    def find(self, text: str, scene: Scene) -> list[Mention]:
+    def find(self, text: str, context: SlotContext) -> list[Mention]:
         folded = fold(text)
         soon = [
-            Mention(each.start, each.end, (scene.now + each.value).time()) for each in find_delays(folded)
+            Mention(each.start, each.end, (context.now + each.value).time()) for each in find_delays(folded)
         ]
         times = [self._within_hours(each, folded) for each in find_times(folded)]
         return [_as_text(each, text) for each in longest_first(soon + times)]
@@ -176,27 +178,27 @@ class DateTimeSlot(_CalendarSlot):
     type: Literal["datetime"] = "datetime"
     type_names = ("time", "date", "day", "时间", "日期")
 
-    def check(self, value: Json, scene: Scene) -> str:
+    def check(self, value: Json, context: SlotContext) -> str:
         written = str(value).strip()
-        moment = _exact_moment(written, scene.now)
-        moment = moment or _exact_moment(self.only_mention(written, scene) or "", scene.now)
+        moment = _exact_moment(written, context.now)
+        moment = moment or _exact_moment(self.only_mention(written, context) or "", context.now)
         if moment is None:
             raise self.refusal(
                 zh="请告诉我哪天几点，比如“明天下午三点”。",
                 en="I need a day and a time, such as “tomorrow at 3 pm”.",
             )
-        self._check_bounds(moment, moment, scene.now)
+        self._check_bounds(moment, moment, context.now)
         return moment.isoformat()
 
-    def find(self, text: str, scene: Scene) -> list[Mention]:
-        folded, now = fold(text), scene.now
+    def find(self, text: str, context: SlotContext) -> list[Mention]:
+        folded, now = fold(text), context.now
         days, times = self._days(folded, now), find_times(folded)
         found = [
             Mention(each.start, each.end, _in_zone(now.astimezone(UTC) + each.value, now))
             for each in find_delays(folded)
         ]
-        earlier = fold(scene.earlier)[
-            : len("2000-01-01T00:00") if _exact_moment(scene.earlier, now) else None
+        earlier = fold(context.earlier)[
+            : len("2000-01-01T00:00") if _exact_moment(context.earlier, now) else None
         ]
         if not days:
             known = next((each.value for each in self._days(earlier, now)), None)
@@ -210,10 +212,10 @@ class DateTimeSlot(_CalendarSlot):
     def json_schema(self) -> JsonObject:
         return {"type": "string", "description": "YYYY-MM-DD HH:MM, or the customer's own words"}
 
-    def show(self, value: Json, scene: Scene) -> str:
+    def show(self, value: Json, context: SlotContext) -> str:
         moment = self.native(value)
-        gap = "" if is_chinese(scene.language) else ", "
-        return f"{_show_day(moment.date(), scene.language)}{gap}{moment:%H:%M}"
+        gap = "" if is_chinese(context.language) else ", "
+        return f"{_show_day(moment.date(), context.language)}{gap}{moment:%H:%M}"
 
     def native(self, value: Json) -> datetime:
         return datetime.fromisoformat(value)

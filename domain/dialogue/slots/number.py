@@ -7,9 +7,9 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from ...jsonvalue import Json, JsonObject
-from .base import Mention, Scene, Slot
+from ...language.text import fold
+from .base import Mention, Slot, SlotContext
 from .numerals import find_numbers, whole_number
-from .text import fold
 
 _LARGEST = Decimal(10) ** 18
 _SCORE = re.compile(r"^\s*(?P<given>\d{1,3}) ?(?:/|out of) ?(?P<top>\d{1,3})\s*$")
@@ -26,8 +26,8 @@ class _NumberSlot(Slot):
             raise ValueError(f"min ({self.min}) is above max ({self.max}), so no value fits. Swap them.")
         return self
 
-    def _number(self, value: Json, scene: Scene) -> Decimal:
-        written = self.only_mention(value, scene) if isinstance(value, str) else value
+    def _number(self, value: Json, context: SlotContext) -> Decimal:
+        written = self.only_mention(value, context) if isinstance(value, str) else value
         is_number = isinstance(written, str | int | float | Decimal) and not isinstance(written, bool)
         number = Decimal(str(written)) if is_number else None
         if number is None or not number.is_finite() or abs(number) >= _LARGEST:
@@ -52,13 +52,13 @@ class IntegerSlot(_NumberSlot):
 
     type: Literal["integer"] = "integer"
 
-    def check(self, value: Json, scene: Scene) -> int:
-        number = self._number(value, scene)
+    def check(self, value: Json, context: SlotContext) -> int:
+        number = self._number(value, context)
         if number != number.to_integral_value():
             raise self.refusal(zh="请给我一个整数。", en="It must be a whole number.")
         return int(number)
 
-    def find(self, text: str, scene: Scene) -> list[Mention]:
+    def find(self, text: str, context: SlotContext) -> list[Mention]:
         if (score := _SCORE.search(fold(text))) and Decimal(score["top"]) == self.max:
             return [Mention(score.start(), score.end(), int(score["given"]))]
         return [
@@ -87,8 +87,8 @@ class AmountSlot(_NumberSlot):
     currency: str = Field(default="", description="Shown before the amount, such as ¥.")
     places: int = Field(default=2, ge=0, le=8, description="Digits after the decimal point.")
 
-    def check(self, value: Json, scene: Scene) -> str:
-        number = self._number(value, scene)
+    def check(self, value: Json, context: SlotContext) -> str:
+        number = self._number(value, context)
         exact = round(number, self.places)
         if exact != number:
             raise self.refusal(
@@ -98,7 +98,7 @@ class AmountSlot(_NumberSlot):
             raise self.refusal(zh="金额不能是负数。", en="The amount cannot be negative.")
         return f"{exact + 0:f}"
 
-    def find(self, text: str, scene: Scene) -> list[Mention]:
+    def find(self, text: str, context: SlotContext) -> list[Mention]:
         folded = fold(text)
         found: list[Mention] = []
         for number in find_numbers(folded):
@@ -109,7 +109,7 @@ class AmountSlot(_NumberSlot):
     def json_schema(self) -> JsonObject:
         return {"type": ["string", "number"]}
 
-    def show(self, value: Json, scene: Scene) -> str:
+    def show(self, value: Json, context: SlotContext) -> str:
         return f"{self.currency}{' ' if self.currency[-1:].isalpha() else ''}{value}"
 
     def native(self, value: Json) -> Decimal:

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from ...language.text import END, START
 from .base import Mention
-from .text import END, START
 
 _DIGITS = {
     character: value

@@ -8,8 +8,8 @@ from typing import Annotated, Protocol, TypeAlias, cast
 import regex
 from pydantic import AfterValidator
 
+from ...language.text import narrow
 from .base import Mention
-from .text import narrow
 
 _SECONDS = 0.25  # A pattern that backtracks without end must not stop the bot.
 _ANCHORS = re.compile(r"^(?:\^|\\A|\\b)|(?<!\\)(?:\$|\\[Zzb])$")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from ...language.phrases import POLITE, Phrases, plain_words
+from ...language.text import END, HAN, START, fold, has_han, phrase_pattern, wordings
 from .base import Mention, Option, longest_first
 from .numerals import BELOW_100, CHINESE, ORDINAL, whole_number
-from .phrases import POLITE, Phrases, plain_words
-from .text import END, HAN, START, fold, has_han, phrase_pattern, wordings
 
 _PLACE = re.compile(
     rf"(?P<back>倒数)?第\s*(?P<zh>\d{{1,3}}|{CHINESE})"

@@ -4,9 +4,9 @@ import re
 from datetime import time, timedelta
 from functools import cache
 
+from ...language.text import END, START
 from .base import MOST_MENTIONS, Mention, longest_first
 from .numerals import BELOW_100, whole_number
-from .text import END, START
 
 # The hour that stands for each part of the day. The customer sees it before anything is booked.
 _PERIODS = {

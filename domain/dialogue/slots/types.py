@@ -10,7 +10,7 @@ from .choice import ChoiceSlot
 from .listing import ListSlot
 from .moments import DateSlot, DateTimeSlot, TimeSlot
 from .number import AmountSlot, IntegerSlot
-from .string import TextSlot
+from .text import TextSlot
 from .yes_no import YesNoSlot
 
 _Types: TypeAlias = (

@@ -4,9 +4,9 @@ import re
 from typing import Literal
 
 from ...jsonvalue import Json, JsonObject
-from .base import Mention, Option, Scene, Slot
-from .phrases import Phrases, plain_words
-from .text import in_language
+from ...language.phrases import Phrases, plain_words
+from ...language.text import in_language
+from .base import Mention, Option, Slot, SlotContext
 
 YES = Phrases(
     "(?:that|this|it)(?:'?s| is) (?:true|(?:much )?better|what i (?:want|need|meant?|asked for))",
@@ -51,9 +51,9 @@ def trails_off(text: str) -> bool:
 def yes_or_no(text: str) -> bool | None:
     """True or False if the whole text is a clear answer."""
     words = plain_words(text)
-    if NO.make_up(words):
+    if NO.consists_of(words):
         return False
-    if not trails_off(text) and words != _BY_THE_WAY and YES.make_up(words, also=_SHORT_YES):
+    if not trails_off(text) and words != _BY_THE_WAY and YES.consists_of(words, also=_SHORT_YES):
         return True
     return None
 
@@ -69,23 +69,23 @@ class YesNoSlot(Slot):
 
     type: Literal["yes_no"] = "yes_no"
 
-    def check(self, value: Json, scene: Scene) -> bool:
-        answer = self.only_mention(value, scene) if isinstance(value, str) else value
+    def check(self, value: Json, context: SlotContext) -> bool:
+        answer = self.only_mention(value, context) if isinstance(value, str) else value
         if not isinstance(answer, bool):
             raise self.refusal(zh="请回答“是”或“否”。", en="Please answer yes or no.")
         return answer
 
-    def find(self, text: str, scene: Scene) -> list[Mention]:
+    def find(self, text: str, context: SlotContext) -> list[Mention]:
         answer = yes_or_no(text)
-        if answer is None and not trails_off(text) and _SHORT_YES.make_up(plain_words(text)):
+        if answer is None and not trails_off(text) and _SHORT_YES.consists_of(plain_words(text)):
             answer = True
         return [] if answer is None else [Mention(0, len(text), answer)]
 
     def json_schema(self) -> JsonObject:
         return {"type": "boolean"}
 
-    def show(self, value: Json, scene: Scene) -> str:
-        return in_language(_OPTIONS[0 if value else 1].label, scene.language)
+    def show(self, value: Json, context: SlotContext) -> str:
+        return in_language(_OPTIONS[0 if value else 1].label, context.language)
 
-    def offered(self, scene: Scene) -> tuple[Option, ...]:
+    def offered(self, context: SlotContext) -> tuple[Option, ...]:
         return _OPTIONS

@@ -9,9 +9,9 @@ import turnplan
 from support.bot_folders import BUYING, marked_lines, write_bot
 from turnplan.adapters.botfiles import read_bot
 from turnplan.adapters.botfiles.schema import bot_schema, schema_for_editors
+from turnplan.adapters.conversation_tests.script import TestFile
 from turnplan.adapters.files.faults import FileError
 from turnplan.adapters.files.yaml import parse_yaml, read_yaml
-from turnplan.adapters.testing.conversations.script import TestFile
 from turnplan.adapters.wiring import SHOP
 
 TOPIC = "knowledge:\n  hours: {examples: [几点开门], answer: 我们每天九点开门}\n"

@@ -2,7 +2,7 @@ import pytest
 
 from support.asking import WEATHER, ask, error_of, streamed
 from support.model_server import Events, Whole, block_events, message_events
-from turnplan.domain.calls.parser import ToolCallParser
+from turnplan.domain.gate.parsers.tool_calls import ToolCallParser
 from turnplan.ports import Delta, LLMRequest, Message, RawCall, ToolCall, Usage
 
 pytest.importorskip("anthropic")

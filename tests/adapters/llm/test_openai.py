@@ -4,7 +4,7 @@ import pytest
 
 from support.asking import WEATHER, ask, error_of, streamed
 from support.model_server import DONE, HANG_UP, Events, Whole, chunk, completion
-from turnplan.domain.calls.parser import ToolCallParser
+from turnplan.domain.gate.parsers.tool_calls import ToolCallParser
 from turnplan.ports import Delta, LLMReply, LLMRequest, Message, RawCall, Sampling, ToolCall, Usage
 
 pytest.importorskip("openai")

@@ -5,11 +5,11 @@ import pytest
 pytest.importorskip("temporalio")
 
 from turnplan.adapters.temporal import wire
-from turnplan.domain.agent.node import Task, ToolNode
 from turnplan.domain.agent.run import Run
+from turnplan.domain.machine.node import Assignment, ToolNode
 
 
 def test_a_run_too_large_for_one_payload_keeps_its_result_and_says_what_it_lost():
-    step = ToolNode(output=random.Random(0).randbytes(2_000_000).hex(), task=Task("question"))
+    step = ToolNode(output=random.Random(0).randbytes(2_000_000).hex(), task=Assignment("question"))
     run = Run.from_dict(wire.unpack(wire.pack_run(Run("r1", "done", "answer", [step]))))
     assert (run.output, run.steps, run.details) == ("answer", [], {"steps_left_out": 1})

@@ -7,10 +7,10 @@ import pytest
 
 import turnplan
 from support.bot_folders import marked_lines, write_bot
+from turnplan.adapters.conversation_tests.expectations import same
+from turnplan.adapters.conversation_tests.recording import as_test
+from turnplan.adapters.conversation_tests.suite import conversation_tests
 from turnplan.adapters.files.faults import FileError
-from turnplan.adapters.testing.conversations.expectations import same
-from turnplan.adapters.testing.conversations.suite import conversation_tests
-from turnplan.adapters.testing.recording import as_test
 from turnplan.adapters.wiring import SHOP
 
 TO_THE_SUMMARY = "- user: buy\n- tap: tea\n"

@@ -3,10 +3,10 @@ import pytest
 pytest.importorskip("hypothesis")
 
 from support.bot_folders import ACTIONS, BUYING, write_bot
-from turnplan.adapters.testing.conversations.suite import conversation_tests
+from turnplan.adapters.conversation_tests.suite import conversation_tests
 from turnplan.adapters.testing.exploring.search import explore
 from turnplan.adapters.wiring import SHOP, load_bot
-from turnplan.domain.dialogue.steps import walk
+from turnplan.domain.dialogue.bot.steps import walk
 
 CONFIRM = '          - confirm: "Pay {{ found.price }} for {{ item }}?"\n'
 

@@ -8,8 +8,8 @@ from support.solving import diligent, operate, reflect, split, submit
 from turnplan import ScriptedLLM, TaskSolver, connect
 from turnplan.adapters.tools import Workspace, calculator
 from turnplan.application.runs.task_solver import parts_of
-from turnplan.domain.agent.effects import AskModel, Ran, Replied, RunEvent, ToolOutcome
-from turnplan.domain.planning.plan import next_subtask
+from turnplan.domain.machine.effects import AskModel, Ran, Replied, RunEvent, ToolOutcome
+from turnplan.domain.solver.plan import next_subtask
 from turnplan.ports import LLMReply, RawCall, Usage
 
 

@@ -6,7 +6,7 @@ from support.solving import diligent, operate, reflect, split, submit, subtask, 
 from turnplan import InputError, LLMError, ScriptedLLM, SetupError, TaskSolver, ToolSpec, tool
 from turnplan.adapters.tools import Workspace
 from turnplan.application.runs.task_solver import Role
-from turnplan.domain.calls.dialects import DIALECTS, find_dialect
+from turnplan.domain.gate.dialects import DIALECTS, find_dialect
 from turnplan.ports import Capabilities, LLMReply, RawCall, ToolCall
 
 

@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 from support.agents import add, batch, call, handle, submit
 from turnplan import Prompts, ToolSpec
 from turnplan.domain.agent.builtin import SUBTASK_SUBMIT
-from turnplan.domain.agent.effects import AskModel, Ran, Replied, RunEvent, RunTools, ToolOutcome, Waiting
 from turnplan.domain.agent.judging import Expectations
 from turnplan.domain.agent.ledger import Ledger, LimitReached, Limits
 from turnplan.domain.agent.loop import Loop
-from turnplan.domain.agent.node import Task
 from turnplan.domain.agent.one_reply import ask_for
 from turnplan.domain.agent.settings import Settings
 from turnplan.domain.agent.styles import Offer
 from turnplan.domain.functions import spec_of
+from turnplan.domain.machine.effects import AskModel, Ran, Replied, RunEvent, RunTools, ToolOutcome, Waiting
+from turnplan.domain.machine.node import Assignment
 from turnplan.ports import LLMError, LLMReply, RawCall
 
 ADD = spec_of(add)
@@ -44,7 +44,7 @@ def said(*calls, text="", seconds=0.0):
 
 
 def test_time_is_data_and_each_effect_is_told_what_is_left():
-    machine = Loop(NATIVE, Ledger(Limits(seconds=10)), Task("?"), Offer([ADD]), Expectations()).run(5)
+    machine = Loop(NATIVE, Ledger(Limits(seconds=10)), Assignment("?"), Offer([ADD]), Expectations()).run(5)
     assert advance(machine).timeout == 10
     assert advance(machine, said(call("add", a=1, b=2), seconds=4)).jobs[0].timeout == 6
     with pytest.raises(LimitReached):
@@ -55,7 +55,7 @@ def test_a_note_and_a_change_of_tools_hold_for_the_next_request():
     loop = Loop(
         NATIVE,
         Ledger(Limits()),
-        Task("Sum."),
+        Assignment("Sum."),
         Offer([PICK]),
         Expectations(),
         local={"pick": lambda arguments: "Try add."},
@@ -72,7 +72,7 @@ def test_a_structured_call_is_checked_within_the_one_budget():
     def odd(arguments):
         return None if arguments["n"] % 2 else "It must be odd."
 
-    machine = ask_for(NATIVE, Ledger(Limits()), Task("?"), PICK, odd)
+    machine = ask_for(NATIVE, Ledger(Limits()), Assignment("?"), PICK, odd)
     assert advance(machine).request.tool_choice == "pick"
     assert "must be odd" in advance(machine, said(call("pick", n=2))).request.messages[-1].content
     assert isinstance(advance(machine, said(text="I would rather not.")), AskModel)
@@ -80,7 +80,7 @@ def test_a_structured_call_is_checked_within_the_one_budget():
 
 
 def test_a_tolerated_failure_is_raised_inside_the_machine():
-    machine = ask_for(NATIVE, Ledger(Limits()), Task("?"), PICK)
+    machine = ask_for(NATIVE, Ledger(Limits()), Assignment("?"), PICK)
     advance(machine)
     with pytest.raises(LLMError, match="Too long"):
         advance(machine, Replied(None, error="context_overflow", message="Too long."))
@@ -112,7 +112,7 @@ def test_whatever_the_model_says_the_loop_ends_in_budget_and_runs_only_what_is_a
     machine = Loop(
         SETTINGS[dialect],
         Ledger(Limits()),
-        Task("?"),
+        Assignment("?"),
         Offer([ADD, WIPE], finish),
         Expectations(finish and finish.name),
     ).run(4)

@@ -5,8 +5,8 @@ import pytest
 from pydantic import ValidationError
 
 from support.dialogue import bot_of
-from turnplan.domain.dialogue.templates import TemplateFault, evaluate, fill, names_in_text, render
-from turnplan.domain.dialogue.texts import DEFAULT_TEXTS
+from turnplan.domain.dialogue.bot.templates import TemplateFault, evaluate, fill, names_in_text, render
+from turnplan.domain.language.default_texts import DEFAULT_TEXTS
 
 ORDER = {"order": {"items": ["lamp", "mug"], "total": Decimal("19.90"), "note": None}}
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from support.plans import plans
 from turnplan import InputError, TurnPlan
-from turnplan.domain.dialogue.turn_plan import SetSlots
+from turnplan.domain.dialogue.conversation.turn_plan import SetSlots
 
 
 @given(plans())

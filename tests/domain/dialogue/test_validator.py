@@ -4,8 +4,8 @@ from hypothesis import given
 from support.dialogue import bot_of, fill, start, task
 from support.plans import plans
 from turnplan import ClarifyReason, DialogueState, TurnPlan, TurnPlanValidator
-from turnplan.domain.dialogue.messages import Line, UserMessage
-from turnplan.domain.dialogue.state import FlowRun, Memo
+from turnplan.domain.dialogue.conversation.messages import Line, UserMessage
+from turnplan.domain.dialogue.conversation.state import FlowRun, Memo
 
 BOT = bot_of(r"""
     flows:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from turnplan import DialogueState
-from turnplan.domain.dialogue.values import digest, plain
+from turnplan.domain.dialogue.bot.values import digest, plain
 
 KEYS = st.sampled_from(["a", "b", "$decimal", "$pairs", "$date"])
 VALUES = st.recursive(

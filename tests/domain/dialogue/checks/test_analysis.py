@@ -6,7 +6,7 @@ import pytest
 from support.bot_folders import marked_lines
 from turnplan import ToolSpec
 from turnplan.adapters.files.yaml import parse_yaml
-from turnplan.domain.dialogue.bot import Bot
+from turnplan.domain.dialogue.bot.definition import Bot
 from turnplan.domain.dialogue.checks.analysis import check_bot
 
 TAKES_A = {"type": "object", "properties": {"a": {}, "note": {}}, "required": ["a"]}

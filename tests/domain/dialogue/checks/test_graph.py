@@ -1,4 +1,4 @@
-from turnplan.domain.dialogue.bot import Bot
+from turnplan.domain.dialogue.bot.definition import Bot
 from turnplan.domain.dialogue.checks.graph import flow_graph
 from turnplan.domain.dialogue.checks.mermaid import mermaid
 

@@ -3,7 +3,7 @@ import gc
 import pytest
 
 import turnplan
-from turnplan.domain.dialogue.slots.phrases import Phrases, following
+from turnplan.domain.language.phrases import Phrases, following
 
 
 def test_the_longest_phrase_wins_in_any_order():
@@ -29,7 +29,7 @@ def test_no_phrase_is_found_inside_an_english_word():
     ],
 )
 def test_a_message_is_made_up_of_phrases_if_only_fillers_are_left(words, expected):
-    assert Phrases("stop").make_up(words, also=Phrases("it")) is expected
+    assert Phrases("stop").consists_of(words, also=Phrases("it")) is expected
 
 
 def test_a_phrase_may_follow_texts_of_different_lengths():

@@ -9,9 +9,9 @@ from jsonschema import Draft202012Validator
 from pydantic import TypeAdapter, ValidationError
 
 from support.hotel import NOW
-from turnplan.domain.dialogue.slots import AnySlot, InvalidValue, Scene, appears_in
+from turnplan.domain.dialogue.slots import AnySlot, InvalidValue, SlotContext, appears_in
 
-SCENE = Scene(NOW)
+SCENE = SlotContext(NOW)
 slot = TypeAdapter(AnySlot).validate_python
 THINGS = {"A1": "无线耳机 headphones", "A2": "desk lamp 台灯", "A3": "blue mug", "A4": "red mug"}
 ORDER = {"pattern": r"A\d{4}"}
@@ -127,7 +127,7 @@ def test_an_unclear_choice_names_the_options_that_fit():
 def test_an_id_is_found_before_the_choices_are_loaded_and_must_then_be_one_of_them():
     orders = slot({"choices": "orders", **ORDER})
     assert [mention.value for mention in orders.find("cancel a1001", SCENE)] == ["A1001"]
-    loaded = Scene(NOW, options=orders.options_from({"A1001": "order of a lamp", "A1002": "mug"}))
+    loaded = SlotContext(NOW, options=orders.options_from({"A1001": "order of a lamp", "A1002": "mug"}))
     assert orders.check("order a1001", loaded) == orders.check("the lamp", loaded) == "A1001"
     with pytest.raises(InvalidValue):
         orders.check("order A1003", loaded)
@@ -140,7 +140,7 @@ def test_an_id_may_be_given_without_its_punctuation():
 def test_options_from_an_action_can_be_picked_by_anything_in_them():
     orders = slot({"choices": "orders"})
     found = [{"id": "A1", "items": [{"name": "台灯"}]}, {"id": "A2", "items": [{"name": "无线耳机"}]}]
-    assert orders.check("那个耳机的", Scene(NOW, options=orders.options_from(found))) == "A2"
+    assert orders.check("那个耳机的", SlotContext(NOW, options=orders.options_from(found))) == "A2"
 
 
 @pytest.mark.parametrize(
@@ -176,17 +176,17 @@ def test_options_are_read_from_the_shapes_that_actions_return(fields, result, va
 )
 def test_a_value_is_shown_in_the_customers_language(kind, stored, native, english, chinese):
     assert slot(kind).native(stored) == native
-    assert [slot(kind).show(stored, Scene(NOW, code)) for code in ("en", "zh-CN")] == [english, chinese]
+    assert [slot(kind).show(stored, SlotContext(NOW, code)) for code in ("en", "zh-CN")] == [english, chinese]
 
 
 def test_half_a_moment_takes_its_other_half_from_what_was_said_before():
-    scene = Scene(NOW, earlier="2026-03-10T09:00:00+08:00")
+    scene = SlotContext(NOW, earlier="2026-03-10T09:00:00+08:00")
     assert slot("datetime").check("8pm", scene) == "2026-03-10T20:00:00+08:00"
     assert slot("datetime").check("后天", scene) == "2026-03-06T09:00:00+08:00"
 
 
 def test_a_time_that_the_clocks_skip_becomes_one_that_exists():
-    scene = Scene(datetime(2026, 3, 7, 12, tzinfo=ZoneInfo("America/New_York")))
+    scene = SlotContext(datetime(2026, 3, 7, 12, tzinfo=ZoneInfo("America/New_York")))
     assert slot("datetime").check("tomorrow at 2:30 am", scene) == "2026-03-08T03:30:00-04:00"
 
 

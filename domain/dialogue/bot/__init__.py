@@ -1,0 +1,1 @@
+"""A bot as its author wrote it."""

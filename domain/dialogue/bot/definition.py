@@ -1,0 +1,197 @@
+"""A bot: its flows, its knowledge and its settings. These models are the format of the bot file."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, tzinfo
+from functools import cached_property
+from typing import Literal, Self, TypeAlias, TypeVar, cast
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from ...language.default_texts import check_text_name
+from ..slots import AnySlot, Slot, in_language
+from .steps import Call, Card, Definition, ForEach, Steps, collected, walk
+from .templates import Expression, Text
+from .values import digest
+
+
+class Offering(Definition):
+    """Something that a customer can ask a bot for."""
+
+    id: SkipJsonSchema[str] = ""
+    """Its key in the bot file."""
+    name: Text | None = None
+    """What customers see it called. By default, its id with spaces."""
+    description: Text = ""
+    """Tells a planning model when it is meant."""
+    examples: tuple[str, ...] = ()
+    """Things a customer says when they mean it, in any of the bot's languages."""
+
+    @field_validator("examples", mode="before")
+    @classmethod
+    def _one_list(cls, examples: object) -> object:
+        """Examples may be one text, or be grouped by language."""
+        if isinstance(examples, Mapping):
+            groups = cast(Mapping[str, object], examples).values()
+            return [example for group in groups for example in _as_list(group)]
+        return _as_list(examples)
+
+    def title(self, language: str) -> str:
+        return in_language(self.name, language) if self.name else self.id.replace("_", " ")
+
+
+class Flow(Offering):
+    """A task that the bot can carry out, step by step."""
+
+    if_: Expression = Field(default=True, alias="if")
+    """A customer can start it only while this holds. With `false`, only other flows can, by `call`."""
+    slots: dict[str, AnySlot] = Field(default={})
+    steps: Steps = Field(min_length=1)
+    too_late: Text | None = None
+    """What can still be changed, for a customer who corrects a value after the write."""
+
+    @property
+    def startable(self) -> bool:
+        """False if it is only a part of other flows."""
+        return self.if_ is not False
+
+    @cached_property
+    def calls(self) -> tuple[str, ...]:
+        return tuple(step.call for _, step in walk(self.steps) if isinstance(step, Call))
+
+    @cached_property
+    def collects(self) -> frozenset[str]:
+        return collected(self.steps)
+
+    @cached_property
+    def collects_in_loops(self) -> frozenset[str]:
+        loops = (step for _, step in walk(self.steps) if isinstance(step, ForEach))
+        return frozenset(name for loop in loops for name in collected(loop.do))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when the steps or slots are edited."""
+        return digest(self.model_dump(include={"slots", "steps"}, exclude_defaults=True, warnings=False))
+
+
+class KnowledgeIntent(Offering):
+    """A topic that the bot can answer questions on."""
+
+    needs_focus: str | None = None
+    """The type of card, such as `product`, that must be in focus."""
+    answer: Text | None = None
+    """A fixed answer. It can read `focus`, and with an action its `result`."""
+    action: str | None = None
+    """An action whose result is the answer: one text, or a map by language."""
+    documents: tuple[str, ...] | dict[str, tuple[str, ...]] = ()
+    """Markdown files or folders to take the best passage from; they may be listed by language."""
+    data: Card = None
+
+    @field_validator("documents", mode="before")
+    @classmethod
+    def _as_lists(cls, documents: object) -> object:
+        if isinstance(documents, Mapping):
+            return {key: _as_list(paths) for key, paths in cast(Mapping[str, object], documents).items()}
+        return _as_list(documents)
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.documents) == bool(self.answer or self.action):
+            raise ValueError("A knowledge intent takes an `answer`, an `action`, or else `documents`.")
+        return self
+
+
+class Bot(Definition):
+    """A turnplan bot."""
+
+    format: Literal[1] = 1
+    name: Text | None = None
+    """What the bot calls itself."""
+    languages: tuple[str, ...] = Field(default=("en",), min_length=1)
+    """The first is used until the customer writes in another."""
+    timezone: str = "UTC"
+    """The zone in which "tomorrow" is read, such as Asia/Shanghai."""
+    multiple_tracks: Literal["ask", "in_order"] = "ask"
+    """What to do with a message that is both a request and a question."""
+    max_attempts: int = Field(default=3, ge=1)
+    """After this many misses in a row, the bot offers a person."""
+    expire_after_minutes: float = Field(default=60, gt=0)
+    """Unfinished tasks, the focus and remembered values are dropped after this much silence."""
+    max_message_length: int = Field(default=4000, ge=1)
+    """In characters. A longer message is refused."""
+    action_timeout: float = Field(default=30, gt=0)
+    """In seconds, for an action that declares none."""
+    texts: dict[str, Text] = Field(default={})
+    """Replacements for the default texts, by name."""
+    flows: dict[str, Flow] = Field(default={})
+    knowledge: dict[str, KnowledgeIntent] = Field(default={})
+    documents: SkipJsonSchema[dict[str, str]] = Field(default={}, repr=False)
+    """The Markdown that knowledge intents name, by its path from the bot's folder."""
+
+    @field_validator("languages", mode="before")
+    @classmethod
+    def _one_or_more(cls, languages: object) -> object:
+        return _as_list(languages)
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            _zone(name)
+        except (KeyError, ValueError, OSError) as error:
+            raise ValueError(f"No time zone is named {name!r}. Use a name such as Asia/Shanghai.") from error
+        return name
+
+    @field_validator("texts")
+    @classmethod
+    def _known_texts(cls, texts: dict[str, Text]) -> dict[str, Text]:
+        for name in texts:
+            check_text_name(name)
+        return texts
+
+    @field_validator("flows", "knowledge")
+    @classmethod
+    def _named_by_key(cls, offerings: dict[str, Offering]) -> dict[str, Offering]:
+        return {key: offering.model_copy(update={"id": key}) for key, offering in offerings.items()}
+
+    @property
+    def zone(self) -> tzinfo:
+        return _zone(self.timezone)
+
+
+_O = TypeVar("_O", bound=Offering)
+Flows: TypeAlias = Mapping[str, Flow] | Iterable[Flow]
+KnowledgeIntents: TypeAlias = Mapping[str, KnowledgeIntent] | Iterable[KnowledgeIntent]
+
+
+def by_id(offerings: Mapping[str, _O] | Iterable[_O]) -> Mapping[str, _O]:
+    """Flows and knowledge intents may be given as a list, or as a mapping by id."""
+    if isinstance(offerings, Mapping):
+        return cast(Mapping[str, _O], offerings)
+    return {offering.id: offering for offering in offerings}
+
+
+def with_called(flow: Flow, flows: Mapping[str, Flow]) -> list[Flow]:
+    """A flow, then every flow that it can reach by `call`."""
+    found = [flow]
+    for caller in found:
+        for name in caller.calls:
+            if name in flows and all(flows[name] is not known for known in found):
+                found.append(flows[name])
+    return found
+
+
+def slots_of(flow: Flow, flows: Mapping[str, Flow]) -> Mapping[str, Slot]:
+    """The slots that a plan can name while this flow runs: its own, and those of the flows it calls."""
+    if not flow.calls:
+        return flow.slots
+    return {name: slot for each in reversed(with_called(flow, flows)) for name, slot in each.slots.items()}
+
+
+def _as_list(value: object) -> list[object]:
+    return list(cast(Iterable[object], value)) if isinstance(value, list | tuple) else [value]
+
+
+def _zone(name: str) -> tzinfo:
+    return UTC if name == "UTC" else ZoneInfo(name)  # UTC needs no zone database.

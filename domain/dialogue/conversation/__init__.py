@@ -1,0 +1,1 @@
+"""What is said in a conversation, and what is stored about it."""

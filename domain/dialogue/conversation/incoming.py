@@ -1,0 +1,86 @@
+"""What a host application sends, checked before anything is loaded or stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self, cast
+
+from pydantic_core import from_json, to_json
+
+from ...errors import InputError
+from ...ids import checked_id, storable
+from ...jsonvalue import Json, JsonObject
+from ..bot.definition import Bot
+from .messages import UserMessage
+from .turn_plan import TurnPlan
+
+LARGEST_CARD = 16_000
+_KEPT_OF_TOO_LONG = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    conversation_id: str
+    message: UserMessage
+    too_long: bool
+    """The text was past the bot's limit, and only its beginning is kept."""
+    user: str | None
+    message_id: str | None
+    reply_to: int | None
+    plan: TurnPlan | None
+
+    @classmethod
+    def of(
+        cls,
+        bot: Bot,
+        conversation_id: object,
+        text: object,
+        user: object,
+        focus: object,
+        message_id: object,
+        reply_to: object,
+        plan: TurnPlan | Mapping[str, Json] | None,
+    ) -> Self:
+        too_long = isinstance(text, str) and len(text) > bot.max_message_length
+        words = checked_text(f"{text:.{_KEPT_OF_TOO_LONG}}…" if too_long else "" if text is None else text)
+        return cls(
+            checked_id(conversation_id),
+            UserMessage(text=words, focus=None if focus is None else _card(focus)),
+            too_long,
+            None if user is None else checked_id(user, "user"),
+            None if message_id in (None, "") else checked_id(message_id, "message_id"),
+            None if reply_to is None else _turn_id(reply_to),
+            plan if plan is None or isinstance(plan, TurnPlan) else TurnPlan.from_dict(plan),
+        )
+
+
+def checked_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"A message's text is a str, not {type(text).__name__}.")
+    return storable(text).strip()
+
+
+def _card(focus: object) -> JsonObject:
+    shape = 'A focus is a mapping such as {"type": "order", "id": "A1001"}'
+    card = dict(cast(Mapping[str, Json], focus)) if isinstance(focus, Mapping) else {}
+    if (
+        not card.get("type")
+        or not isinstance(card["type"], str)
+        or not isinstance(card.get("id", ""), str | int)
+    ):
+        raise InputError(f"{shape}, not {focus!r:.80}.")
+    try:
+        written = to_json(card, inf_nan_mode="null")
+        if len(written) <= LARGEST_CARD:
+            return from_json(written)
+    except ValueError as error:
+        raise InputError(f"{shape}, made of JSON values: {error}") from error
+    raise InputError(f"A focus can have at most {LARGEST_CARD} bytes of JSON. Send its id and load the rest.")
+
+
+def _turn_id(reply_to: object) -> int:
+    """An id that no turn has means that nothing was seen."""
+    if not isinstance(reply_to, str | int):
+        raise InputError(f"`reply_to` is the id of a turn, not {reply_to!r:.60}.")
+    if isinstance(reply_to, int):
+        return reply_to
+    return int(reply_to) if reply_to.isdecimal() and len(reply_to) < 20 else 0

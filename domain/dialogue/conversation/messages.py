@@ -1,0 +1,58 @@
+"""What the customer and the bot send each other."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from ...jsonvalue import Json, JsonObject
+
+
+class _Message(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def to_dict(self) -> JsonObject:
+        return self.model_dump(mode="json")
+
+
+class UserMessage(_Message):
+    """Text, a card such as `{"type": "order", "id": "A1001"}`, or both."""
+
+    text: str = ""
+    focus: JsonObject | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, data: object) -> object:
+        """So that `DialogueState(pending="hello")` works."""
+        return {"text": data} if isinstance(data, str) else data
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.text and self.focus is None
+
+
+class Button(_Message):
+    """A tap sends `payload` as the next message."""
+
+    title: str
+    payload: str
+
+
+class BotMessage(_Message):
+    text: str
+    buttons: tuple[Button, ...] = ()
+    data: Json = None
+    """A card for the customer's app to draw."""
+
+
+class Line(_Message):
+    """One entry of a transcript."""
+
+    role: Literal["user", "bot"]
+    text: str
+
+
+def transcript(lines: Iterable[Line]) -> str:
+    """For a prompt. Each message is put on one line, so that it cannot pass for the other speaker's."""
+    return "\n".join(f"{line.role.upper()}: {' '.join(line.text.split())}" for line in lines)

@@ -1,0 +1,266 @@
+"""All that is known about one conversation. It stays small: the past is in the log, not here."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ...jsonvalue import Json, JsonObject
+from ..bot.values import STORED, Value
+from ..slots import Option
+from .messages import BotMessage, Button, Line, UserMessage
+from .turn_plan import TurnPlan
+
+_PASS = re.compile(r"\[[^\]]*\]")
+"""The part of a key that names one pass of a loop."""
+
+
+class ClarifyReason(StrEnum):
+    """Why a message was answered with a question, and none of its plan applied."""
+
+    MISSING_TRACK = "missing_track"
+    MULTIPLE_TRACKS = "multiple_tracks"
+    MISSING_TASK_COMMANDS = "missing_task_commands"
+    MISSING_KNOWLEDGE_INTENT = "missing_knowledge_intent"
+    MISSING_FOCUSED_OBJECT = "missing_focused_object"
+    OBJECT_REQUIRES_INTENT = "object_requires_intent"
+    UNKNOWN_FLOW = "unknown_flow"
+    UNKNOWN_SLOT = "unknown_slot"
+    UNKNOWN_INTENT = "unknown_intent"
+    UNAVAILABLE_FLOW = "unavailable_flow"
+    AMBIGUOUS_FLOW = "ambiguous_flow"
+    MISSING_FLOW = "missing_flow"
+    CLOSED_SLOT = "closed_slot"
+    UNSEEN_IDENTIFIER = "unseen_identifier"
+
+
+class _Part(BaseModel):
+    # Defaults are factories throughout: pydantic would deep-copy a literal `{}`, on every turn.
+    model_config = ConfigDict(defer_build=True)
+
+    def to_dict(self) -> JsonObject:
+        return self.model_dump(mode="json")
+
+
+class Memo(_Part):
+    """A step that has been done, and stays done while its inputs are the same."""
+
+    inputs: str
+    result: Value = None
+
+
+class Write(_Part):
+    """An action that changes something. It is stored before it runs."""
+
+    key: str
+    locked: list[str]
+    """The slots that led to it, which can no longer be corrected."""
+    confirmed: list[str]
+    """The confirmations that led to it."""
+    done: bool = False
+    result: Value = None
+
+
+class FlowRun(_Part):
+    """One run of a flow and the flows it calls. A slot's key is its name, after a prefix if nested."""
+
+    id: int
+    flow: str
+    fingerprint: str = ""
+    started_at: datetime | None = None
+    step: str | None = None
+    """The id of the step it waits at, or at which it called the flow that waits. None until it begins."""
+    slots: JsonObject = Field(default_factory=JsonObject)
+    """Accepted values, by key. None is a skipped question."""
+    offered: JsonObject = Field(default_factory=JsonObject)
+    """Values from a plan that have not been checked yet."""
+    options: dict[str, list[Option]] = Field(default_factory=dict[str, list[Option]])
+    """The choices that actions have given so far, by the slot's name."""
+    asked: list[str] = Field(default_factory=list[str])
+    """Slots that the steps before their question must not see."""
+    nested: dict[str, str] = Field(default_factory=dict[str, str])
+    """The latest key of each slot that was reached in a loop or a called flow."""
+    disputed: str | None = None
+    """A slot whose replacement was turned down. Nothing goes on until that is settled."""
+    final: list[str] = Field(default_factory=list[str])
+    """Slots that a `remember` step has closed to corrections."""
+    memory: dict[str, Value] = Field(default_factory=dict[str, Any])
+    """The conversation's memory as this run found it."""
+    memos: dict[str, Memo] = Field(default_factory=dict[str, Memo])
+    confirmed: dict[str, str] = Field(default_factory=dict[str, str])
+    """The token of each summary that got a yes, by its step."""
+    writes: dict[str, Write] = Field(default_factory=dict[str, Write])
+
+    def key_of(self, slot: str) -> str:
+        """The key that a plan means by a slot's name."""
+        return self.nested.get(slot, slot)
+
+    def keys_in_loop(self, slot: str) -> list[str]:
+        """That key and, once it is answered, those of the same question in the loop's other passes."""
+        key = self.key_of(slot)
+        if key not in self.slots:
+            return [key]
+        return [other for other in self.slots if _PASS.sub("", other) == _PASS.sub("", key)]
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether a write was started whose outcome is unknown."""
+        return any(not write.done for write in self.writes.values())
+
+
+class Question(_Part):
+    """What the bot is waiting to hear.
+
+    - `slot`: a value for `slot`.
+    - `confirm`: yes or no to a summary.
+    - `keep`: yes to keep the old value of `slot`, or another value.
+    - `retry`: yes or no to trying a failed action again.
+    - `change`: after a no to the summary, what to change.
+    """
+
+    kind: Literal["slot", "confirm", "keep", "retry", "change"]
+    flow: str = ""
+    """The flow that asks, which may be one that the running flow called."""
+    slot: str | None = None
+    options: list[Option] = Field(default_factory=list[Option])
+    """The choices that were listed, in order."""
+    run: int = 0
+    step: str = ""
+    message: BotMessage | None = None
+    language: str = ""
+    why: str | None = None
+    token: str = ""
+    """Stands for the run, the step and the exact values that were shown."""
+    turn: int = 0
+    """The turn that first showed it; 0 once another question has come between."""
+    shown_at: float = 0
+
+    @property
+    def takes_yes_or_no(self) -> bool:
+        return self.kind in ("confirm", "keep", "retry")
+
+    def count_as_unseen(self) -> None:
+        """A "yes" may now be meant for something else, so this has to be shown again first."""
+        self.turn = 0
+
+
+class Clarification(_Part):
+    """The question that the last reply asked in place of acting."""
+
+    reason: ClarifyReason
+    options: list[TurnPlan] = Field(default_factory=list[TurnPlan])
+    """What each button stands for, in order."""
+    text: str = ""
+    """The message that was unclear."""
+    message: BotMessage | None = None
+    kept: TurnPlan | None = None
+    """What was understood of it, to be carried out once the rest is known."""
+
+
+class Unanswered(_Part):
+    """A customer's question that waits for a card."""
+
+    intents: list[str]
+    text: str
+
+
+class Finished(_Part):
+    """The task that ended last, for a correction that comes after it."""
+
+    flow: str
+    slots: JsonObject = Field(default_factory=JsonObject)
+    write: Literal["none", "done", "in_doubt"] = "none"
+    outcome: str = ""
+    """The last thing it said."""
+
+
+class Subject(_Part):
+    """The order or product that a task was last about."""
+
+    type: str
+    id: Json
+    flow: str
+
+
+class Handoff(_Part):
+    """What a person needs in order to take over. The whole transcript is in the conversation's history."""
+
+    reason: Literal["customer", "flow", "operator"]
+    transcript: list[Line] = Field(default_factory=list[Line])
+    slots: dict[str, JsonObject] = Field(default_factory=dict[str, JsonObject])
+    """The values collected so far, by flow."""
+
+
+class DialogueState(_Part):
+    """Public are `active`, `paused`, `stack`, `slots`, `question`, `focus`, `language` and `handoff`."""
+
+    conversation_id: str = ""
+    user: str | None = None
+    language: str | None = None
+    turns: int = 0
+    updated_at: datetime | None = None
+    """The time of the latest message, in the bot's zone."""
+    pending: UserMessage | None = None
+    """The message that is being handled."""
+    recent: list[Line] = Field(default_factory=list[Line])
+    """The end of the transcript, before the pending message."""
+    focus: JsonObject | None = None
+    """The card that was sent last."""
+    subject: Subject | None = None
+    stack: list[FlowRun] = Field(default_factory=list[FlowRun])
+    """Unfinished tasks. The last one is running."""
+    question: Question | None = None
+    clarification: Clarification | None = None
+    unanswered: Unanswered | None = None
+    finished: Finished | None = None
+    handoff: Handoff | None = None
+    memory: dict[str, Value] = Field(default_factory=dict[str, Any])
+    """What `remember` steps have set."""
+    persisted: JsonObject = Field(default_factory=JsonObject)
+    """The latest value of each slot that has `persist`."""
+    topics: list[str] = Field(default_factory=list[str])
+    """The knowledge intents that the last reply answered."""
+    last_reply: list[BotMessage] = Field(default_factory=list[BotMessage])
+    identifiers: list[str] = Field(default_factory=list[str])
+    """The latest words with a digit in them that the customer or an action gave."""
+    misses: int = 0
+    """Messages in a row that got nowhere."""
+    runs: int = 0
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Json]) -> Self:
+        return cls.model_validate(data, context=STORED)
+
+    @property
+    def heard(self) -> str:
+        """The text of the message that is being handled."""
+        return self.pending.text if self.pending else ""
+
+    @property
+    def buttons(self) -> list[Button]:
+        """Those of the last reply."""
+        return [button for message in self.last_reply for button in message.buttons]
+
+    @property
+    def active(self) -> FlowRun | None:
+        return self.stack[-1] if self.stack else None
+
+    @property
+    def paused(self) -> list[FlowRun]:
+        """The interrupted tasks, the next to resume first."""
+        return self.stack[-2::-1]
+
+    @property
+    def slots(self) -> Mapping[str, Any]:
+        """The values of the running task."""
+        return self.stack[-1].slots if self.stack else {}
+
+    def focused(self, kind: str) -> JsonObject | None:
+        """The order, product or other thing of this type that the conversation is about."""
+        card = self.focus if self.focus and self.focus.get("type") == kind else None
+        if self.subject and self.subject.type == kind and not (card and card.get("id") == self.subject.id):
+            return {"type": kind, "id": self.subject.id}
+        return card

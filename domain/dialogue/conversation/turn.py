@@ -1,0 +1,62 @@
+"""One message and all that came of it."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from ...jsonvalue import Json, JsonObject
+from ...messages import Usage
+from ..bot.values import STORED, Value
+from .messages import BotMessage
+from .state import ClarifyReason, DialogueState, Handoff
+from .turn_plan import TurnPlan
+
+PlannedBy: TypeAlias = Literal["rules", "examples", "llm", "caller"]
+
+
+class ActionRun(BaseModel):
+    """An action that ran, and how it ended."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    name: str
+    arguments: dict[str, Value]
+    status: Literal["ok", "refused", "error", "timeout"] = "ok"
+    writes: bool = False
+
+
+class Turn(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    id: int
+    """Its place in the conversation, counted from 1."""
+    at: datetime
+    text: str = ""
+    """What the customer wrote."""
+    focus: JsonObject | None = None
+    message_id: str | None = None
+    messages: list[BotMessage]
+    handoff: Handoff | None = None
+    """Set for as long as a person has the conversation."""
+    plan: TurnPlan = TurnPlan.model_construct()
+    planned_by: PlannedBy = "rules"
+    clarify_reason: ClarifyReason | None = None
+    """The verdict on the plan: None if it was carried out."""
+    repairs: tuple[str, ...] = ()
+    actions: list[ActionRun]
+    steps: tuple[str, ...] = ()
+    """The steps that were passed, such as `request_refund:steps.2.then.0`."""
+    errors: tuple[str, ...] = ()
+    """What went wrong in an action, a text or a model. It is for the operator, not the customer."""
+    usage: Usage = Usage()
+    seconds: float = 0
+    state: DialogueState
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Json]) -> Self:
+        return cls.model_validate(data, context=STORED)
+
+    def to_dict(self) -> JsonObject:
+        return self.model_dump(mode="json")

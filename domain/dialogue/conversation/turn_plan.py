@@ -1,0 +1,172 @@
+"""What the customer meant by one message. A plan is a proposal: nothing in it runs until it is validated."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import from_json, to_json
+
+from ...errors import InputError
+from ...jsonvalue import Json, JsonObject
+
+
+class _Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
+class StartFlow(_Value):
+    """Start a flow. A running one is paused."""
+
+    command: Literal["start_flow"] = "start_flow"
+    flow: str
+
+
+class SetSlots(_Value):
+    """Fill or correct slots of the flow started just before, else of the running one. None clears."""
+
+    command: Literal["set_slots"] = "set_slots"
+    slots: dict[str, Json]
+
+    @field_validator("slots")
+    @classmethod
+    def _as_json(cls, slots: JsonObject) -> JsonObject:
+        """A date or a decimal becomes its text. What could not be stored is refused."""
+        return from_json(to_json(slots, inf_nan_mode="strings"))
+
+
+class ResumeFlow(_Value):
+    """Return to a paused flow; by default the only one."""
+
+    command: Literal["resume_flow"] = "resume_flow"
+    flow: str | None = Field(default=None, exclude_if=_is_none)
+
+
+class CancelFlow(_Value):
+    """Drop a flow; by default the running one."""
+
+    command: Literal["cancel_flow"] = "cancel_flow"
+    flow: str | None = Field(default=None, exclude_if=_is_none)
+
+
+class Confirm(_Value):
+    """Answer the open confirmation. A button adds the `token` of the summary that it was shown with."""
+
+    command: Literal["confirm"] = "confirm"
+    answer: bool
+    token: str | None = Field(default=None, exclude_if=_is_none)
+
+
+class ChooseFlow(_Value):
+    """Ask which of these flows was meant."""
+
+    command: Literal["choose_flow"] = "choose_flow"
+    flows: tuple[str, ...]
+
+
+class SkipQuestion(_Value):
+    """Leave the open question unanswered."""
+
+    command: Literal["skip_question"] = "skip_question"
+
+
+class Explain(_Value):
+    """Say why the open question is asked, or what its choices are."""
+
+    command: Literal["explain"] = "explain"
+
+
+class Wait(_Value):
+    """The customer needs a moment."""
+
+    command: Literal["wait"] = "wait"
+
+
+class Repeat(_Value):
+    """Say the last reply again."""
+
+    command: Literal["repeat"] = "repeat"
+
+
+class HandOff(_Value):
+    """Pass the conversation to a person."""
+
+    command: Literal["handoff"] = "handoff"
+
+
+Command: TypeAlias = (
+    StartFlow
+    | SetSlots
+    | ResumeFlow
+    | CancelFlow
+    | Confirm
+    | ChooseFlow
+    | SkipQuestion
+    | Explain
+    | Wait
+    | Repeat
+    | HandOff
+)
+Track: TypeAlias = Literal["task", "knowledge", "chitchat"]
+_TRACKS: tuple[Track, ...] = ("task", "knowledge", "chitchat")
+
+
+class TaskTurnPlan(_Value):
+    commands: tuple[Annotated[Command, Field(discriminator="command")], ...] = ()
+
+
+class KnowledgeTurnPlan(_Value):
+    intents: tuple[str, ...] = ()
+
+
+class ChitchatTurnPlan(_Value):
+    pass
+
+
+class TurnPlan(_Value):
+    """Three tracks, each filled or None. A message with two meanings fills two."""
+
+    task: TaskTurnPlan | None = None
+    knowledge: KnowledgeTurnPlan | None = None
+    chitchat: ChitchatTurnPlan | None = None
+
+    @classmethod
+    def of(cls, *commands: Command) -> Self:
+        """A plan with only these commands."""
+        return cls(task=TaskTurnPlan(commands=commands))
+
+    @classmethod
+    def about(cls, *intents: str) -> Self:
+        """A plan with only these knowledge intents."""
+        return cls(knowledge=KnowledgeTurnPlan(intents=intents))
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Json]) -> Self:
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(str(part) for part in first["loc"]) or "the top"
+            raise InputError(f"This is not a TurnPlan. At {place}: {first['msg']}.") from error
+
+    def to_dict(self) -> JsonObject:
+        return self.model_dump(mode="json")
+
+    @property
+    def tracks(self) -> tuple[Track, ...]:
+        """The names of the tracks that are filled."""
+        return tuple(track for track in _TRACKS if getattr(self, track) is not None)
+
+    @property
+    def commands(self) -> tuple[Command, ...]:
+        return self.task.commands if self.task else ()
+
+    @property
+    def intents(self) -> tuple[str, ...]:
+        return self.knowledge.intents if self.knowledge else ()
+
+    def only(self, track: Track) -> Self:
+        return self.model_copy(update={other: None for other in _TRACKS if other != track})

@@ -1,0 +1,240 @@
+"""Rules for messages that fill or correct the slots of the running flow."""
+
+import re
+
+from ....jsonvalue import Json, JsonObject
+from ....language.phrases import plain_words
+from ....language.text import fold
+from ....language.words import commands
+from ....language.words import values as words
+from ...conversation.turn_plan import SetSlots
+from ...slots import InvalidValue, ListSlot, Option, YesNoSlot
+from ...slots.listing import picked
+from ...slots.pointing import BARE_NUMBER, NEGATION, only_points, options_meant
+from ...slots.yes_no import yes_or_no
+from .free_text import free_text_slots, introduced_text, is_name_like, kind_of_text, short_answer, text_in
+from .mentions import find_values, left_over, spans_of_values
+from .sentences import asks_for_something, clauses_of, is_question, trimmed
+from .situation import OpenSlots, Situation, Understood, meaning
+
+_SHORT = 3  # Words in what may be an attempt at an answer.
+
+
+def _set(slots: JsonObject, *, sure: bool = True) -> Understood:
+    return meaning(SetSlots(slots=slots), sure=sure)
+
+
+def is_correcting(text: str) -> bool:
+    plain = plain_words(text)
+    return words.CORRECTING.found_in(plain) or words.MISTAKE.found_in(plain)
+
+
+def whole_value(situation: Situation) -> Understood | None:
+    """Just the value that was asked for. It comes first, since a choice may be called "cancel" or "none"."""
+    name, slot = situation.form.asked, situation.asked
+    if name is None or slot is None:
+        return None
+    for mention in slot.find(situation.text, situation.form.contexts[name])[:1]:
+        if plain_words(situation.text[mention.start : mention.end]) == situation.words:
+            return _set({name: mention.value})
+    return None
+
+
+def plain_values(situation: Situation) -> Understood | None:
+    """A message that is nothing but values: "三位", "Monday, not Sunday", "yes, but on Friday"."""
+    form, text = situation.form, situation.text
+    stretch = introduced_text(text, form)
+    if stretch and not (stretch.slot == form.asked and kind_of_text(stretch.slot) is words.REASON):
+        text = stretch.cut_from(text)
+    else:
+        stretch = None
+    found = find_values(text, form)
+    slots = {**({stretch.slot: stretch.value} if stretch else {}), **found.slots}
+    if not slots or left_over(text, found, form):
+        return None
+    if situation.running is None:
+        return _set(slots) if is_correcting(text) else None
+    if form.asked and form.asked not in slots and _points_at_an_option(situation, form.asked):
+        return None
+    if situation.expects_free_text and not stretch and not _is_meant_for_other_slots(situation, slots):
+        return None
+    return _set({**_leading_yes_or_no(situation), **_added_to_lists(slots, situation)})
+
+
+def _points_at_an_option(situation: Situation, name: str) -> bool:
+    """After a list, "the 3rd" is a place in it and not a date."""
+    options = situation.form.slots[name].offered(situation.form.contexts[name])
+    return (
+        only_points(situation.text, options)
+        and _choice(situation.text, situation.form, name, options) is not None
+    )
+
+
+def _is_meant_for_other_slots(situation: Situation, slots: JsonObject) -> bool:
+    """Asked for a name, "May" is a name and not a month; an order number is still an order number."""
+    form = situation.form
+    is_another_name = is_name_like(form.asked or "") and any(map(is_name_like, slots))
+    return (
+        is_another_name
+        or is_correcting(situation.text)
+        or any(
+            form.slots[name].is_identifier or (name not in form.filled and kind_of_text(form.asked or ""))
+            for name in slots
+        )
+    )
+
+
+def _leading_yes_or_no(situation: Situation) -> JsonObject:
+    """The "yes" of "yes, for two", where the question takes one."""
+    name = situation.form.asked
+    if name is None or not isinstance(situation.asked, YesNoSlot):
+        return {}
+    answer = yes_or_no(next((clause.text for clause in clauses_of(situation.text)), ""))
+    return {} if answer is None else {name: answer}
+
+
+def _added_to_lists(slots: JsonObject, situation: Situation) -> JsonObject:
+    """With "the soup too", a list grows; otherwise it is replaced."""
+    form = situation.form
+    if not words.IN_ADDITION.found_in(situation.words):
+        return slots
+    return {
+        name: [*form.filled[name], *(item for item in value if item not in form.filled[name])]
+        if isinstance(form.slots[name], ListSlot) and name in form.filled
+        else value
+        for name, value in slots.items()
+    }
+
+
+def pointed_choice(situation: Situation) -> Understood | None:
+    """An option that is pointed at and not named. If several fit, the engine asks which."""
+    form, question = situation.form, situation.state.question
+    if form.asked and (options := form.slots[form.asked].offered(form.contexts[form.asked])):
+        listed = tuple(question.options) if question and question.options else options
+        value = _choice(situation.text, form, form.asked, listed)
+        value = _choice(situation.text, form, form.asked, options) if value is None else value
+        if value is not None:
+            return _set({form.asked: value})
+    return _changed_choice(situation) if situation.running and not situation.expects_free_text else None
+
+
+def _changed_choice(situation: Situation) -> Understood | None:
+    """Another option for a slot that is already filled."""
+    form = situation.form
+    offers = {
+        name: options for name in form.filled if (options := form.slots[name].offered(form.contexts[name]))
+    }
+    if not offers or not (is_correcting(situation.text) or words.IN_ADDITION.found_in(situation.words)):
+        return None
+    text = words.CHANGING.removed_from(situation.words)
+    # Away from its question, a bare number is no place in a list.
+    if NEGATION.search(text) or BARE_NUMBER.fullmatch(words.AROUND.removed_from(text)):
+        return None
+    fitting = {name: v for name in offers if (v := _choice(text, form, name, offers[name])) is not None}
+    return _set(_added_to_lists(fitting, situation), sure=False) if len(fitting) == 1 else None
+
+
+def _choice(text: str, form: OpenSlots, name: str, options: tuple[Option, ...]) -> Json:
+    if not options or isinstance(form.slots[name], YesNoSlot):
+        return None
+    is_pointing = only_points(text, options)
+    if isinstance(form.slots[name], ListSlot):
+        values = picked(text, options) if is_pointing or not is_question(text) else []
+        return values if values and all(options_meant(str(value), options) for value in values) else None
+    meant = options_meant(text, options) if is_pointing else []
+    return None if not meant else meant[0].value if len(meant) == 1 else text
+
+
+def bare_answer(situation: Situation) -> Understood | None:
+    """What only the question makes a value, such as "7" for a time."""
+    name, slot = situation.form.asked, situation.asked
+    if name is None or slot is None or slot.is_free_text or slot.offered(situation.form.contexts[name]):
+        return None
+    if spans_of_values(situation.text, OpenSlots({name: slot}, {}, situation.form.contexts)):
+        return None
+    for text in (situation.text, words.HEDGED_NUMBER.removed_from(situation.words)):
+        try:
+            return _set({name: slot.check(text, situation.form.contexts[name])}) if len(text) < 20 else None
+        except InvalidValue:
+            continue
+    return None
+
+
+def free_text(situation: Situation) -> Understood | None:
+    """The answer to a question that takes any text. Ids and command words inside it stay text."""
+    form, text = situation.form, situation.text.strip()
+    if form.asked is None or not situation.expects_free_text or not situation.words:
+        return None
+    kind = kind_of_text(form.asked)
+    has_its_shape = bool(kind and kind.shape and kind.shape.search(situation.words))
+    only_asks = all(is_question(clause.text) for clause in clauses_of(text))
+    if only_asks and (fold(text).endswith("?") or not has_its_shape):
+        return None
+    is_plain = not (asks_for_something(text) or commands.CANCEL.found_in(situation.words))
+    is_sure = is_plain and (has_its_shape or not is_correcting(text))
+    if kind is None or kind is words.REASON:
+        return _set({form.asked: text}, sure=is_sure and not _may_fill_others(text, form))
+    return _name_or_address(situation, form.asked, sure=is_sure, has_its_shape=has_its_shape)
+
+
+def _name_or_address(
+    situation: Situation, name: str, *, sure: bool, has_its_shape: bool
+) -> Understood | None:
+    """Such an answer is stored without the sentence around it."""
+    form, text = situation.form, situation.text.strip()
+    if (stretch := introduced_text(text, form)) and stretch.slot == name:
+        return values_among_words(situation)
+    answer, named = short_answer(text), find_values(text, form).slots
+    if words.NOT_BEFORE.ends(fold(text.partition(answer)[0])):
+        return None
+    if name in named and named != {name: answer} and not answer.istitle():
+        return values_among_words(situation)
+    is_bare = has_its_shape or not (len(answer.split()) > _SHORT or spans_of_values(answer, form))
+    is_vague = words.REFERRING.found_in(plain_words(answer))
+    return _set({name: answer}, sure=sure and is_bare and not is_vague)
+
+
+def _may_fill_others(text: str, form: OpenSlots) -> bool:
+    """Whether an answer also holds a value for a slot that is still empty."""
+    return bool(find_values(text, form).slots.keys() - form.filled.keys())
+
+
+def values_among_words(situation: Situation) -> Understood | None:
+    """Values in a message that also says things which no rule understands."""
+    form, text = situation.form, situation.text
+    if situation.running is None or (is_question(text) and not is_correcting(text)):
+        return None
+    stretch = text_in(text, form)
+    rest = stretch.cut_from(text) if stretch else text
+    slots = find_values(rest, form).slots
+    if stretch and form.asked and form.asked not in slots and form.slots[form.asked].is_identifier:
+        slots = {**find_values(text, form).slots, **slots}
+    if stretch:
+        slots[stretch.slot] = stretch.value
+    if form.asked in slots and isinstance(situation.asked, ListSlot):
+        # The slot reads the whole text, so that an item which is not recognised is not silently left out.
+        slots[form.asked] = trimmed(rest)
+    may_replace = is_correcting(text) or situation.expects_yes_or_no
+    slots = {
+        name: slots[name] for name in slots if name == form.asked or name not in form.filled or may_replace
+    }
+    slots = {**_leading_yes_or_no(situation), **_added_to_lists(slots, situation)}
+    return _set(slots, sure=False) if slots else None
+
+
+def attempted_answer(situation: Situation) -> Understood | None:
+    """An answer that may not fit. It is passed on as typed, so that the slot can say what is wrong."""
+    form, slot = situation.form, situation.asked
+    if (
+        form.asked is None
+        or slot is None
+        or form.asked in free_text_slots(form)
+        or is_question(situation.text)
+    ):
+        return None
+    rest = words.AROUND.removed_from(situation.words)
+    is_token = re.fullmatch(r"[a-z-]{0,4} ?\d[a-z\d-]*(?: \d+)*", rest) is not None
+    has_options = bool(slot.offered(form.contexts[form.asked]))
+    if is_token or has_options or len(re.findall(r"[a-z']+|\w{1,2}", rest)) <= _SHORT:
+        return _set({form.asked: trimmed(situation.text)}, sure=is_token)
+    return None

@@ -1,0 +1,119 @@
+"""The rules, in the order in which they are tried. The first that understands a message has the last word."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from functools import lru_cache
+from typing import TypeAlias
+
+from ....language.words import commands
+from ...conversation.state import DialogueState
+from ...conversation.turn_plan import Confirm, SetSlots, TaskTurnPlan, TurnPlan
+from ...matching.matcher import Match
+from . import answers, controls, corrections, offers, opening, requests, topics
+from .catalog import Catalog
+from .clause_requests import RequestReader
+from .situation import Situation, Understood
+
+Rule: TypeAlias = Callable[[Situation], Understood | None]
+
+_BEFORE_THE_MATCHER: tuple[Rule, ...] = (
+    controls.consent,
+    controls.retry,
+    offers.typed_title,
+    controls.yes_or_no_slot,
+    answers.whole_value,
+    controls.cancel,
+    controls.handoff,
+    controls.wait,
+    controls.repeat,
+    controls.other_language,
+    controls.explain,
+    controls.resume,
+    corrections.removed_items,
+    corrections.wrong_value,
+    corrections.replaced_text,
+    answers.plain_values,
+    answers.pointed_choice,
+    answers.bare_answer,
+    offers.pointed_at,
+    controls.skip,
+    controls.small_talk,
+    controls.stray_yes_or_no,
+    corrections.malformed_identifier,
+    corrections.unusable_replacement,
+    requests.lone_identifier,
+)
+
+_AS_AN_ANSWER: tuple[Rule, ...] = (
+    controls.has_no_answer,
+    answers.free_text,
+    answers.values_among_words,
+    corrections.restated_text,
+    controls.wordy_no,
+    answers.attempted_answer,
+)
+
+
+def understand(situation: Situation) -> Understood | None:
+    """What a message means by its form alone."""
+    return _first(_BEFORE_THE_MATCHER, situation)
+
+
+def before_matching(situation: Situation, catalog: Catalog) -> Understood | None:
+    """What is clear without the matcher: a reply to the bot, or one of the bot's examples word for word."""
+    if _is_a_reply(situation):
+        return understand(situation)
+    guess = None if situation.state.finished else catalog.with_example(situation.words)
+    return None if guess is None else Understood(opening.plan_for_guess(situation, guess), by="examples")
+
+
+def after_matching(situation: Situation, catalog: Catalog, matches: Mapping[str, Match]) -> Understood | None:
+    """What any other message means, given the matcher's verdict on each of `texts_to_match`."""
+    if not _is_a_reply(situation) and (by_rule := understand(situation)):
+        return _unless_claimed(situation, by_rule, catalog, matches[situation.text])
+    asked_for = RequestReader(situation, catalog, matches).read()
+    match = matches[situation.text]
+    if found := requests.plan_for_requests(situation, asked_for):
+        return topics.unless_only_asking(found, situation, catalog, match)
+    found = requests.follow_up(situation) or as_an_answer(situation)
+    return found or topics.likely_topic(situation, catalog, match)
+
+
+def _is_a_reply(situation: Situation) -> bool:
+    return situation.running is not None or situation.state.clarification is not None
+
+
+def as_an_answer(situation: Situation) -> Understood | None:
+    """What it means, given that it is no request or question."""
+    return _first(_AS_AN_ANSWER, situation)
+
+
+def _unless_claimed(situation: Situation, by_rule: Understood, catalog: Catalog, match: Match) -> Understood:
+    """A bot with its own intent for greetings, or its own flow for reaching a person, gets such messages."""
+    guess = next(iter(catalog.ranked(match)), None)
+    if guess is None or any(isinstance(each, SetSlots) for each in by_rule.plan.commands):
+        return by_rule
+    # "Cancel" resembles the examples of cancel_order, but only a bot that lists the bare word claims it.
+    alike = _plans_by_form(catalog.entries[guess].examples)
+    is_claimed = (match.sure and not situation.flows) or by_rule.plan in alike
+    return Understood(guess.plan, by="examples") if is_claimed else by_rule
+
+
+@lru_cache(maxsize=1024)
+def _plans_by_form(texts: tuple[str, ...]) -> list[TurnPlan]:
+    """What the rules make of these texts when nothing is open."""
+    situations = (Situation(text, DialogueState(), {}, datetime.min) for text in texts)
+    return [understood.plan for understood in map(understand, situations) if understood]
+
+
+def without_doubtful_consent(plan: TurnPlan, situation: Situation) -> TurnPlan:
+    """Take a model's yes out of a plan where the customer was hedging, or saying ok to something else."""
+    kept = tuple(each for each in plan.commands if not (isinstance(each, Confirm) and each.answer))
+    is_doubtful = commands.HEDGE.search(situation.words) or controls.only_acknowledges(situation)
+    if kept == plan.commands or not is_doubtful:
+        return plan
+    return plan.model_copy(update={"task": TaskTurnPlan(commands=kept) if kept else None})
+
+
+def _first(rules: Iterable[Rule], situation: Situation) -> Understood | None:
+    return next((understood for rule in rules if (understood := rule(situation))), None)

@@ -1,0 +1,1 @@
+"""The reply while it is being written."""

@@ -1,0 +1,1 @@
+"""One turn, as a pure machine."""

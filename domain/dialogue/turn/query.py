@@ -1,0 +1,59 @@
+"""Which words a knowledge answer responds to. They are not always those of the latest message."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...language.phrases import plain_words
+from ...language.search import SearchIndex
+from ..bot.definition import KnowledgeIntent
+from ..conversation.buttons import from_payload
+from ..conversation.turn_plan import TurnPlan
+from ..matching.doubts import clauses
+from ..planning.rules.catalog import is_only_about
+from ..replies.draft import Draft
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    wordings: tuple[str, ...] = ()
+    """The messages that may hold the question, the likeliest first."""
+    picked: bool = False
+    """The topic was picked from a list, so anything about it is an answer."""
+    mixed: bool = False
+    """The message was about other things too."""
+
+    @property
+    def text(self) -> str:
+        return self.wordings[0] if self.wordings else ""
+
+    def is_general(self, intent: KnowledgeIntent) -> bool:
+        """Whether it has no word beyond the topic's own, so that an overview answers it."""
+        return is_only_about(plain_words(self.text), intent, by_examples=True)
+
+    def questions(self, intent: KnowledgeIntent) -> list[str]:
+        """What to search for, in order. First, of a mixed message, the part most like the examples."""
+        parts = list(clauses(self.text)) if self.mixed else []
+        if len(parts) < 2:
+            return list(self.wordings)
+        examples = SearchIndex(intent.examples)
+        return [
+            max(parts, key=lambda part: sum(hit.score for hit in examples.rank(part)[:1])),
+            *self.wordings,
+        ]
+
+
+def query_of(draft: Draft, plan: TurnPlan, parts: Sequence[TurnPlan], *, resumed: bool) -> Query:
+    """`resumed` says that the plan took up what a clarification kept."""
+    state, clarification = draft.state, draft.state.clarification
+    picked = False
+    if state.unanswered and not draft.heard:
+        texts = [state.unanswered.text]
+    elif clarification and resumed:
+        texts = [clarification.text]
+    elif clarification and plan in clarification.options:
+        titles = {button.title for button in state.buttons}
+        texts, picked = ["" if draft.heard in titles else draft.heard, clarification.text], True
+    else:
+        texts = [draft.heard]
+    wordings = tuple(text for text in texts if text and from_payload(text) is None)
+    return Query(wordings, picked or not wordings, mixed=len(parts) > 1 or len(plan.intents) > 1)

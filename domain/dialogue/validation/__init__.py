@@ -1,0 +1,1 @@
+"""Whether a plan can be carried out."""

@@ -1,0 +1,1 @@
+"""From a call as it was written to a `ToolCall`."""

@@ -1,0 +1,199 @@
+"""From a call as the model wrote it to a call that is safe to run, or a refusal."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from string import ascii_letters, digits
+
+from ...errors import SetupError
+from ...jsonvalue import Json, JsonObject
+from ...tools import ToolCall, ToolSpec
+from ..schema.check import Schema
+from ..syntax.literals import LiteralReader, read_keywords, read_whole
+from ..syntax.source import ParseFailure, Source
+from ..values.json import RawText, excerpt, is_array, is_object, loose_spelling, nearest, show
+from ..values.policy import RepairPolicy, in_order
+from ..values.reading import Problem
+
+ARGUMENT_KEYS = ("arguments", "parameters", "action_input", "params", "args", "input", "tool_input", "kwargs")
+"""What models call the arguments of a call."""
+
+# A namespace that the prompt format put before the name, and a method or header that stuck to its end.
+_AROUND_NAME = re.compile(r"\A(?:functions?|tools?|default_api)[.:]|(?:\.call|<\|.*)\Z", re.S)
+_FENCED = re.compile(r"```\w*+\s*+(\{.*)```", re.S)
+_KEYWORD = re.compile(r"""(\w++) ?= ?["'\d]""")
+_ESCAPED = re.compile(r"\\(?=[_*])")
+_LONGEST_NAME = 512
+_NAMES_SHOWN = 30
+_ENCODINGS = 3
+
+
+@dataclass(slots=True)
+class WrittenCall:
+    """A call that has been read but not checked. A string in `arguments` is text that is still to be read."""
+
+    name: str
+    arguments: Json
+    repairs: set[str] = field(default_factory=set[str])
+    raw: str = ""
+    id: str | None = None
+    provider_data: Json = None
+
+
+class CallChecker:
+    """The declared tools, each with its schema made ready once."""
+
+    def __init__(self, specs: Iterable[ToolSpec], policy: RepairPolicy) -> None:
+        self._policy = policy
+        self._schemas: dict[str, Schema] = {}
+        self._by_spelling: dict[str, list[str]] = {}
+        for spec in specs:
+            if spec.name in self._schemas:
+                raise SetupError(f"Two tools are named {spec.name!r}. Rename one with tool(name=...).")
+            self._schemas[spec.name] = Schema(spec.parameters, f"the tool {spec.name!r}")
+            self._by_spelling.setdefault(loose_spelling(spec.name), []).append(spec.name)
+        self.names = tuple(self._schemas)
+
+    def find(self, written: str | None) -> str | None:
+        """The one tool that a name, as the model wrote it, can mean."""
+        if written is None or written in self._schemas:
+            return written
+        if len(written) > _LONGEST_NAME:
+            return None
+        written = written.strip().replace("\\_", "_")
+        for name in (written, _AROUND_NAME.sub("", written)):
+            matches = [name] if name in self._schemas else self._by_spelling.get(loose_spelling(name), ())
+            if matches:
+                return matches[0] if len(matches) == 1 else None
+        return None
+
+    def parameters(self, written: str | None) -> Collection[str]:
+        name = self.find(written)
+        return () if name is None else self._schemas[name].properties.keys()
+
+    def check(self, call: WrittenCall, call_id: str) -> ToolCall | Problem:
+        name = self.find(call.name)
+        if name is None:
+            return self._unknown(call.name, call.raw, call_id)
+        schema, repairs = self._schemas[name], call.repairs
+        try:
+            arguments = _unwrapped(_as_object(call.arguments, schema, repairs), schema, repairs)
+            if name != call.name:
+                repairs.add("tool_name")
+            if "\\_" in call.name or any("\\_" in key and key not in schema.properties for key in arguments):
+                arguments = _without_markdown(arguments)
+                repairs.add("markdown_escape")
+            from_tags = RawText in map(type, arguments.values())
+            arguments = schema.conform(arguments, repairs, from_tags=from_tags)
+        except ParseFailure as error:
+            return Problem(error.code, error.message, call.raw, name, call_id)
+        if repairs and (objection := self._policy.objection(repairs)):
+            return Problem("syntax", objection, call.raw, name, call_id)
+        return ToolCall(call_id, name, arguments, in_order(repairs), call.provider_data)
+
+    def refuse(self, error: ParseFailure, raw: str, call_id: str | None) -> Problem:
+        """The refusal of a call that could not be read. A wrong name matters more than its arguments."""
+        name = self.find(error.name)
+        if error.name is not None and name is None and error.code != "truncated":
+            return self._unknown(error.name, raw, call_id)
+        return Problem(error.code, error.message, raw, name, call_id)
+
+    def _unknown(self, written: str, raw: str, call_id: str | None) -> Problem:
+        message = f"There is no tool named {show(written)}."
+        if closest := nearest(written, self.names, cutoff=0):
+            others = ", ".join(self.names[:_NAMES_SHOWN]) + (", …" if len(self.names) > _NAMES_SHOWN else "")
+            message += f' The nearest is "{closest}". The tools are: {others}.'
+        return Problem("unknown_tool", message, raw, excerpt(written, _LONGEST_NAME), call_id)
+
+
+def _as_object(arguments: Json, schema: Schema, repairs: set[str]) -> JsonObject:
+    for _ in range(_ENCODINGS):
+        if not isinstance(arguments, str):
+            break
+        arguments = _read_text(arguments, schema, repairs)
+    if is_object(arguments):
+        return arguments
+    if arguments is None or arguments == []:
+        repairs.add("empty_arguments")
+        return {}
+    code = "positional_arguments" if is_array(arguments) else "invalid_argument"
+    raise ParseFailure(code, _object_wanted(arguments, schema))
+
+
+def _read_text(text: str, schema: Schema, repairs: set[str]) -> Json:
+    """Arguments that came as text: JSON, JSON inside a JSON string, nothing, or a bare string."""
+    body = text.strip()
+    if body.startswith("```") and (fenced := _FENCED.fullmatch(body)):
+        body = fenced[1]
+    if body in ("", "null", "None", "[]", '""') or (
+        not schema.properties and body.lower() in ("none", "n/a")
+    ):
+        return None
+    if body.startswith(("{", "｛", '"{', "'{", "/*", "//")):
+        value = read_whole(body, repairs)
+        if isinstance(value, str):
+            repairs.add("double_encoded")
+        return value
+    if (keyword := _KEYWORD.match(body)) and keyword[1] in schema.properties:
+        return _read_keywords(body, repairs)
+    key = schema.only_string
+    if key is None or re.match(rf"""[("']?{re.escape(key)}["']?\s*[:=]|\[\s*["'{{]""", body):
+        raise ParseFailure("invalid_argument", _object_wanted(text, schema))
+    repairs.add("bare_string")
+    return {key: text}
+
+
+def _read_keywords(text: str, repairs: set[str]) -> JsonObject:
+    reader = LiteralReader(Source(f"({text}\n)"), 0, "python")
+    arguments = read_keywords(reader)
+    if reader.peek():
+        raise reader.fail("syntax", "nothing after the arguments")
+    repairs.update(reader.repairs, ["python_literals"])
+    return arguments
+
+
+def _unwrapped(arguments: JsonObject, schema: Schema, repairs: set[str]) -> JsonObject:
+    if len(arguments) == 1:
+        [(key, inner)] = arguments.items()
+        if key in ARGUMENT_KEYS and is_object(inner) and schema.properties and key not in schema.properties:
+            repairs.add("wrapped_arguments")
+            arguments = inner
+    if is_schema(arguments) and schema.properties and "properties" not in schema.properties:
+        raise ParseFailure(
+            "invalid_argument", "The arguments repeat the tool's schema. Give a value for each one."
+        )
+    return arguments
+
+
+def is_schema(value: Json) -> bool:
+    return is_object(value) and is_object(value.get("properties")) and value.get("type") in ("object", "dict")
+
+
+def _object_wanted(given: Json, schema: Schema) -> str:
+    keys = ", ".join(schema.properties) or "none"
+    return f"The arguments must be a JSON object (its keys: {keys}), but are {show(given)}."
+
+
+def _without_markdown(value: Json) -> Json:
+    """A model that escapes the underscores in names does so in values too, and their asterisks."""
+    if is_object(value):
+        members = {_without_markdown(key): _without_markdown(item) for key, item in value.items()}
+        if len(members) < len(value):
+            raise ParseFailure(
+                "duplicate_key", "A key is given twice, with and without a backslash. Give it once."
+            )
+        return members
+    if is_array(value):
+        return [_without_markdown(item) for item in value]
+    return type(value)(_ESCAPED.sub("", value)) if isinstance(value, str) else value
+
+
+_ALPHABET = digits + ascii_letters
+_BYTE_TO_CHARACTER = bytes(ord(_ALPHABET[byte % len(_ALPHABET)]) for byte in range(256))
+
+
+def make_call_id(*parts: object) -> str:
+    """The same parts always give the same id, so a replay sees what the first run saw."""
+    key = "\0".join(map(str, parts)).encode("utf-8", "surrogatepass")
+    return blake2b(key, digest_size=9).digest().translate(_BYTE_TO_CHARACTER).decode()

@@ -1,0 +1,58 @@
+"""The built-in dialects. A new one is a declaration and a line here."""
+
+from dataclasses import replace
+from types import MappingProxyType
+
+from ...errors import SetupError
+from . import deepseek, gemma, glm, granite, harmony, kimi, llama, minimax, mistral, phi, qwen, react
+from .dialect import Dialect
+from .loose import LOOSE
+
+DIALECTS = MappingProxyType(
+    {
+        dialect.id: dialect
+        for dialect in (
+            qwen.HERMES,
+            qwen.QWEN3_CODER,
+            glm.CHATGLM3,
+            glm.GLM4,
+            glm.GLM45,
+            llama.LLAMA3,
+            llama.PYTHONIC,
+            mistral.MISTRAL,
+            deepseek.DEEPSEEK_V3,
+            deepseek.DEEPSEEK_V31,
+            deepseek.DEEPSEEK_V32,
+            kimi.KIMI_K2,
+            harmony.HARMONY,
+            minimax.MINIMAX,
+            phi.PHI4,
+            granite.GRANITE,
+            gemma.GEMMA,
+            react.REACT,
+            react.STRUCTURED_CHAT,
+        )
+    }
+)
+
+AUTO = replace(
+    qwen.HERMES,
+    id="auto",
+    markers=[rule for dialect in DIALECTS.values() for rule in dialect.markers],
+    stop=(),
+)
+"""Every dialect's markers, with none preferred. It shows tools and calls as Hermes does."""
+
+_BY_ID = {
+    **DIALECTS,
+    "auto": AUTO,
+    "loose": replace(LOOSE, lookalikes=[*LOOSE.lookalikes, *AUTO.markers], stop=()),
+}
+
+
+def find_dialect(dialect: str | Dialect) -> Dialect:
+    if isinstance(dialect, Dialect):
+        return dialect
+    if dialect not in _BY_ID:
+        raise SetupError(f"No dialect has the id {dialect!r}. The dialects are: {', '.join(_BY_ID)}.")
+    return _BY_ID[dialect]

@@ -1,0 +1,66 @@
+"""Zhipu's models: ChatGLM3, GLM-4, and GLM-4.5 and later."""
+
+from ..grammars.json import JSON
+from ..grammars.python import PYTHON
+from ..grammars.tags import Tags
+from .dialect import Dialect, Form, Section
+
+_STOP = ("<|observation|>", "<|user|>")
+_FENCE = r"[ \t]*\r?\n\s*```(?:python|py)?[ \t]*\r?\n?"
+_TOOL_CALL = r"\s*(?=tool_call ?[(（])"
+
+CHATGLM3 = Dialect(
+    "chatglm3",
+    [
+        Form("{tool}" + _FENCE + _TOOL_CALL, PYTHON, "```"),
+        Form("{tool}" + _FENCE, PYTHON, "```", place="start"),
+        Form(r"{tool}[ \t]*\r?\n" + _TOOL_CALL, PYTHON, place="start"),
+    ],
+    lookalikes=[
+        Form("{name}" + _FENCE + _TOOL_CALL, PYTHON, "```", place="start"),
+        Form("(?P<name>interpreter)" + _FENCE, PYTHON, "```", place="start"),
+    ],
+    call="$name\n```python\ntool_call($arguments)\n```",
+    calls="$text<|assistant|>$calls",
+    calls_alone="$calls",
+    separator="<|assistant|>",
+    tools="Answer as well as you can. You have these tools ($names):\n$list",
+    result="<|observation|>\n$result",
+    stop=_STOP,
+)
+
+_JSON_LINE = r"[ \t]*\r?\n\s*(?=(?:```(?:json)?\s*)?[{｛]|\x22\{)"
+
+GLM4 = Dialect(
+    "glm4",
+    [Form("{tool}" + _JSON_LINE, JSON, place="start")],
+    lookalikes=[
+        # Nothing marks a call, so a word that is no declared tool must at least look like one.
+        Form(r"(?P<name>[A-Za-z0-9.-]{1,64}_[A-Za-z0-9_.-]{1,64})" + _JSON_LINE, JSON, place="start"),
+        Form("{name}" + _JSON_LINE, JSON, place="start", marked=False),
+        Form(r"{tool}\n(?=\s*(?:\Z|<\|))", JSON, place="start"),
+    ],
+    call="$name\n$arguments",
+    calls="$text<|assistant|>$calls",
+    calls_alone="$calls",
+    separator="<|assistant|>",
+    tools="# 可用工具\n\n$lines",
+    result="<|observation|>\n$result",
+    stop=(*_STOP, "<|endoftext|>"),
+)
+
+_ARGUMENTS = Tags(
+    key=r"<arg_key>(?P<key>[^<>]{1,200})</arg_key>\s*<arg_value>",
+    value_end="</arg_value>",
+    template="<arg_key>$key</arg_key>\n<arg_value>$value</arg_value>\n",
+)
+
+GLM45 = Dialect(
+    "glm45",
+    [
+        Form(r"<tool_call>(?:\s*\n\s*| (?=\S+\s*<(?:arg|/tool_call>)))?{name}", _ARGUMENTS, "</tool_call>"),
+        Section("<tool_call>", "</tool_call>"),
+    ],
+    call="<tool_call>$name\n$arguments</tool_call>",
+    stop=(*_STOP, "<|endoftext|>"),
+)

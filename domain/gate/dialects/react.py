@@ -1,0 +1,86 @@
+"""The two formats that a prompt teaches to any chat model: ReAct, and LangChain's structured chat."""
+
+from ..grammars.json import JSON, JSON_OR_TEXT
+from ..grammars.python import PYTHON
+from .dialect import Answer, Dialect, End, Form, Reasoning
+
+
+def _label(words: str) -> str:
+    """A label such as `Action:`, which models also number, set in bold and end with a full-width colon."""
+    return rf"{words}(?: ?\d{{1,3}})?\*{{0,2}} ?[:：]\*{{0,2}}"
+
+
+_ACTION, _FINAL = _label("Action"), _label("Final Answer")
+_INPUT = r"\*{0,2}" + _label(r"Action(?: \d{1,3})?[ _][Ii]nput")
+_NEXT_LABEL = (
+    rf"(?=\s?\*{{0,2}}(?:{_label('Observation')}|{_FINAL})|\n\*{{0,2}}(?:{_label('Thought')}|{_ACTION})|<\|)"
+)
+# Action: `weather`
+_ANY_TOOL = _ACTION + r"""\s*(?!None\b|N/A)[`"'\[*]{0,2}{name}(?:\(\))?[`"'\]*]{0,2}"""
+_KNOWN_TOOL = _ANY_TOOL.replace("{name}", "{tool}")
+# Action: Look It Up
+_IN_WORDS = _ACTION + r"\s*(?!None\b|N/A|Final Answer)(?P<name>[^\s{`][^\n{`]{0,80})\n"
+# ```json [{  The brace is doubled by a model that copies it from a prompt template.
+_BLOB = r"\s*(?:```\w{0,20}\s*)?(?:\[\s*)?\{\{?\s*"
+_ACTION_KEY = r"""["'“]?action(?:_input)?["'”]?\s*[:：]"""
+# ```json {"action":
+_FENCED_ACTION = rf"(?=```\w{{0,20}}\s*(?:\[\s*)?\{{\s*{_ACTION_KEY})"
+_THEN_INPUT = r'\s*"[^"\n]{1,128}",\s*"action_input"'
+
+_LABELS = (
+    Reasoning(
+        r"\*{0,2}" + _label("Thought"),
+        rf"(?=\*{{0,2}}(?:{_ACTION}|{_FINAL})|```(?:json)?\s*[\[{{]|\n[\[{{<])",
+        place="start",
+        is_label=True,
+    ),
+    Answer(r"\*{0,2}" + _FINAL, place="start"),
+    Answer(rf"{_ACTION}\s*Final Answer\s*{_INPUT}", after_reasoning=True),
+)
+_OWN_LABELS = (Answer(_FINAL, after_reasoning=True), End(_label("Observation"), after_call=True))
+_STOP = ("\nObservation:",)
+_FINISH = "\n\nWhen you know the answer, write it after `Final Answer:`."
+
+REACT = Dialect(
+    "react",
+    [
+        Form(_ANY_TOOL + rf"[\s,]*{_INPUT}", JSON_OR_TEXT, _NEXT_LABEL, last=True),
+        Form(_KNOWN_TOOL + rf"[\s,]*{_INPUT}", JSON_OR_TEXT, _NEXT_LABEL, last=True),
+        Form(_KNOWN_TOOL + r"(?=\s*(?:\Z|\{|```|Observation))", JSON, "(?=Observation)", last=True),
+        Form(_ACTION + r"\s*{tool}(?=\()", PYTHON, last=True),
+        *_LABELS,
+    ],
+    lookalikes=[
+        Form(rf"{_IN_WORDS}\s*{_INPUT}", JSON_OR_TEXT, _NEXT_LABEL, last=True),
+        Form(_ACTION + r"\s*(?P<name>\w{1,64}_\w{0,64})", JSON, "(?=Observation)", place="line", last=True),
+        *_OWN_LABELS,
+    ],
+    call="Action: $name\nAction Input: $arguments",
+    separator=None,
+    tools="You have these tools ($names):\n$lines" + _FINISH,
+    result="Observation: $result",
+    stop=_STOP,
+)
+
+STRUCTURED_CHAT = Dialect(
+    "structured_chat",
+    [
+        Form(f"{_ACTION}(?={_BLOB}{_ACTION_KEY})", JSON, last=True),
+        Form(f"{_ACTION}(?={_BLOB})", JSON, marked=False, last=True),
+        Form(_FENCED_ACTION, JSON, place="start", marked=False, last=True),
+        *_LABELS,
+    ],
+    lookalikes=[
+        Form(_FENCED_ACTION.removesuffix(")") + _THEN_INPUT + ")", JSON, last=True),
+        Form(_FENCED_ACTION, JSON, marked=False, last=True),
+        Form(rf"(?=\{{\s*{_ACTION_KEY})", JSON, place="line", marked=False, last=True),
+        Form(rf"(?=\[\s*\{{\s*{_ACTION_KEY})", JSON, place="line", marked=False, last=True),
+        *_OWN_LABELS,
+    ],
+    call='{"action": "$name", "action_input": $arguments}',
+    calls="$text\nAction:\n```json\n$calls\n```",
+    separator=None,
+    tools='You have these tools ($names):\n$lines\n\nTo reply to the user, use the action "Final Answer".',
+    result="Observation: $result",
+    stop=_STOP,
+)

@@ -1,0 +1,195 @@
+"""Call objects: JSON such as `{"name": ..., "arguments": ...}` that names the tool it calls."""
+
+import re
+
+from ...jsonvalue import Json, JsonObject
+from ..calls.checker import ARGUMENT_KEYS, WrittenCall, is_schema
+from ..schema.walk import listed
+from ..syntax.literals import LiteralReader, skip_space
+from ..syntax.markers import marker
+from ..syntax.source import ParseFailure
+from ..values.json import canonical, is_array, is_object, show
+from .site import NAME, CallSite
+
+_NAME_KEYS = (
+    *("name", "action", "tool", "tool_name", "function", "function_name"),
+    *("func", "func_name", "recipient_name", "api_name", "function_call", "method"),
+)
+_WRAPPER_KEYS = (
+    "function",
+    "function_call",
+    "tool_call",
+    "tool_calls",
+    "tool_uses",
+    "function_calls",
+    "calls",
+)
+_SCHEMA_WORDS = ("type", "description", "title", "enum", "anyOf", "oneOf", "allOf", "$ref")
+_BOOKKEEPING = frozenset({"id", "type", "index"})
+_NAMED = re.compile(rf"""\b(?:{"|".join(_NAME_KEYS)})["'”]?\s*+[:：]\s*+["'“]({NAME})""")
+_FIRST_KEY = re.compile(rf"""[\[{{\s]++["']({NAME})["']""")
+_NEXT_OBJECT = marker(r",\s*\{")
+_CALL_ID = re.compile(r"[A-Za-z0-9]{9}")
+
+
+class CallObjectReader(LiteralReader):
+    """Lets a call object, or a list of them, go without its last bracket once the arguments are complete."""
+
+    def ends_unclosed(self, depth: int, members: JsonObject | None) -> bool:
+        following = self.peek()
+        if members is None:
+            may_end = depth == 0 and (
+                following in ("<", "`") or (not following and self.source.ending == "stop")
+            )
+        elif depth > 1 or not _ends_with_arguments(members):
+            return False
+        elif following == ",":
+            may_end = _NEXT_OBJECT.match(self.source, self.at) is not None
+        else:
+            may_end = following in ("<", "`", "]") or (
+                not following and self.source.ending in ("stop", "unknown")
+            )
+        if may_end:
+            self.repairs.add("outer_brace")
+        return may_end
+
+
+def _ends_with_arguments(members: JsonObject) -> bool:
+    last = next(reversed(members))
+    return last in ARGUMENT_KEYS and is_object(members[last]) and _name_key(members) is not None
+
+
+def name_in(text: str, site: CallSite) -> str | None:
+    """The tool that a damaged call object names, as far as can be seen."""
+    if named := _NAMED.search(text):
+        return named[1]
+    first = _FIRST_KEY.match(text, skip_space(text, 0))
+    return site.tools.find(first[1]) if first and site.loose else None
+
+
+def calls_in(value: Json, site: CallSite) -> list[WrittenCall] | None:
+    """The calls that a value spells, or None if it is other data."""
+    if is_object(value):
+        return _from_object(value, site)
+    if not is_array(value):
+        return None
+    if site.loose and value and isinstance(value[0], str):
+        return _from_pairs(value[::2], value[1::2], site)
+    calls: list[WrittenCall] = []
+    for item in value:
+        found = calls_in(item, site)
+        if found is None:
+            if any(site.tools.find(call.name) for call in calls):
+                raise _refusal(calls[0].name, f"The list holds {show(item)}, which is not a call.")
+            return None
+        calls += found
+    return calls
+
+
+def _from_pairs(names: list[Json], arguments: list[Json], site: CallSite) -> list[WrittenCall] | None:
+    """Each tool's name beside its arguments, or beside a list with the arguments of several calls."""
+    if len(names) != len(arguments):
+        return None
+    calls: list[WrittenCall] = []
+    for name, given in zip(names, arguments, strict=True):
+        each = listed(given)
+        is_tool = isinstance(name, str) and site.tools.find(name)
+        if not (is_tool and each and all(is_object(one) and not _is_definition(one) for one in each)):
+            return None
+        calls += [WrittenCall(name, one) for one in each]
+    return calls
+
+
+def _from_object(members: JsonObject, site: CallSite) -> list[WrittenCall] | None:
+    key = _name_key(members)
+    if key is not None:
+        call = _named(members, key, site)
+        return [call] if call else None
+    for wrapper in _WRAPPER_KEYS if site.marked or site.loose else _WRAPPER_KEYS[:1]:
+        if wrapper in members:
+            inner = members[wrapper]
+            beside = {key: members[key] for key in ARGUMENT_KEYS if key in members}
+            return calls_in(beside | inner if is_object(inner) else inner, site)
+    if not site.loose or not members:
+        return None
+    if calls := _from_pairs(list(members), list(members.values()), site):
+        return calls
+    return calls_in(next(iter(members.values())), site) if len(members) == 1 else None
+
+
+def _name_key(members: JsonObject) -> str | None:
+    return next((key for key in _NAME_KEYS if isinstance(members.get(key), str)), None)
+
+
+def _is_definition(members: JsonObject) -> bool:
+    return is_schema(members.get("parameters")) and "description" in members
+
+
+def _named(members: JsonObject, name_key: str, site: CallSite) -> WrittenCall | None:
+    values = _filled_in(members.get("parameters")) if site.loose else None
+    if values and "properties" not in site.tools.parameters(members[name_key]):
+        members = members | {"parameters": values}
+    if _is_definition(members) and not site.marked:
+        return None
+    if site.loose:  # In {"function": "add_user", "name": "Ada"}, the name is an argument.
+        known = (
+            key for key in _NAME_KEYS if isinstance(name := members.get(key), str) and site.tools.find(name)
+        )
+        name_key = next(known, name_key)
+    name, parameters = members[name_key], site.tools.parameters(members[name_key])
+    given = [members[key] for key in ARGUMENT_KEYS if key in members]
+    others = {key: members[key] for key in members if key != name_key and key not in ARGUMENT_KEYS}
+    if not given:
+        return _without_arguments(name, others, site)
+    if any(canonical(other) != canonical(given[0]) for other in given[1:]):
+        raise _refusal(name, "The arguments are given twice, with different values. Give them once.")
+    for key in others:
+        if key in parameters and key not in _BOOKKEEPING and key != "description":
+            raise _refusal(name, f"{show(key)} stands outside the arguments. Move it inside them.")
+    return WrittenCall(name, _joined(given[0]) if site.loose else given[0], id=_call_id(members))
+
+
+def _filled_in(schema: Json) -> JsonObject | None:
+    """The arguments of a model that copied the tool's schema, and put a value in place of each property."""
+    if not is_schema(schema):
+        return None
+    values: JsonObject = {}
+    for key, given in schema["properties"].items():
+        is_described = is_object(given) and not given.keys().isdisjoint(_SCHEMA_WORDS)
+        if given == {} or (is_described and "value" not in given):
+            return None
+        values[key] = given["value"] if is_described else given
+    return values
+
+
+def _joined(arguments: Json) -> Json:
+    """Chat models also list the arguments, as `{"name": ..., "value": ...}` or as an object each."""
+    if not is_array(arguments) or not all(map(is_object, arguments)):
+        return arguments
+    if all(isinstance(item.get("name"), str) and "value" in item for item in arguments):
+        pairs = [(item["name"], item["value"]) for item in arguments]
+    else:
+        pairs = [pair for item in arguments for pair in item.items()]
+    return dict(pairs) if len(dict(pairs)) == len(pairs) else arguments
+
+
+def _without_arguments(name: str, others: JsonObject, site: CallSite) -> WrittenCall | None:
+    is_tool, parameters = site.tools.find(name) is not None, site.tools.parameters(name)
+    if others.keys() <= _BOOKKEEPING and others.keys().isdisjoint(parameters):
+        return WrittenCall(name, None, id=_call_id(others)) if is_tool or site.marked else None
+    if site.loose and is_tool and all(key in parameters for key in others):
+        return WrittenCall(name, others)
+    if site.marked or (is_tool and not others.keys().isdisjoint(parameters)):
+        raise _refusal(name, 'The call has no "arguments" object. Put the arguments inside one.')
+    return None
+
+
+def _call_id(members: JsonObject) -> str | None:
+    found = members.get("id")
+    return found if isinstance(found, str) and _CALL_ID.fullmatch(found) else None
+
+
+def _refusal(name: str, message: str) -> ParseFailure:
+    error = ParseFailure("syntax", message)
+    error.name = name
+    return error

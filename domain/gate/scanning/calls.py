@@ -1,0 +1,138 @@
+"""Decide whether what a form has read is a call, a refusal, or just text that looks like one."""
+
+import re
+
+from ...jsonvalue import dump_json
+from ...tools import ToolCall
+from ..calls.checker import WrittenCall
+from ..dialects.dialect import Form
+from ..grammars.site import CallSite
+from ..syntax.markers import marker
+from ..syntax.source import ParseFailure, Source
+from ..values.json import canonical, is_object, show
+from ..values.reading import FINAL_ANSWER
+from .forms import Attempt, NotThisForm, OnlyShown, attempt, end_of_damage
+from .lexicon import Entry
+from .output import Output
+from .prose import introduces_example, is_in_sentence, is_led_up_to, is_taken_back, placeholder_in
+
+_SHORT = 60
+_NOTHING_MORE = marker(r"\s*\Z")
+_REPLY = re.compile(FINAL_ANSWER.replace(" ", "[ _]?"), re.I)
+
+
+class CallFinder:
+    """Reads forms into the output. It writes nothing until it needs no more of the stream."""
+
+    def __init__(self, output: Output, loose: bool) -> None:
+        self._out, self._tools, self._loose = output, output.tools, loose
+        self._seen: set[str] = set()
+        self._has_block = False
+
+    def forget(self) -> None:
+        self._seen.clear()
+        self._has_block = False
+
+    def read(
+        self, source: Source, entry: Entry, form: Form, opened: re.Match[str], at_start: bool
+    ) -> Attempt | NotThisForm | OnlyShown:
+        """An `Attempt` has been written to the output."""
+        closes = marker(form.closes) if form.closes else None
+        name = opened.groupdict().get("name")
+        site = CallSite(
+            source, opened.end(), self._tools, entry.marker, closes, name, form.marked, self._loose
+        )
+        result = attempt(form, opened, site)
+        if isinstance(result, NotThisForm):
+            return result
+        may_be_unknown = (
+            name is None
+            and not entry.is_foreign
+            and (self._stands_alone(opened, at_start) or (at_start and self._is_whole_reply(result, source)))
+        )
+        is_call = form.marked or self._is_call(result, source, may_be_unknown)
+        if result.error and (is_call or self._tools.find(result.error.name)):
+            result.end = end_of_damage(form, opened, site, result.error)
+        elif result.error and self._loose and result.end - opened.start() < _SHORT:
+            result.end = opened.start()  # A stray bracket may stand before a real call.
+        if not is_call:
+            return NotThisForm(result.end)
+        if not self._is_meant(form, result, source):
+            return OnlyShown(result.end)
+        self._record(result, entry, form, source.text[opened.start() : result.end])
+        return result
+
+    def _stands_alone(self, opened: re.Match[str], at_start: bool) -> bool:
+        """Whether a list or object opens the reply or, for a chat model, a line of it."""
+        is_placed = at_start or (self._loose and not is_in_sentence(self._out.prose))
+        return is_placed and opened.string.startswith(("[", "{", "`"), opened.end())
+
+    def _is_whole_reply(self, result: Attempt, source: Source) -> bool:
+        has_arguments = any(call.arguments for call in result.calls)
+        return self._loose and has_arguments and _NOTHING_MORE.match(source, result.end) is not None
+
+    def _is_call(self, result: Attempt, source: Source, may_be_unknown: bool) -> bool:
+        """For a form that ordinary text can take too."""
+        names = result.names
+        if any(self._tools.find(name) or self._is_reply(name) for name in names):
+            return True
+        if result.error:
+            return (
+                may_be_unknown and result.error.code == "truncated" and (source.ending == "cut" or any(names))
+            )
+        return may_be_unknown and any(is_object(call.arguments) for call in result.calls)
+
+    def _is_meant(self, form: Form, result: Attempt, source: Source) -> bool:
+        prose = self._out.prose
+        if not self._loose or (form.marked and "`" not in prose[-40:]):
+            return not introduces_example(prose)
+        is_damaged = result.error is not None and result.error.code != "truncated"
+        in_sentence = is_in_sentence(prose)
+        if in_sentence and (self._has_block or is_damaged):
+            return False
+        if is_damaged and prose.endswith("`"):  # A signature, in a list that explains the tools.
+            return False
+        unused = set(self._tools.names) - {self._tools.find(name) for name in result.names}
+        if not is_led_up_to(prose, unused, follows_call=self._follows_call(unused)):
+            return False
+        return not is_taken_back(source, result.end, unused, in_sentence=in_sentence)
+
+    def _follows_call(self, unused: set[str]) -> bool:
+        """A refused call does not count if this one, to the same tool, may be its correction."""
+        last = self._out.outcomes[-1] if self._out.outcomes else None
+        return last is not None and (isinstance(last, ToolCall) or last.name in unused)
+
+    def _is_reply(self, name: str | None) -> bool:
+        return name is not None and _REPLY.fullmatch(name) is not None and not self._tools.find(name)
+
+    def _record(self, result: Attempt, entry: Entry, form: Form, raw: str) -> None:
+        calls = result.calls
+        if self._loose:
+            self._has_block = self._has_block or (not result.error and not is_in_sentence(self._out.prose))
+            keys = [canonical([self._tools.find(call.name), call.arguments]) for call in calls]
+            # An explanation repeats a call; only a list or a marker can ask for the same one twice.
+            calls = [
+                call for call, key in zip(calls, keys, strict=True) if form.marked or key not in self._seen
+            ]
+            self._seen.update(keys)
+            self._out.prose = ""  # The words so far were about this call, even if it is a repetition.
+        has_calls = any(not self._is_reply(call.name) for call in calls)
+        for call in calls:
+            if self._loose and not form.marked and (key := placeholder_in(call.arguments)):
+                error = ParseFailure("not_literal", f"{show(key)} holds a placeholder. Give its real value.")
+                error.name = call.name
+                self._out.refuse(error, call.raw or raw)
+            elif not self._is_reply(call.name):
+                call.repairs.update(("dialect_drift",) if entry.is_foreign else ())
+                call.raw = call.raw or raw
+                self._out.call(call)
+            elif not has_calls:
+                self._reply(call)
+        if result.error:
+            result.error.name = None if self._is_reply(result.error.name) else result.error.name
+            self._out.refuse(result.error, raw)
+
+    def _reply(self, call: WrittenCall) -> None:
+        self._out.was_reasoning()
+        reply = call.arguments
+        self._out.say(reply if isinstance(reply, str) else "" if reply is None else dump_json(reply))

@@ -1,0 +1,132 @@
+"""What the scanner has found so far, as events for a stream and as a reading at the end."""
+
+from typing import NamedTuple, TypeAlias
+
+from ...messages import Delta
+from ...tools import ToolCall
+from ..calls.checker import CallChecker, WrittenCall, make_call_id
+from ..syntax.source import ParseFailure
+from ..values.reading import Problem, Reading
+
+StreamEvent: TypeAlias = Delta | ToolCall | Problem
+
+_PROSE_KEPT = 600
+
+
+def id_at(index: int, raw: str) -> str:
+    return make_call_id(index, raw[:4096])
+
+
+class _Run(NamedTuple):
+    """Pieces in a row that make one `Delta`."""
+
+    field: str
+    pieces: list[str]
+
+
+class _Channel:
+    """Text that is trimmed at both ends, though it is released piece by piece."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self._space: list[str] = []
+
+    def add(self, piece: str) -> str:
+        """What can be released now. Space is held until more text follows it."""
+        words = piece.rstrip()
+        if not words:
+            self._space.append(piece)
+            return ""
+        released = "".join(self._space) + words if self.pieces else words.lstrip()
+        self._space = [piece[len(words) :]]
+        self.pieces.append(released)
+        return released
+
+    def separate(self) -> None:
+        if not any(self._space[-2:]):
+            self._space = ["\n"]
+
+    def take(self) -> str:
+        whole, self.pieces, self._space = "".join(self.pieces), [], []
+        return whole
+
+
+class Output:
+    def __init__(self, tools: CallChecker) -> None:
+        self.tools = tools
+        self._events: list[ToolCall | Problem | _Run] = []
+        self.outcomes: list[ToolCall | Problem] = []
+        self.prose = ""
+        """The end of the text since the last call."""
+        self._text, self._reasoning = _Channel(), _Channel()
+        self._ids: set[str] = set()
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.outcomes and not self._text.pieces
+
+    @property
+    def reasoning(self) -> str:
+        return "".join(self._reasoning.pieces)
+
+    def say(self, text: str) -> None:
+        self.prose = (self.prose + text[-_PROSE_KEPT:])[-_PROSE_KEPT:]
+        if released := self._text.add(text):
+            self._release("text", released)
+
+    def think(self, text: str) -> None:
+        if released := self._reasoning.add(text):
+            self._release("reasoning", released)
+
+    def start_part(self) -> None:
+        """Keep the words on either side of a dropped marker apart."""
+        self._text.separate()
+        self._reasoning.separate()
+
+    def call(self, call: WrittenCall) -> None:
+        self._add(self.tools.check(call, self._id(call.id, call.raw)))
+
+    def refuse(self, error: ParseFailure, raw: str, call_id: str | None = None) -> None:
+        self._add(self.tools.refuse(error, raw, self._id(call_id, raw)))
+
+    def was_reasoning(self, everything: str | None = None) -> None:
+        """The text so far turns out to be reasoning. With `everything`, the calls in it were drafts too."""
+        text = self._text.take()
+        self._reasoning.separate()
+        self._reasoning.add(text if everything is None else everything)
+        self.prose = ""
+        if everything is not None:
+            self.outcomes.clear()
+            while self._events and getattr(self._events[-1], "field", None) != "reasoning":
+                self._events.pop()  # What a stream has not yet handed out can still be taken back.
+
+    def was_answer(self) -> None:
+        self.say(self._reasoning.take())
+
+    def take_events(self) -> list[StreamEvent]:
+        events, self._events = self._events, []
+        return [
+            Delta(**{each.field: "".join(each.pieces)}) if isinstance(each, _Run) else each for each in events
+        ]
+
+    def reading(self, raw: str) -> Reading:
+        calls = tuple(outcome for outcome in self.outcomes if isinstance(outcome, ToolCall))
+        problems = tuple(outcome for outcome in self.outcomes if isinstance(outcome, Problem))
+        return Reading(calls, problems, "".join(self._text.pieces), self.reasoning, raw)
+
+    def _release(self, field: str, piece: str) -> None:
+        last = self._events[-1] if self._events else None
+        if isinstance(last, _Run) and last.field == field:
+            last.pieces.append(piece)
+        else:
+            self._events.append(_Run(field, [piece]))
+
+    def _id(self, given: str | None, raw: str) -> str:
+        call_id = given if given and given not in self._ids else id_at(len(self._ids), raw)
+        self._ids.add(call_id)
+        return call_id
+
+    def _add(self, outcome: ToolCall | Problem) -> None:
+        self.outcomes.append(outcome)
+        self._events.append(outcome)
+        self.prose = ""

@@ -1,0 +1,258 @@
+"""The one pass over a reply.
+
+Reasoning and calls are found together, from left to right: taking out the reasoning first would damage
+arguments that mention its tags, and finding the calls first would run drafts. A step that needs more of a
+stream raises `NeedMore` before it changes anything, so a stream and a whole text take the same steps.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import assert_never
+
+from ..calls.checker import CallChecker
+from ..dialects.dialect import Answer, End, Form, Reasoning, Section, Skip
+from ..syntax.literals import skip_space
+from ..syntax.markers import marker
+from ..syntax.source import NeedMore, ParseFailure, Source
+from .calls import CallFinder
+from .forms import Attempt, OnlyShown
+from .lexicon import Entry, Lexicon
+from .output import Output
+from .prose import is_mention
+
+_FENCE = marker(r"`{3,}|~{3,}")
+_CODE_SPAN = marker(r"``(?:[^`\n]|`[^`\n]){1,500}``|`[^`\n]{1,500}`")
+_LINE_START = re.compile(r"\n[ \t*]{0,8}\Z")
+_SHORTEST_CUT_MARKER, _LONGEST_CUT_MARKER = 4, 200
+IN_REASONING = (
+    "The call is inside your reasoning, where it never runs. End the reasoning, then write the call."
+)
+_NO_CALL = "A call's opening marker is not followed by a call. Write the call as shown, with literal values."
+
+
+class Scanner:
+    def __init__(self, lexicon: Lexicon, tools: CallChecker, in_reasoning: bool = False) -> None:
+        self.out = Output(tools)
+        self.at: int = 0
+        self.is_done = False
+        self._lexicon = lexicon
+        self._calls = CallFinder(self.out, lexicon.loose)
+        self._source = Source("")
+        self._block = lexicon.prefilled if in_reasoning else None
+        self._reasoned_until = 0 if in_reasoning else None
+        self._section: tuple[Section, str] | None = None
+        """A section that has opened and still awaits its first call, with its marker."""
+        self._fence = ""
+        self._at_start = True
+        self._in_answer = False
+
+    def scan(self, source: Source) -> None:
+        """Read the rest of a text that has ended."""
+        self.advance(source)
+        self._finish()
+
+    def advance(self, source: Source) -> None:
+        """Go on from `at`, as far as the text decides."""
+        self._source = source
+        with suppress(NeedMore):
+            while self.at < len(source.text) and not self.is_done:
+                if self._block:
+                    self._reason(self._block)
+                else:
+                    self._step()
+
+    def _step(self) -> None:
+        source, start = self._source, self.at
+        cue = skip_space(source.text, start) if self._at_start else self._lexicon.cue.find(source, start)
+        self._say_until(cue)
+        if cue < len(source.text):
+            self._read_cue()
+
+    def _read_cue(self) -> None:
+        """Apply the first rule that fits here. With none, what was looked at is text."""
+        source, at = self._source, self.at
+        text_until = at + 1
+        declined: tuple[Form, re.Match[str]] | None = None
+        for entry in self._entries():
+            found = entry.marker.match(source, at)
+            if found is None:
+                continue
+            if not isinstance(entry.rule, Form):
+                if self._apply(entry, found):
+                    return
+                text_until, declined = max(text_until, found.end()), None
+                break
+            result = self._calls.read(source, entry, entry.rule, found, self._at_start)
+            if isinstance(result, Attempt):
+                self._after_call(entry.rule, result.end, result.error, found.start())
+                return
+            text_until = max(text_until, result.end)
+            if isinstance(result, OnlyShown):
+                break
+            if entry.rule.marked and not self._lexicon.loose:
+                declined = declined or (entry.rule, found)
+        if not self._refuse_opening(declined):
+            self._say_text(text_until)
+
+    def _entries(self) -> Iterator[Entry]:
+        return filter(self._is_in_force, self._lexicon.entries_at(self._source.text, self.at))
+
+    def _is_in_force(self, entry: Entry) -> bool:
+        rule = entry.rule
+        if isinstance(rule, End):
+            return bool(self.out.outcomes) or not rule.after_call
+        if entry.is_closer and isinstance(rule, Reasoning):
+            # A stray fence in reasoning must not hide its end. In an example, the opener is there too.
+            return not self._fence or rule.opens not in self.out.prose
+        if self._fence or self._in_answer or isinstance(rule, Skip):
+            return isinstance(rule, Skip) and not self._fence
+        if isinstance(rule, Section) or rule.place == "anywhere" or self._at_start:
+            return True
+        return rule.place == "line" and _LINE_START.search(self.out.prose[-9:]) is not None
+
+    def _apply(self, entry: Entry, found: re.Match[str]) -> bool:
+        """Act on any marker but a call's. False if it is only mentioned."""
+        rule = entry.rule
+        match rule:
+            case End():
+                self.is_done = True
+            case Skip():
+                self.out.start_part()
+                self._in_answer = False
+            case Answer():
+                if rule.after_reasoning:
+                    self.out.was_reasoning()
+                self.out.start_part()
+                self._in_answer = True
+            case Section():
+                if is_mention(self._source, found, surely=False):
+                    return False
+                if not entry.is_closer:
+                    self._section = (rule, found[0])
+            case Reasoning():
+                if is_mention(self._source, found, surely=True):
+                    return False
+                if entry.is_closer:
+                    self._close_unopened(found)
+                else:
+                    self._block = rule
+            case Form():
+                return False
+            case _:
+                assert_never(rule)
+        self.at, self._at_start = max(found.end(), self.at + 1), True  # Even an empty match must move on.
+        return True
+
+    def _reason(self, block: Reasoning) -> None:
+        source, closes = self._source, marker(block.closes)
+        start = closes.find(source, self.at)
+        self.out.think(source.text[self.at : start])
+        self.at = start
+        found = closes.match(source, start) if start < len(source.text) else None
+        if found and (block.is_label or not is_mention(source, found, surely=True)):
+            self.at, self._block = found.end(), None
+            self._reasoned_until = self._reasoned_until if block.is_label else self.at
+            self.out.start_part()
+        elif start < len(source.text):
+            self.out.think(source.text[start])
+            self.at += 1
+
+    def _close_unopened(self, found: re.Match[str]) -> None:
+        """The prompt opened the block, or a draft quoted its end. Either way, this was still reasoning."""
+        if self._reasoned_until is None or self.out.outcomes:
+            self.out.was_reasoning(self._source.text[self._reasoned_until : found.start()])
+            self._calls.forget()
+            self._reasoned_until, self._fence, self._section, self._in_answer = found.end(), "", None, False
+
+    def _after_call(self, form: Form, end: int, error: ParseFailure | None, start: int) -> None:
+        if error and error.code != "truncated":
+            end = self._or_end_of_reasoning(start, end)
+        self.at, self._at_start, self._section = max(end, start + 1), True, None
+        self.out.start_part()
+        if form.last:
+            self.at = self._or_end_of_reasoning(self.at, len(self._source.text), "</think>")
+            self.is_done = self.at == len(self._source.text)
+
+    def _or_end_of_reasoning(self, start: int, end: int, closer: str = "\n</think>") -> int:
+        """What is skipped may be a draft, in reasoning that the prompt opened. Then stop at its end."""
+        found = self._source.text.find(closer, start, end) if self._reasoned_until is None else -1
+        return end if found < 0 else found
+
+    def _refuse_opening(self, declined: tuple[Form, re.Match[str]] | None) -> bool:
+        """Report a marker that promised a call where there is none, or that was cut off itself."""
+        source, text = self._source, self._source.text
+        if self._is_cut_marker():
+            error, closes = source.cut_off("inside the call's opening marker"), None
+        elif self._section:
+            error, closes = ParseFailure("syntax", _NO_CALL), self._section[0].closes
+        elif declined and not is_mention(source, declined[1], surely=False):
+            error, closes = ParseFailure("syntax", _NO_CALL), declined[0].closes
+            error.name = declined[1].groupdict().get("name")
+        else:
+            return False
+        start = declined[1].end() if declined else self.at
+        closer = marker(closes).compiled.search(text, start) if closes else None
+        if closer is None:
+            source.wait()
+        end = self._or_end_of_reasoning(start, closer.end() if closer else len(text))
+        self.out.refuse(error, (self._section[1] if self._section else "") + text[self.at : end])
+        self.at, self._at_start, self._section = max(end, self.at + 1), True, None
+        return True
+
+    def _is_cut_marker(self) -> bool:
+        source = self._source
+        left = len(source.text) - self.at
+        if source.ending in ("open", "stop") or left > _LONGEST_CUT_MARKER:
+            return False
+        rest = source.text[self.at :]
+        if source.ending == "unknown" and rest[0] not in "<[" and "<|" not in rest:
+            return False  # An answer may well end in a word such as "Action".
+        return (left >= _SHORTEST_CUT_MARKER or self._section is not None) and any(
+            entry.marker.prefix and entry.marker.runs_out(source.text, self.at) and not entry.is_closer
+            for entry in self._entries()
+            if isinstance(entry.rule, Section) or (isinstance(entry.rule, Form) and entry.rule.marked)
+        )
+
+    def _say_text(self, end: int) -> None:
+        """Release what no rule took. Markers inside code are examples, so code is passed over."""
+        source = self._source
+        if source.text[self.at] in "`~" and not self._lexicon.loose:
+            if fence := _FENCE.match(source, self.at):
+                if fence[0].startswith(self._fence):  # A shorter fence inside a longer one is content.
+                    self._fence = "" if self._fence else fence[0]
+                end = fence.end()
+            elif not self._fence and (span := _CODE_SPAN.match(source, self.at)):
+                end = span.end()
+        self._at_start = False
+        self._say_until(end)
+
+    def _say_until(self, end: int) -> None:
+        if end > self.at:
+            self.out.say(self._source.text[self.at : end])
+            self.at = end
+
+    def _finish(self) -> None:
+        source = self._source
+        if self._section:
+            error = ParseFailure("syntax", _NO_CALL) if self.is_done else source.cut_off("before the call")
+            self.out.refuse(error, self._section[1])
+        elif self._block and self.out.is_empty:
+            if self._block.is_label and source.ending != "cut":
+                self.out.was_answer()
+            elif source.ending == "cut" or (source.ending == "unknown" and not self._has_draft()):
+                self.out.refuse(source.cut_off("inside the reasoning"), "")
+        if self.out.is_empty and self._has_draft():
+            self.out.refuse(ParseFailure("call_in_reasoning", IN_REASONING), self.out.reasoning)
+        self._section, self._block, self.is_done = None, None, True
+
+    def _has_draft(self) -> bool:
+        return holds_call(self.out.reasoning, self._lexicon, self.out.tools)
+
+
+def holds_call(reasoning: str, lexicon: Lexicon, tools: CallChecker) -> bool:
+    if not reasoning:
+        return False
+    scanner = Scanner(lexicon, tools)
+    scanner.advance(Source(reasoning))
+    return bool(scanner.out.outcomes)

@@ -1,0 +1,104 @@
+"""A schema that is ready to repair and check values."""
+
+from copy import deepcopy
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from ...errors import SetupError
+from ...jsonvalue import Json, JsonObject
+from ..syntax.source import ParseFailure
+from ..values.json import MAX_DEPTH, RawText, is_object
+from .coerce import Coercion, plainly_typed
+from .quick import quick_test
+from .walk import listed, properties_of, subschemas, types_of
+
+if TYPE_CHECKING:
+    from .validator import Validator, Verdicts
+
+_ERRORS_SHOWN = 8
+
+
+class Schema:
+    """`owner` says whose schema it is, for the error that a malformed one raises."""
+
+    def __init__(self, schema: JsonObject, owner: str) -> None:
+        if not is_object(schema):
+            raise SetupError(
+                f"The schema of {owner} must be a JSON Schema object, not {type(schema).__name__}."
+            )
+        self._root = _with_nullable_as_type(schema)
+        self._surely_fits = quick_test(self._root)
+        if self._surely_fits is None:
+            try:
+                self._root = self._validator.schema
+            except ValueError as error:
+                raise SetupError(f"The schema of {owner} is not valid: {error}.") from error
+
+    @cached_property
+    def types(self) -> set[str]:
+        return types_of(self._root, self._root)
+
+    @cached_property
+    def properties(self) -> JsonObject:
+        return properties_of(self._root, self._root)
+
+    @cached_property
+    def only_string(self) -> str | None:
+        """The name of the one property, if there is just one and it takes a string."""
+        if len(self.properties) != 1:
+            return None
+        [(name, schema)] = self.properties.items()
+        return name if "string" in types_of(self._root, schema) else None
+
+    def conform(self, value: Json, repairs: set[str], *, from_tags: bool = False) -> Json:
+        """The value, repaired so that it fits. Adds to `repairs`, or raises `ParseFailure`."""
+        if from_tags and self._surely_fits and (typed := plainly_typed(value, self._root)):
+            value, from_tags = typed, False
+        if not from_tags and self._surely_fits and self._surely_fits(value):
+            return value
+        try:
+            value, made = Coercion(self._root, partial(self._fits, {})).repair(value, self._root)
+            if from_tags and is_object(value):
+                value = {key: str(item) if isinstance(item, RawText) else item for key, item in value.items()}
+            if not (self._surely_fits and self._surely_fits(value)):
+                self._validate(value)
+        except RecursionError:
+            message = f"The value nests too deeply to check. The limit is {MAX_DEPTH} levels at most."
+            raise ParseFailure("too_large", message) from None
+        except TimeoutError:
+            message = "A string took too long to match against the pattern in its schema. Write it to fit."
+            raise ParseFailure("invalid_argument", message) from None
+        repairs |= made
+        return value
+
+    @cached_property
+    def _validator(self) -> "Validator":
+        from .validator import Validator
+
+        return Validator(self._root)
+
+    def _fits(self, verdicts: "Verdicts", value: Json, part: Json) -> bool:
+        return self._validator.fits(value, part, verdicts)
+
+    def _validate(self, value: Json) -> None:
+        from .explain import explain
+
+        if errors := self._validator.errors(value, _ERRORS_SHOWN):
+            is_missing = any(error.validator == "required" for error in errors)
+            raise ParseFailure(
+                "missing_argument" if is_missing else "invalid_argument", explain(self._root, errors)
+            )
+
+
+def _with_nullable_as_type(schema: JsonObject) -> JsonObject:
+    """OpenAPI writes `nullable: true` where JSON Schema adds the type `null`."""
+    if not any(part.get("nullable") is True for part in subschemas(schema)):
+        return schema
+    schema = deepcopy(schema)
+    for part in subschemas(schema):
+        if part.pop("nullable", None) is True:
+            if "type" in part and "null" not in listed(part["type"]):
+                part["type"] = [*listed(part["type"]), "null"]
+            if "enum" in part:
+                part["enum"] = [*listed(part["enum"]), None]
+    return schema

@@ -1,0 +1,103 @@
+"""Find one's way around a schema."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+
+from ...jsonvalue import Json, JsonObject
+from ..values.json import is_array, is_object
+
+_HOLD_SCHEMAS = (
+    *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"),
+    *("additionalProperties", "unevaluatedProperties", "propertyNames"),
+    *("allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
+)
+_NAME_SCHEMAS = (
+    "properties",
+    "patternProperties",
+    "dependentSchemas",
+    "dependencies",
+    "$defs",
+    "definitions",
+)
+_TYPES: dict[type, str] = {
+    type(None): "null",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    list: "array",
+    dict: "object",
+}
+
+
+def type_of(value: object) -> str:
+    return _TYPES.get(type(value), "string")
+
+
+def listed(value: Json) -> list[Json]:
+    return value if is_array(value) else [value]
+
+
+def subschemas(schema: Json) -> Iterator[JsonObject]:
+    """The schema and every schema inside it, but no data such as a `default`."""
+    if not is_object(schema):
+        return
+    yield schema
+    for keyword, value in list(schema.items()):
+        if keyword in _HOLD_SCHEMAS or (keyword in _NAME_SCHEMAS and is_object(value)):
+            for child in listed(value) if keyword in _HOLD_SCHEMAS else value.values():
+                yield from subschemas(child)
+
+
+def resolve(root: Json, reference: Json) -> Json:
+    """What a `$ref` such as `#/$defs/Address` points to, or None for any other kind."""
+    if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
+        return None
+    target = root
+    for step in reference.split("/")[1:]:
+        if is_array(target):
+            target = {str(index): item for index, item in enumerate(target)}
+        target = target.get(step.replace("~1", "/").replace("~0", "~")) if is_object(target) else None
+    return target
+
+
+def parts(root: Json, schema: Json, through: tuple[str, ...] = ("allOf",)) -> list[JsonObject]:
+    """The schema, and those that it brings in by `$ref` or by one of the keywords in `through`."""
+    found: dict[int, JsonObject] = {}
+    waiting = [schema]
+    while waiting:
+        part = waiting.pop()
+        if is_object(part) and id(part) not in found:
+            found[id(part)] = part
+            waiting.append(resolve(root, part.get("$ref")))
+            waiting += [child for keyword in through for child in part.get(keyword, ())]
+    return list(found.values())
+
+
+def alternatives(root: Json, schema: Json) -> list[JsonObject]:
+    return parts(root, schema, through=("allOf", "anyOf", "oneOf"))
+
+
+def types_of(root: Json, schema: Json) -> set[str]:
+    """Every type that the schema names or lists a value of. Empty if it says nothing about types."""
+    types: set[str] = set()
+    for part in alternatives(root, schema):
+        types.update(listed(part["type"]) if "type" in part else map(type_of, choices_of(part)))
+    return types
+
+
+def choices_of(schema: JsonObject) -> list[Json]:
+    return [schema["const"]] if "const" in schema else schema.get("enum", [])
+
+
+def properties_of(root: Json, schema: Json) -> JsonObject:
+    return {
+        key: child for part in alternatives(root, schema) for key, child in part.get("properties", {}).items()
+    }
+
+
+def without_titles(schema: JsonObject) -> JsonObject:
+    """A title repeats the property's name, and small models copy it back as if it were the value."""
+    schema = deepcopy(schema)
+    for part in subschemas(schema):
+        part.pop("title", None)
+    return schema

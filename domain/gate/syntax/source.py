@@ -1,0 +1,53 @@
+"""The text being read, how it ended, and the two ways in which reading it can stop short."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ..values.reading import ProblemCode
+
+TextEnd: TypeAlias = Literal["open", "cut", "stop", "unknown"]
+"""More will come; the server cut the text; the model chose to stop; or nobody said."""
+
+# "tool_calls" is left out: some servers report it for a call that they cut.
+_ENDINGS: dict[str, TextEnd] = {
+    **dict.fromkeys(("length", "max_tokens", "content_filter", "error", "abort"), "cut"),
+    **dict.fromkeys(("stop", "end_turn", "stop_sequence"), "stop"),
+}
+
+
+def ending_of(finish_reason: str | None) -> TextEnd:
+    return _ENDINGS.get(str(finish_reason).lower(), "unknown")
+
+
+class NeedMore(Exception):
+    """What this text means depends on a part of the stream that has not arrived."""
+
+
+class ParseFailure(Exception):
+    """Text that has no single meaning. `at` is how far reading got."""
+
+    def __init__(self, code: ProblemCode, message: str, at: int = 0) -> None:
+        super().__init__(message)
+        self.code: ProblemCode = code
+        self.message = message
+        self.at = at
+        self.name: str | None = None
+        """The tool that was being called, where that is known."""
+
+
+@dataclass(slots=True)
+class Source:
+    text: str
+    ending: TextEnd = "unknown"
+    strict_misses: int = 0
+    """How often the standard JSON decoder has failed on this text."""
+
+    def wait(self) -> None:
+        """Call this on reaching the end of the text, before concluding anything from that."""
+        if self.ending == "open":
+            raise NeedMore
+
+    def cut_off(self, where: str) -> ParseFailure:
+        self.wait()
+        message = f"The text was cut off {where}. Write it again in full, and shorter if it was long."
+        return ParseFailure("truncated", message, len(self.text))

@@ -1,0 +1,1 @@
+"""What customers type and read: text made comparable, phrases, search, and the default texts."""

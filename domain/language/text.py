@@ -1,0 +1,88 @@
+"""Texts by language, and typed text made comparable."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import TypeAlias
+
+Text: TypeAlias = str | dict[str, str]
+"""One string, or a map by language."""
+
+HAN = "\u3400-\u9fff"
+"""The Chinese characters, for use inside a regular expression's brackets."""
+
+# `\b` never matches between a Chinese character and a letter, so boundaries are spelled out.
+START = r"(?<![a-z0-9])"
+END = r"(?![a-z0-9])"
+
+_QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
+_HAS_HAN = re.compile(f"[{HAN}]")
+_MAY_BE_WIDE = re.compile(rf"[^\x00-\x7f{HAN}]")
+
+
+def in_language(text: str | Mapping[str, str], language: str) -> str:
+    """The text in this language, else in its base language (`zh` for `zh-CN`), else in the first."""
+    if isinstance(text, str):
+        return text
+    wanted = language if language in text else base_language(language)
+    return text[wanted] if wanted in text else next(iter(text.values()), "")
+
+
+@lru_cache(maxsize=256)
+def base_language(language: str) -> str:
+    return language.replace("_", "-").partition("-")[0].lower()
+
+
+def is_chinese(language: str) -> bool:
+    return base_language(language) == "zh"
+
+
+def has_han(text: str) -> bool:
+    return _HAS_HAN.search(text) is not None
+
+
+def wordings(text: Text | None) -> list[str]:
+    """The text in every language that it has."""
+    found = [text] if isinstance(text, str) else list((text or {}).values())
+    return [wording for wording in found if wording]
+
+
+def narrow(text: str) -> str:
+    """Turn full-width characters into ordinary ones. The length is kept, so offsets stay true."""
+    return text if text.isascii() else _MAY_BE_WIDE.sub(lambda found: _narrow_character(found[0]), text)
+
+
+@lru_cache(maxsize=256)
+def fold(text: str) -> str:
+    """Narrow and lower-case a text. The length is kept, so offsets stay true."""
+    if text.isascii():
+        return text.lower()
+    return "".join(low if len(low := each.lower()) == 1 else each for each in narrow(text))
+
+
+@lru_cache(maxsize=8192)
+def _narrow_character(character: str) -> str:
+    plain = _QUOTES.get(character) or unicodedata.normalize("NFKC", character)
+    return plain if len(plain) == 1 else character
+
+
+def phrase_pattern(phrase: str) -> str:
+    """A regular expression for a folded phrase: whole words in English, anywhere in Chinese."""
+    body = r"[\s_-]*".join(map(re.escape, re.split(r"[\s_-]+", phrase)))
+    before = START if phrase[:1].isascii() and phrase[:1].isalnum() else ""
+    after = END if phrase[-1:].isascii() and phrase[-1:].isalnum() else ""
+    return before + body + after
+
+
+def appears_in(identifier: str, text: str) -> bool:
+    """Whether the text holds this identifier whole, whatever its width, case and separators."""
+    characters = [each for each in fold(identifier) if each.isalnum()]
+    if not characters:
+        return identifier in text
+    before, after = (START if characters[0].isalpha() else r"(?<!\d)"), END
+    return re.search(before + r"[\W_]{0,2}".join(map(re.escape, characters)) + after, fold(text)) is not None
+
+
+def joined(items: Iterable[str], language: str) -> str:
+    return ("、" if is_chinese(language) else ", ").join(items)

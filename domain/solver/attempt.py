@@ -1,0 +1,127 @@
+"""One subtask, from its first step to the reflection on what it submitted."""
+
+from collections.abc import Sequence
+
+from ..agent.builtin import SUBTASK_SUBMIT
+from ..agent.judging import Expectations
+from ..agent.ledger import LimitReached
+from ..agent.loop import Loop
+from ..agent.one_reply import ask_for, ask_text
+from ..agent.run import Ending
+from ..agent.styles import Offer
+from ..jsonvalue import JsonObject
+from ..machine.effects import Machine, RunEvent
+from ..machine.node import ToolNode
+from ..tools import ToolSpec
+from .context import SolverContext
+from .digests import clip, plan_digest, steps_digest, tools_digest
+from .functions import (
+    REFLECTION,
+    REFLECTION_ACCEPTS,
+    SEARCH_TOOLS,
+    SUBMIT_ACCEPTS,
+    lacks_result,
+    read_submission,
+    reviewed,
+)
+from .plan import Outcome, Subtask
+
+
+class Attempt:
+    def __init__(self, context: SolverContext, plan: Subtask, subtask: Subtask) -> None:
+        self._context, self._plan, self._subtask = context, plan, subtask
+        self._offered = context.index.for_subtask(subtask)
+        self._claim: Outcome | None = None
+        self._summary = ""
+        self._summarised = 0
+        """How many steps the summary covers."""
+        self._settings, task = context.brief(
+            "tool_search", "subtask", plan=self._plan_digest(), subtask=subtask
+        )
+        self._opening_chars = len(task.instructions) + len(task.question)
+        local = {SEARCH_TOOLS.name: self._search} if context.index.is_large else {}
+        offer = Offer(self._tools(), SUBTASK_SUBMIT, SUBMIT_ACCEPTS)
+        expects = Expectations(SUBTASK_SUBMIT.name, check=lacks_result)
+        self._loop = Loop(self._settings, context.ledger, task, offer, expects, local=local)
+
+    def run(self) -> Machine[Outcome]:
+        claim = self._claim = yield from self._work()
+        reflection = yield from self._context.fitted(lambda: self._reflect(claim))
+        statuses = {step.status for step in _without_submission(self._loop.nodes) if step.command}
+        return reviewed(claim, reflection, all_calls_failed=bool(statuses) and "ok" not in statuses)
+
+    def stopped_by(self, limit: LimitReached) -> Outcome:
+        """A claim that was never reflected on is kept, but is no success."""
+        unchecked = f" The agent's report was not checked: {self._claim.conclusion}" if self._claim else ""
+        return Outcome(False, f"Stopped. {limit}{unchecked}")
+
+    def _work(self) -> Machine[Outcome]:
+        steps = self._context.rules.max_subtask_steps
+        if self._subtask.tool_budget:
+            steps = min(steps, self._subtask.tool_budget + 1)
+        for step in range(1, steps + 1):
+            ending = yield from self._context.fitted(lambda step=step: self._step(step, steps))
+            if ending and ending.status == "done":
+                return read_submission(ending.output)
+            if ending:
+                return Outcome(False, f"Nothing was submitted. {ending.reason}")
+        return Outcome(False, f"Nothing was submitted in {steps} steps.")
+
+    def _step(self, step: int, steps: int) -> Machine[Ending | None]:
+        context, loop = self._context, self._loop
+        workspace = yield from context.workspace()
+        note = self._settings.render(
+            "solver/step", subtask=self._subtask, step=step, steps=steps, workspace=workspace
+        )
+        over_budget = self._opening_chars + loop.size + len(note) > context.room
+        if over_budget and loop.size > context.room // 4 and len(loop.nodes) > self._summarised:
+            yield from self._summarise()
+        offered = self._offered
+        ending = yield from loop.step(must_call=SUBTASK_SUBMIT.name if step == steps else None, note=note)
+        if self._offered is not offered:
+            loop.offer(self._tools())
+        return ending
+
+    def _summarise(self) -> Machine[None]:
+        chars = self._context.room // 8
+        settings, task = self._context.brief(
+            "summarisation", "summarise", subtask=self._subtask, steps=self._steps_digest(), max_chars=chars
+        )
+        summary = yield from ask_text(settings, self._context.ledger, task)
+        self._summary = clip(summary or self._steps_digest(chars), chars)
+        self._summarised = len(self._loop.nodes)
+        self._loop.summarise(self._summary)
+        yield RunEvent("summary", self._summary)
+
+    def _reflect(self, claim: Outcome) -> Machine[JsonObject | str | None]:
+        settings, task = self._context.brief(
+            "reflection",
+            "reflect",
+            plan=self._plan_digest(),
+            subtask=self._subtask,
+            steps=self._steps_digest(),
+            claim=claim,
+        )
+        return ask_for(
+            settings, self._context.ledger, task, REFLECTION, accepts=REFLECTION_ACCEPTS, or_text=True
+        )
+
+    def _search(self, arguments: JsonObject) -> str:
+        index = self._context.index
+        found = index.search(arguments["query"])
+        self._offered = index.shortlist([*found, *self._offered])
+        return tools_digest(found) or "No tool matches. Try other words."
+
+    def _tools(self) -> list[ToolSpec]:
+        return [*self._offered, *self._context.rules.own_tools(len(self._context.index.tools))]
+
+    def _plan_digest(self) -> str:
+        return plan_digest(self._plan, self._context.room // 4)
+
+    def _steps_digest(self, chars: int | None = None) -> str:
+        steps = _without_submission(self._loop.nodes[self._summarised :])
+        return steps_digest(self._summary, steps, chars or self._context.room * 2 // 3)
+
+
+def _without_submission(steps: Sequence[ToolNode]) -> list[ToolNode]:
+    return [step for step in steps if not step.command or step.command.name != SUBTASK_SUBMIT.name]

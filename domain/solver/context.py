@@ -1,0 +1,107 @@
+"""What every part of one run works with: the roles, the tools, the budget and the room in a prompt."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, TypeVar
+
+from ..agent.acting import call_tool
+from ..agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT
+from ..agent.choose_style import style_for
+from ..agent.ledger import Ledger, LimitReached
+from ..agent.settings import Settings
+from ..agent.styles import Offer
+from ..errors import LLMError, SetupError
+from ..machine.effects import Machine
+from ..machine.node import Assignment
+from ..tools import ToolSpec
+from .digests import clip
+from .edits import Shape
+from .functions import SEARCH_TOOLS, SUBMIT_ACCEPTS
+from .tool_search import ToolIndex
+
+RoleName: TypeAlias = Literal["plan_generation", "tool_execution", "reflection", "plan_refinement"]
+Ability: TypeAlias = Literal[
+    "plan_generation", "plan_refinement", "tool_search", "task_evaluation", "reflection", "summarisation"
+]
+
+ROLE_OF: Mapping[Ability, RoleName] = {
+    "plan_generation": "plan_generation",
+    "plan_refinement": "plan_refinement",
+    "tool_search": "tool_execution",  # XAgent's word for working on a subtask with tools.
+    "task_evaluation": "reflection",
+    "reflection": "reflection",
+    "summarisation": "reflection",
+}
+
+
+T = TypeVar("T")
+
+_LISTING_TOOL = "list_workspace"
+_LEAST_ROOM = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """What is the same for every run of a solver."""
+
+    roles: Mapping[RoleName, Settings]
+    shape: Shape
+    max_subtask_steps: int
+    max_tools: int
+    max_prompt_chars: int
+    ask_human: bool
+
+    def __post_init__(self) -> None:
+        for name, value, least in (
+            ("max_depth", self.shape.max_depth, 2),
+            ("max_width", self.shape.max_width, 1),
+            ("max_subtask_steps", self.max_subtask_steps, 1),
+            ("max_tools", self.max_tools, 1),
+            ("max_prompt_chars", self.max_prompt_chars, _LEAST_ROOM),
+        ):
+            if type(value) is not int or value < least:
+                raise SetupError(f"{name} must be a whole number, at least {least}. It is {value!r}.")
+
+    def check_tools(self, tools: Sequence[ToolSpec]) -> None:
+        """Refuse a bad schema, or a name that the solver needs, before any work is done."""
+        offer = Offer((*tools, *self.own_tools(len(tools))), SUBTASK_SUBMIT, SUBMIT_ACCEPTS)
+        style_for(self.roles["tool_execution"], offer)
+
+    def own_tools(self, tool_count: int) -> list[ToolSpec]:
+        wanted = ((SEARCH_TOOLS, tool_count > self.max_tools), (ASK_HUMAN, self.ask_human))
+        return [tool for tool, is_wanted in wanted if is_wanted]
+
+
+class SolverContext:
+    def __init__(self, rules: Rules, ledger: Ledger, tools: Sequence[ToolSpec]) -> None:
+        self.rules = rules
+        self.ledger = ledger
+        self.index = ToolIndex(tools, rules.max_tools)
+        self.room = rules.max_prompt_chars
+        """The characters that a prompt may have. It shrinks if a model turns out to take fewer."""
+
+    def brief(self, ability: Ability, template: str, **variables: object) -> tuple[Settings, Assignment]:
+        """Dispatch a request to the role that has the ability."""
+        role, shape = ROLE_OF[ability], self.rules.shape
+        settings = self.rules.roles[role]
+        variables |= {"max_depth": shape.max_depth, "max_width": shape.max_width}
+        instructions = settings.render(f"solver/roles/{role}", **variables)
+        return settings, Assignment(settings.render(f"solver/{template}", **variables), instructions)
+
+    def fitted(self, ask: Callable[[], Machine[T]]) -> Machine[T]:
+        """Ask, with half the room each time that the prompt proves too long for the model."""
+        while True:
+            try:
+                return (yield from ask())
+            except LLMError as overflow:
+                self.room //= 2
+                if self.room < _LEAST_ROOM:
+                    raise LimitReached(f"Even a shortened prompt is too long. {overflow}") from overflow
+
+    def workspace(self) -> Machine[str]:
+        """The listing of the workspace, if there is one. It is never kept, as any tool may change a file."""
+        tool = self.index.tools.get(_LISTING_TOOL)
+        if tool is None or tool.is_guarded:
+            return ""
+        outcome = yield from call_tool(self.rules.roles["tool_execution"], self.ledger, tool, {})
+        return clip(outcome.text, self.room // 10) if outcome.status == "ok" else ""

@@ -1,0 +1,190 @@
+"""The solver as a pure machine: plan, then act, reflect and refine until no subtask is left, then answer."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+
+from ..agent.ledger import LimitReached
+from ..agent.one_reply import ask_for, ask_for_several, ask_text
+from ..agent.run import Ending
+from ..jsonvalue import JsonObject
+from ..machine.effects import Machine, RunEvent
+from ..tools import ToolSpec
+from .attempt import Attempt
+from .context import SolverContext
+from .digests import plan_digest, tools_digest
+from .edits import Edit, Rejection, apply_edit
+from .functions import OPERATIONS, OPERATIONS_ACCEPTS, SPLIT, SPLIT_ACCEPTS, read_edits, read_subtasks
+from .plan import Outcome, Subtask, failures, finish, next_subtask, start
+from .tool_search import words_in
+
+
+class Cycle:
+    def __init__(self, context: SolverContext, goal: str) -> None:
+        self._context = context
+        self._plan = Subtask("goal", goal)
+
+    def run(self) -> Machine[Ending]:
+        try:
+            first = yield from self._plan_or_answer()
+            if first is None:
+                return Ending("failed", reason="The model gave no usable plan, so nothing was done.")
+            if isinstance(first, str):
+                return Ending("done", first)
+            yield from self._edit(self._first_split(first))
+            while subtask := next_subtask(self._plan):
+                yield from self._work_on(subtask)
+        except LimitReached as limit:
+            return Ending("limit", self._conclusions() or None, str(limit))
+        return (yield from self._close())
+
+    def _plan_or_answer(self) -> Machine[JsonObject | str | None]:
+        tools = self._context.index.tools.values()
+        if not needs_tools(self._plan.goal, tools):
+            first = yield from self._context.fitted(lambda: self._ask_for_plan(may_answer=True))
+            if not (isinstance(first, str) and describes_work(first, tools)):
+                return first
+        return (yield from self._context.fitted(lambda: self._ask_for_plan(may_answer=False)))
+
+    def _work_on(self, subtask: Subtask) -> Machine[None]:
+        yield from self._become(start(self._plan, subtask))
+        attempt = Attempt(self._context, self._plan, subtask)
+        try:
+            outcome = yield from attempt.run()
+        except LimitReached as limit:
+            yield from self._become(finish(self._plan, subtask, attempt.stopped_by(limit)))
+            raise
+        yield from self._become(finish(self._plan, subtask, outcome))
+        if outcome.success and outcome.suggestion is None:
+            return
+        calls = yield from self._context.fitted(lambda: self._ask_for_edits(subtask, outcome))
+        for edit in read_edits(calls):
+            yield from self._edit(edit)
+
+    def _close(self) -> Machine[Ending]:
+        """The status comes from the plan alone. The model only puts the result into words."""
+        answer = ""
+        with suppress(LimitReached):
+            answer = yield from self._context.fitted(self._ask_for_answer)
+        answer = answer or self._conclusions()
+        if self._plan.status == "done":
+            return Ending("done", answer)
+        reasons = [f"Subtask {each.id} ({each.name}) failed. {why}" for each, why in failures(self._plan)]
+        return Ending("failed", answer, "\n".join(reasons))
+
+    def _ask_for_plan(self, *, may_answer: bool) -> Machine[JsonObject | str | None]:
+        context = self._context
+        workspace = yield from context.workspace()
+        settings, task = context.brief(
+            "plan_generation",
+            "plan",
+            goal=self._plan.goal,
+            tools=self._tools(self._plan),
+            workspace=workspace,
+            may_answer=may_answer,
+        )
+        return (
+            yield from ask_for(
+                settings,
+                context.ledger,
+                task,
+                SPLIT,
+                check=lambda arguments: self._objection([self._first_split(arguments)]),
+                accepts=SPLIT_ACCEPTS,
+                force=not may_answer,
+                or_text=may_answer,
+            )
+        )
+
+    def _ask_for_edits(self, subtask: Subtask, outcome: Outcome) -> Machine[list[JsonObject]]:
+        def check(calls: Sequence[JsonObject]) -> str | None:
+            return self._objection(read_edits(calls))
+
+        context = self._context
+        workspace = yield from context.workspace()
+        settings, task = context.brief(
+            "plan_refinement",
+            "refine",
+            plan=plan_digest(self._plan, context.room // 2),
+            subtask=subtask,
+            outcome=outcome,
+            tools=self._tools(subtask),
+            workspace=workspace,
+        )
+        return (
+            yield from ask_for_several(
+                settings, context.ledger, task, OPERATIONS, check, accepts=OPERATIONS_ACCEPTS
+            )
+        )
+
+    def _ask_for_answer(self) -> Machine[str]:
+        plan = plan_digest(self._plan, self._context.room * 3 // 4)
+        settings, task = self._context.brief(
+            "task_evaluation", "answer", plan=plan, done=self._plan.status == "done"
+        )
+        return ask_text(settings, self._context.ledger, task)
+
+    def _first_split(self, arguments: JsonObject) -> Edit:
+        return Edit("split", self._plan.id, read_subtasks(arguments))
+
+    def _objection(self, edits: Sequence[Edit]) -> str | None:
+        """The edits of one reply are made in order, and all or none."""
+        plan = self._plan
+        for number, edit in enumerate(edits, 1):
+            plan = apply_edit(plan, edit, self._context.rules.shape)
+            if isinstance(plan, Rejection):
+                which = f" That was change {number}, and none was made." if len(edits) > 1 else ""
+                return f"Rejected ({plan.code}): {plan.message}{which}"
+        return None
+
+    def _edit(self, edit: Edit) -> Machine[None]:
+        edited = apply_edit(self._plan, edit, self._context.rules.shape)
+        assert isinstance(edited, Subtask), "The gate lets no rejected edit through."
+        names = ", ".join(subtask.name for subtask in edit.subtasks if edit.operation != "delete")
+        yield RunEvent("edit", f"{edit.operation} {edit.target}: {names}".removesuffix(": "), data=edit)
+        yield from self._become(edited)
+
+    def _become(self, plan: Subtask) -> Machine[None]:
+        self._plan = plan
+        self._context.ledger.details["plan"] = asdict(plan)
+        yield RunEvent("plan", data=plan)
+
+    def _tools(self, subtask: Subtask) -> str:
+        index = self._context.index
+        described = index.for_subtask(subtask)
+        others = index.tools.keys() - {tool.name for tool in described}
+        return tools_digest(described, sorted(others), self._context.room // 4)
+
+    def _conclusions(self) -> str:
+        return "\n".join(subtask.outcome.conclusion for subtask in self._plan.walk() if subtask.outcome)
+
+
+_FILE_NAME = re.compile(r"\w\.[a-z][a-z0-9]{1,3}\b", re.ASCII)
+_TALK_OF_WORK = re.compile(
+    r"^\W*(plan|step 1)\b|\b(subtask|milestone)|\bI( will|['’]ll| am going to)\b|子任务|我将", re.IGNORECASE
+)
+
+
+def needs_tools(goal: str, tools: Collection[ToolSpec]) -> bool:
+    """The goal names a tool, or spells out one that writes, or names a file that a tool could handle."""
+    said, names_a_file = set(words_in(goal)), _FILE_NAME.search(goal)
+    for tool in tools:
+        name = set(words_in(tool.name))
+        if _names(goal, tool) or (tool.writes and name and name <= said):
+            return True
+        if names_a_file and (tool.writes or "file" in name):
+            return True
+    return False
+
+
+def describes_work(reply: str, tools: Collection[ToolSpec]) -> bool:
+    return bool(_TALK_OF_WORK.search(reply)) or any(_names(reply, tool) for tool in tools)
+
+
+def _names(text: str, tool: ToolSpec) -> bool:
+    """A name that is an everyday word, such as `add`, counts only as `add(` or `add tool`."""
+    if tool.name not in text:
+        return False
+    after = r"`?(\(| tool\b)" if len(words_in(tool.name)) < 2 else r"\b"
+    return bool(re.search(rf"\b{re.escape(tool.name)}{after}", text, re.ASCII))

@@ -1,0 +1,148 @@
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.gate import closed
+from turnplan import ToolCallParser
+from turnplan.adapters.testing import arguments_for, schemas
+from turnplan.domain import Problem, ToolCall
+from turnplan.domain.errors import SetupError
+from turnplan.domain.gate.schema.quick import quick_test
+from turnplan.domain.gate.values.json import canonical
+
+INTEGER, STRING, NULL = ({"type": name} for name in ("integer", "string", "null"))
+COUNT = {"$ref": "#/$defs/Count"}
+TREE = {
+    "anyOf": [
+        INTEGER,
+        *(closed(["of", "op"], of={"$ref": "#/$defs/Tree"}, op={"const": op}) for op in ("not", "neg")),
+    ]
+}
+
+
+def parser_of(schema, required=("x",)):
+    parameters = closed(required, x=schema) | {"$defs": {"Count": INTEGER, "Tree": TREE}}
+    return ToolCallParser([{"name": "f", "parameters": parameters}])
+
+
+@pytest.mark.parametrize(
+    ("schema", "given", "expected"),
+    [
+        (INTEGER, "7312984410057720833", 7312984410057720833),
+        (INTEGER, 3.0, 3),
+        (COUNT, "-3", -3),
+        ({"allOf": [COUNT]}, "3.0", 3),
+        ({"anyOf": [COUNT, NULL]}, "None", None),
+        ({"oneOf": [INTEGER, STRING]}, "007", "007"),
+        ({"type": ["integer", "string"]}, "7", "7"),
+        ({"type": "boolean"}, "True", True),
+        (STRING, 731, "731"),
+        (STRING, " a\n", " a\n"),
+        ({"type": "array", "items": COUNT}, "['1', 2]", [1, 2]),
+        ({"type": "array", "prefixItems": [INTEGER, STRING]}, ["1", "2"], [1, "2"]),
+        ({"type": "array", "items": [INTEGER, STRING]}, ["1", "2"], [1, "2"]),
+        ({"type": "object", "additionalProperties": INTEGER}, {"a": "1"}, {"a": 1}),
+        ({"enum": ["dark_blue", "red"]}, "Dark-Blue", "dark_blue"),
+        ({"enum": [1, 2]}, "2", 2),
+        ({"type": "string", "nullable": True}, None, None),
+        ({"type": "number", "multipleOf": 0.01}, 19.99, 19.99),
+        ({"type": "string", "format": "date-time"}, "2030-01-31T14:30:00", "2030-01-31T14:30:00"),
+        ({"$ref": "#/$defs/Tree"}, {"of": "1", "op": "NEG"}, {"of": 1, "op": "neg"}),
+    ],
+)
+def test_a_value_is_repaired_by_its_schema_and_only_once(schema, given, expected):
+    parser = parser_of(schema)
+    call = parser.check("f", {"x": given})
+    assert canonical(call.arguments) == canonical({"x": expected})
+    assert parser.check("f", call.arguments, call.id) == ToolCall(call.id, "f", call.arguments)
+
+
+@pytest.mark.parametrize(
+    ("schema", "given", "said"),
+    [
+        (INTEGER, True, "`x` must be of type integer, but is true."),
+        (INTEGER, "007", "integer"),
+        (INTEGER, "1,250", "integer"),
+        (INTEGER, 7312984410057720833.0, "lost digits"),
+        (INTEGER, None, "integer"),
+        ({"type": "number"}, "NaN", "number"),
+        ({"type": "boolean"}, 1, "boolean"),
+        (STRING, 1.10, "string"),
+        ({"type": "array"}, "a", "array"),
+        ({"enum": ["Ab", "aB"]}, "ab", "one of"),
+        ({"enum": ["15", "A"]}, "1.5", "one of"),
+        ({"enum": ["15", "A"]}, "A-", "one of"),
+        ({"anyOf": [INTEGER, NULL]}, "a", "integer; null"),
+        ({"anyOf": [closed(["a"], a=INTEGER), NULL]}, {"a": "b"}, "`x.a` must be of type integer"),
+        (closed(["order_id"], order_id=STRING), {"orderId": "1"}, "Did you mean it by `orderId`?"),
+        ({"type": "string", "format": "date"}, "2030-02-30", "like 2030-01-31"),
+        ({"type": "string", "format": "email"}, "nobody", "email"),
+        ({"pattern": r"^\d+$"}, "12\n", "pattern"),
+        ({"pattern": r"^[\d]+$"}, "１２", "pattern"),
+        ({"pattern": r"^(a|aa)+$"}, "a" * 80 + "!", "too long"),
+        ({"patternProperties": {"^(a|aa)+$": INTEGER}}, {"a" * 80 + "!": 1}, "too long"),
+        ({"uniqueItems": True}, [{"a": 1}, {"a": 1.0}], "repeat"),
+        ({"$ref": "file:///no/such/schema.json"}, 1, "never fetched"),
+    ],
+)
+def test_a_value_that_does_not_fit_is_refused_with_the_reason(schema, given, said):
+    problem = parser_of(schema).check("f", {"x": given})
+    assert isinstance(problem, Problem) and said in problem.message
+
+
+@pytest.mark.parametrize(
+    ("schema", "raw", "expected"),
+    [
+        ({"type": ["string", "null"]}, "None", None),
+        ({"type": ["string", "null"]}, "none", "none"),
+        ({"anyOf": [{"enum": ["None", "all"]}, NULL]}, "None", "None"),
+        ({"anyOf": [STRING, INTEGER]}, "42", 42),
+        ({"anyOf": [STRING, INTEGER]}, "0042", "0042"),
+        ({"anyOf": [STRING, INTEGER]}, "1.50", "1.50"),
+        ({}, "[1]", [1]),
+        ({}, "a b", "a b"),
+    ],
+)
+def test_text_between_tags_takes_its_type_from_the_schema(schema, raw, expected):
+    [call] = parser_of(schema).parse(f"<function=f><parameter=x>{raw}</parameter></function>").calls
+    assert (call.arguments["x"], type(call.arguments["x"]), call.repairs) == (expected, type(expected), ())
+
+
+def test_null_is_dropped_only_for_an_optional_field_that_rejects_it():
+    assert parser_of(INTEGER, required=()).check("f", {"x": None}).arguments == {}
+    assert parser_of({"anyOf": [INTEGER, NULL]}, required=()).check("f", {"x": None}).arguments == {"x": None}
+
+
+def test_a_deep_recursive_union_is_checked_without_blowing_up():
+    value = "bad"
+    for _ in range(40):
+        value = {"of": value, "op": "neg"}
+    assert parser_of({"$ref": "#/$defs/Tree"}).check("f", {"x": value}).code == "invalid_argument"
+
+
+@pytest.mark.parametrize("schema", [{"type": "dict"}, {"minimum": "1"}, {"pattern": "("}, {"required": True}])
+def test_a_malformed_schema_is_reported_when_the_parser_is_built(schema):
+    with pytest.raises(SetupError, match="the tool 'f'"):
+        parser_of(schema)
+
+
+@given(schemas(), schemas().flatmap(arguments_for), st.data())
+def test_the_quick_test_and_every_call_agree_with_jsonschema(schema, other, data):
+    assert quick_test(schema)(data.draw(arguments_for(schema)))
+    assert not quick_test(schema)(other) or jsonschema.Draft202012Validator(schema).is_valid(other)
+    outcome = ToolCallParser([{"name": "f", "parameters": schema}]).check("f", other)
+    assert isinstance(outcome, Problem) or jsonschema.Draft202012Validator(schema).is_valid(outcome.arguments)
+
+
+def test_a_good_call_to_a_plain_tool_imports_nothing_heavy():
+    program = """
+import sys, turnplan
+parser = turnplan.ToolCallParser([{"name": "f", "parameters": {"properties": {"a": {"type": "integer"}}}}])
+assert parser.parse('<tool_call>{"name": "f", "arguments": {"a": 1}}</tool_call>').calls
+assert not {"jsonschema", "regex"} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
