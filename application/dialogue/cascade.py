@@ -21,7 +21,7 @@ from ...domain.messages import Usage
 from ...ports.embedder import Embedder
 from ...ports.llm import LLM
 from ...prompts import Prompts
-from .example_matcher import ExampleMatcher
+from .indexes import ExampleMatcher
 
 if TYPE_CHECKING:
     from .turn_planner import TurnPlanner

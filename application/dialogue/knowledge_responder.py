@@ -22,7 +22,7 @@ from ...domain.dialogue.turn.query import Query
 from ...domain.dialogue.validation.identifiers import note_identifiers
 from ...domain.tools import ToolResult, ToolSpec
 from ...ports.embedder import Embedder
-from .knowledge_search import KnowledgeSearch
+from .indexes import KnowledgeSearch
 from .wording import Wording
 
 _NOT_COVERED = "NOT_COVERED"

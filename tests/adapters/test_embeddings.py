@@ -4,8 +4,7 @@ pytest.importorskip("onnxruntime")
 
 from turnplan import SetupError
 from turnplan.adapters.embeddings import OnnxEmbedder
-from turnplan.application.dialogue.example_matcher import ExampleMatcher
-from turnplan.application.dialogue.knowledge_search import KnowledgeSearch
+from turnplan.application.dialogue.indexes import ExampleMatcher, KnowledgeSearch
 
 EXAMPLES = {
     "refund": ["I want a refund", "return this item"],

@@ -55,14 +55,14 @@ class PassageFinder:
     """`vectors` holds an embedding of each passage; with it, `best` needs one of the question too."""
 
     def __init__(self, passages: Sequence[Passage], vectors: Sequence[Sequence[float]] = ()) -> None:
-        self._passages = passages
+        self.passages = passages
         self._index = SearchIndex([f"{passage.heading}\n{passage.searched}" for passage in passages])
         self._vectors = [unit(vector) for vector in vectors]
 
     def covers(self, question: str, sources: Collection[str]) -> bool:
         """Whether a passage has nearly all of the question's words, which is a sign of its topic."""
         hits = self._index.rank(question)
-        return any(hit.coverage > _NEARLY_ALL and self._passages[hit.index].source in sources for hit in hits)
+        return any(hit.coverage > _NEARLY_ALL and self.passages[hit.index].source in sources for hit in hits)
 
     def best(
         self, question: str, sources: Collection[str] | None = None, vector: Sequence[float] | None = None
@@ -77,9 +77,9 @@ class PassageFinder:
                 merits[index] = merits.get(index, 0) + 2 * nearness
                 if nearness >= _LEAST_COSINE:
                     answering.add(index)
-        allowed = [i for i in sorted(answering) if sources is None or self._passages[i].source in sources]
+        allowed = [i for i in sorted(answering) if sources is None or self.passages[i].source in sources]
 
         def preference(index: int) -> tuple[bool, float]:
-            return is_unspaced(self._passages[index].text) == is_unspaced(question), merits[index]
+            return is_unspaced(self.passages[index].text) == is_unspaced(question), merits[index]
 
-        return self._passages[max(allowed, key=preference)] if allowed else None
+        return self.passages[max(allowed, key=preference)] if allowed else None

@@ -1,0 +1,43 @@
+import asyncio
+import threading
+
+from turnplan.application.dialogue.indexes import KnowledgeSearch
+
+
+class Documents(dict):
+    """Notes the thread of each reading."""
+
+    def __init__(self):
+        super().__init__({"a.md": "Refunds take five days."})
+        self.readers = []
+
+    def items(self):
+        self.readers.append(threading.current_thread())
+        return super().items()
+
+
+class Letters:
+    def __init__(self):
+        self.batches = []
+
+    async def embed(self, texts):
+        self.batches.append(list(texts))
+        return [[text.count(letter) for letter in "aefrs"] for text in texts]
+
+
+async def test_first_questions_share_one_indexing_off_the_event_loop():
+    documents, embedder = Documents(), Letters()
+    search = KnowledgeSearch(documents, embedder)
+    assert documents.readers == []
+    assert all(await asyncio.gather(*(search.best("refund days") for _ in range(5))))
+    (reader,) = documents.readers
+    assert reader is not threading.current_thread()
+    assert sum(batch != ["refund days"] for batch in embedder.batches) == 1
+
+
+async def test_a_question_that_is_given_up_does_not_stop_the_indexing_for_the_others():
+    search = KnowledgeSearch(Documents())
+    first, second = (asyncio.create_task(search.best("refund days")) for _ in range(2))
+    await asyncio.sleep(0)
+    first.cancel()
+    assert (await second).source == "a.md"
