@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = ["adapters", "application", "domain", "examples", "ports", "prompts"]
-AT_THE_TOP = ["__init__.py", "__main__.py", "py.typed"]
+AT_THE_TOP = ["__init__.py", "__init__.pyi", "__main__.py", "py.typed"]
 
 
 def python(*arguments, **options):
@@ -59,6 +59,11 @@ def test_importing_loads_no_adapter_sdk_or_terminal_library(program):
     heavy = ("turnplan.adapters", "rich", "ruamel", "openai", "anthropic", "httpx", "starlette", "numpy")
     assert "turnplan" in loaded
     assert [name for name in loaded if name.startswith(heavy)] == []
+
+
+def test_the_public_subpackages_need_no_import_of_their_own():
+    program = "import turnplan; print(turnplan.ports.LLM.__name__, turnplan.domain.Usage.__name__)"
+    assert python("-c", program, cwd=ROOT / "tests").split() == ["LLM", "Usage"]
 
 
 def test_the_domain_calls_no_clock_file_or_evaluator():
