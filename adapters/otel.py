@@ -9,6 +9,7 @@ from ..application.tracing import set_tracer
 from ..domain.errors import LLMError
 from ..domain.jsonvalue import JsonObject, dump_json
 from ..domain.messages import LLMReply, LLMRequest, Message
+from ..ports.llm import model_of, provider_of
 from ..ports.tracer import Operation
 from .shared.extras import needs_extra
 
@@ -134,10 +135,10 @@ def _run(facts: _Facts) -> _Description:
 def _model(facts: _Facts) -> _Description:
     request: LLMRequest = facts["request"]
     reply: LLMReply | None = facts.get("reply")
-    model = getattr(facts["llm"], "model", None)
+    model = model_of(facts["llm"])
     attributes = {
         "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": getattr(facts["llm"], "provider", type(facts["llm"]).__name__),
+        "gen_ai.provider.name": provider_of(facts["llm"]) or type(facts["llm"]).__name__,
         "gen_ai.request.model": model,
         "gen_ai.request.temperature": request.sampling.temperature,
         "gen_ai.request.max_tokens": request.sampling.max_tokens,

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..domain.errors import LLMError, SetupError
 from ..domain.messages import Delta, LLMReply, LLMRequest, Usage
+from ..ports.closing import close
 from ..ports.llm import LLM, StreamingLLM, capabilities_of
 from .tracing import span
 
@@ -52,12 +53,6 @@ async def last_reply(
     if reply is None:
         raise LLMError("The model's stream ended without a whole reply. Try again.", kind="broken_stream")
     return reply
-
-
-async def close(resource: object) -> None:
-    """Closing is optional for an adapter, and for the iterator that it streams with."""
-    if (aclose := getattr(resource, "aclose", None)) is not None:
-        await aclose()
 
 
 def _taken(llm: LLM, request: LLMRequest, reply: object) -> LLMReply:

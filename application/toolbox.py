@@ -5,6 +5,7 @@ import contextvars
 import inspect
 import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -15,12 +16,14 @@ from pydantic import ValidationError
 from ..domain.errors import Refused, SetupError
 from ..domain.functions import Function, FunctionTool, tool
 from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
-from ..ports.tools import ToolRegistry
+from ..ports.tools import ToolRegistry, is_registry, known_of
 from .tracing import span
 
 Tools: TypeAlias = Iterable[Function | ToolRegistry] | Mapping[str, Function] | Function | ToolRegistry
 
 _log = logging.getLogger(__name__)
+# By name, since libraries have classes of their own, such as redis.ConnectionError and httpx.ReadTimeout.
+_NO_ANSWER = re.compile("Timeout|ConnectionError|Disconnect|RemoteProtocolError")
 
 
 class Toolbox:
@@ -37,7 +40,7 @@ class Toolbox:
                 self._unlisted += source._unlisted
             elif isinstance(source, FunctionTool):
                 self._add(source.spec, source)
-            elif known := getattr(source, "known", None):
+            elif known := known_of(source):
                 for spec in known:
                     self._add(spec, source)
             else:
@@ -71,7 +74,9 @@ class Toolbox:
                     raise
                 _log.warning("The tool %s raised %s.", call.name, type(error).__name__)
                 _log.debug("The traceback of %s.", call.name, exc_info=True)  # It may quote the arguments.
-                result = ToolResult(f"{type(error).__name__}: {error}", "error")
+                spec = self._specs.get(call.name)
+                is_unknown = spec is not None and spec.is_guarded and _went_unanswered(error)
+                result = ToolResult(f"{type(error).__name__}: {error}", "timeout" if is_unknown else "error")
             facts["result"] = result
             return result
 
@@ -80,7 +85,7 @@ class Toolbox:
             await self.specs()
         owner = self._owners.get(call.name)
         if owner is None:
-            return ToolResult(f"No tool is named {call.name!r}.", "refused")
+            return ToolResult(f"No tool is named {call.name!r}.", "refused", unfit=True)
         work = _run(owner, call, context) if isinstance(owner, FunctionTool) else owner.call(call, context)
         seconds = self._specs[call.name].timeout or timeout
         if seconds is None:
@@ -110,7 +115,9 @@ async def _run(function: FunctionTool, call: ToolCall, context: Context) -> Tool
     except ValidationError as error:
         first = error.errors()[0]
         place = [str(part) for part in first["loc"]]
-        return ToolResult(f"{'.'.join(place)}: {first['msg']}", "refused", next(iter(place), None))
+        return ToolResult(
+            f"{'.'.join(place)}: {first['msg']}", "refused", next(iter(place), None), unfit=True
+        )
     if function.is_async:
         output = await function.function(*args, **keywords)
     else:
@@ -120,6 +127,19 @@ async def _run(function: FunctionTool, call: ToolCall, context: Context) -> Tool
         if inspect.isawaitable(output):  # A lambda or a plain decorator around an async function.
             output = await output
     return output if isinstance(output, ToolResult) else ToolResult(output)
+
+
+def _went_unanswered(error: BaseException) -> bool:
+    """Whether a timeout or a lost connection is this error, led to it, or is in its group."""
+    errors = [error]
+    for each in errors:
+        if any(_NO_ANSWER.search(kind.__name__) for kind in type(each).__mro__):
+            return True
+        behind = [each.__cause__, each.__context__]
+        if isinstance(each, BaseExceptionGroup):
+            behind += cast(BaseExceptionGroup[BaseException], each).exceptions
+        errors += [other for other in behind if other is not None and other not in errors]
+    return False
 
 
 def _is_being_cancelled() -> bool:
@@ -145,21 +165,17 @@ def _sources(tools: Tools) -> list[FunctionTool | ToolRegistry]:
     if isinstance(tools, Mapping):
         named = cast(Mapping[str, Function], tools)
         return [FunctionTool(tool(function, name=name)) for name, function in named.items()]
-    if _is_registry(tools) or not hasattr(tools, "__iter__"):
+    if is_registry(tools) or not isinstance(tools, Iterable):
         return [_source(tools)]
     return [_source(item) for item in cast(Iterable[object], tools)]
 
 
 def _source(item: object) -> FunctionTool | ToolRegistry:
-    if _is_registry(item):
-        return cast(ToolRegistry, item)
+    if is_registry(item):
+        return item
     if callable(item):
         return FunctionTool(item)
     raise SetupError(f"{item!r:.100} cannot be run. Give a function, or a registry with specs() and call().")
-
-
-def _is_registry(item: object) -> bool:
-    return hasattr(item, "specs") and hasattr(item, "call")
 
 
 def _origin(owner: FunctionTool | ToolRegistry) -> str:

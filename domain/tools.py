@@ -43,13 +43,15 @@ class ToolCall:
 class ToolResult:
     """What a call gave: the tool's own value if the status is `ok`, and otherwise the reason.
 
-    `refused` means that nothing was done.
+    `refused` means that nothing was done, and `timeout` that no answer came, so the outcome is unknown.
     """
 
     output: Any = None
     status: Literal["ok", "refused", "error", "timeout"] = "ok"
     slot: str | None = None
     """The argument that a refusal blames."""
+    unfit: bool = field(default=False, compare=False)
+    """The refusal is in a checker's words, not those of the tool's author, so no customer is shown it."""
 
     @property
     def ok(self) -> bool:

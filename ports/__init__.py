@@ -5,18 +5,22 @@ from ..domain.jsonvalue import Json
 from ..domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall, Sampling, Usage
 from ..domain.records import Event, Record
 from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
+from .closing import Closable
 from .embedder import Embedder
 from .llm import LLM, Capabilities, StreamingLLM
-from .store import ManagedStore, Store
+from .store import AppendingStore, FindingStore, ManagedStore, Store
 from .tools import ToolRegistry
 
 __all__ = [
     "LLM",
+    "AppendingStore",
     "Capabilities",
+    "Closable",
     "Context",
     "Delta",
     "Embedder",
     "Event",
+    "FindingStore",
     "Json",
     "LLMError",
     "LLMReply",

@@ -10,7 +10,7 @@ from ..domain.messages import Delta, LLMReply, LLMRequest
 class LLM(Protocol):
     """One method makes an adapter. It raises `LLMError` when the request fails.
 
-    An adapter may also have a `capabilities` attribute, and `model` and `provider` names for traces.
+    Its optional attributes are those that the functions below read. It may also be `Closable`.
     """
 
     async def complete(self, request: LLMRequest) -> LLMReply: ...
@@ -37,3 +37,17 @@ _TEXT_ONLY = Capabilities()
 
 def capabilities_of(llm: LLM) -> Capabilities:
     return getattr(llm, "capabilities", _TEXT_ONLY)
+
+
+def model_of(llm: LLM) -> str | None:
+    """The name in traces. A bot's planner also reads the model's size from it."""
+    return None if (name := getattr(llm, "model", None)) is None else str(name)
+
+
+def provider_of(llm: LLM) -> str | None:
+    return getattr(llm, "provider", None)
+
+
+def timeout_of(llm: LLM) -> float | None:
+    """The seconds that the adapter allows a request. A bot's planner waits at least as long."""
+    return getattr(llm, "timeout", None)

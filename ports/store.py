@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from datetime import timedelta
 from types import TracebackType
-from typing import Protocol, Self
+from typing import Protocol, Self, cast
 
 from ..domain.jsonvalue import Json
 from ..domain.records import Event, Record
@@ -33,12 +33,23 @@ class Store(Protocol):
     async def delete(self, key: str) -> None: ...
 
 
-class ManagedStore(Store, Protocol):
-    """What the built-in stores add. Given a plain `Store`, the application makes up for what it needs."""
-
+class FindingStore(Store, Protocol):
     async def find(self, key: str, event_id: str) -> Event | None:
         """The event with this id, in a time that does not grow with the log."""
         ...
+
+
+class AppendingStore(Store, Protocol):
+    def hold_to_append(self, key: str, event_id: str | None = None) -> AbstractAsyncContextManager[None]:
+        """`hold`, for a caller that will look for this event, and is done once it has committed events.
+
+        To save round trips, the store may fetch the event along with the hold, and let go with that commit.
+        """
+        ...
+
+
+class ManagedStore(FindingStore, Protocol):
+    """What the built-in stores add. Given a plain `Store`, the application makes up for what it needs."""
 
     async def expire(self, older_than: timedelta) -> int:
         """Delete every key whose last commit is older than this, and return how many there were."""
@@ -51,3 +62,11 @@ class ManagedStore(Store, Protocol):
     async def __aexit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None: ...
+
+
+def finder_of(store: Store) -> FindingStore | None:
+    return cast(FindingStore, store) if hasattr(store, "find") else None
+
+
+def appender_of(store: Store) -> AppendingStore | None:
+    return cast(AppendingStore, store) if hasattr(store, "hold_to_append") else None

@@ -4,10 +4,11 @@ import logging
 from collections.abc import AsyncGenerator
 from contextlib import AsyncExitStack, aclosing
 
-from ...application.model import close, stream_of
+from ...application.model import stream_of
 from ...domain.errors import LLMError
 from ...domain.messages import Delta, LLMReply, LLMRequest
-from ...ports.llm import LLM, Capabilities, capabilities_of
+from ...ports.closing import close
+from ...ports.llm import LLM, Capabilities, capabilities_of, timeout_of
 from .wrapper import Wrapper
 
 _log = logging.getLogger(__name__)
@@ -19,7 +20,7 @@ class Fallback(Wrapper):
     def __init__(self, first: LLM, *others: LLM) -> None:
         super().__init__(first)
         self._llms = (first, *others)
-        self.timeout = sum(getattr(llm, "timeout", None) or 0 for llm in self._llms) or None
+        self.timeout = sum(timeout_of(llm) or 0 for llm in self._llms) or None
         each = [capabilities_of(llm) for llm in self._llms]
         self.capabilities = Capabilities(
             tools=all(can.tools for can in each),

@@ -1,7 +1,7 @@
 """What the adapters that wrap another one share."""
 
-from ...application.model import close
-from ...ports.llm import LLM, capabilities_of
+from ...ports.closing import close
+from ...ports.llm import LLM, capabilities_of, model_of, provider_of, timeout_of
 from ..shared.closing import Closing
 
 
@@ -11,9 +11,9 @@ class Wrapper(Closing):
     def __init__(self, llm: LLM) -> None:
         self.llm = llm
         self.capabilities = capabilities_of(llm)
-        self.model: str = getattr(llm, "model", type(llm).__name__)
-        self.provider: str = getattr(llm, "provider", "custom")
-        self.timeout: float | None = getattr(llm, "timeout", None)
+        self.model = model_of(llm) or type(llm).__name__
+        self.provider = provider_of(llm) or "custom"
+        self.timeout = timeout_of(llm)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.provider}:{self.model}>"

@@ -78,7 +78,9 @@ class MCPTools(Closing):
                 client = await self._client()
         except Exception as error:
             await self._disconnect()
-            return ToolResult(f"The MCP server {self._name} cannot be reached ({_reason(error)}).", "refused")
+            return ToolResult(
+                f"The MCP server {self._name} cannot be reached ({_reason(error)}).", "refused", unfit=True
+            )
         try:
             result = await client.call_tool(call.name.removeprefix(self._prefix), call.arguments)
         except Exception as error:

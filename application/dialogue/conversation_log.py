@@ -11,7 +11,7 @@ from ...domain.dialogue.conversation.turn import Turn
 from ...domain.errors import NotFound, Unreadable
 from ...domain.jsonvalue import JsonObject
 from ...domain.records import Event, check_format
-from ...ports.store import ManagedStore, Store
+from ...ports.store import Store, appender_of, finder_of
 
 FORMAT = 1
 _PAGE = 200
@@ -37,12 +37,12 @@ class ConversationLog:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._finder = cast(ManagedStore, store) if hasattr(store, "find") else None
+        self._finder = finder_of(store)
 
     def hold(self, conversation_id: str, message_id: str | None = None) -> AbstractAsyncContextManager[None]:
         """The built-in stores save two round trips when told what the holder is about to do."""
-        key, hold_to_append = key_of(conversation_id), getattr(self._store, "hold_to_append", None)
-        return hold_to_append(key, message_id) if hold_to_append else self._store.hold(key)
+        key, appender = key_of(conversation_id), appender_of(self._store)
+        return appender.hold_to_append(key, message_id) if appender is not None else self._store.hold(key)
 
     async def load(self, conversation_id: str) -> Conversation | None:
         record = await self._store.load(key_of(conversation_id))

@@ -22,6 +22,7 @@ from ...domain.ids import checked_id
 from ...domain.jsonvalue import Json, JsonObject
 from ...domain.tools import ToolSpec
 from ...ports import LLM, Embedder, Store
+from ...ports.closing import close
 from ...prompts import Prompts
 from ..blocking import run_blocking
 from ..toolbox import Toolbox, Tools
@@ -159,8 +160,7 @@ class DialogueEngine:
     async def aclose(self) -> None:
         """Close the model and the store. If other engines share them, leave this to the last one."""
         for part in (self.llm, self.store):
-            if close := getattr(part, "aclose", None):
-                await close()
+            await close(part)
 
     async def __aenter__(self) -> Self:
         return self

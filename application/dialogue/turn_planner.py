@@ -28,7 +28,7 @@ from ...domain.gate.values.policy import RepairPolicy
 from ...domain.gate.values.reading import ReadingError
 from ...domain.jsonvalue import JsonObject, dump_json
 from ...domain.messages import LLMRequest, Message, Sampling, Usage
-from ...ports.llm import LLM
+from ...ports.llm import LLM, model_of, timeout_of
 from ...prompts import Prompts
 from ..gate import Answer, ask_for_value
 
@@ -67,8 +67,8 @@ class TurnPlanner:
         policy: RepairPolicy | None = None,
     ) -> None:
         self._llm = llm
-        self.compact = _is_small(str(getattr(llm, "model", ""))) if compact is None else compact
-        self._timeout = timeout or max(_SECONDS, getattr(llm, "timeout", None) or 0)
+        self.compact = _is_small(model_of(llm) or "") if compact is None else compact
+        self._timeout = timeout or max(_SECONDS, timeout_of(llm) or 0)
         self._may_fall_back = compact is None
         self._prompts = prompts or Prompts()
         self._policy = policy

@@ -183,7 +183,7 @@ async def test_a_write_keeps_its_key_after_an_error_and_shares_it_with_no_other(
     async def pay(amount: int, context: Context) -> None:
         keys.append(context.idempotency_key)
         if len(keys) == 1:
-            raise ConnectionError
+            raise RuntimeError
 
     script = [*[call("pay", amount=1)] * 3, "ok", call("pay", amount=1), "ok", call("pay", amount=2), "ok"]
     agent = ToolAgent(ScriptedLLM(script), [pay])

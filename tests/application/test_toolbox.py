@@ -57,7 +57,9 @@ async def test_a_refusal_keeps_its_message_and_slot():
     def refuse():
         raise Refused({"en": "No."}, slot="order")
 
-    assert await call(refuse, "refuse") == ToolResult({"en": "No."}, "refused", "order")
+    result = await call(refuse, "refuse")
+    assert result == ToolResult({"en": "No."}, "refused", "order")
+    assert not result.unfit
 
 
 @pytest.mark.parametrize("fail", [lambda: 1 / 0, lambda: next(iter(())), lambda: sys.exit(3)])
@@ -66,8 +68,53 @@ async def test_an_exception_becomes_a_result(fail):
 
 
 async def test_wrong_types_and_unknown_names_run_nothing():
-    assert (await call(add, "add", a="x", b=1)).slot == "a"
-    assert (await call(add, "subtract")).status == "refused"
+    wrong, unknown = await call(add, "add", a="x", b=1), await call(add, "subtract")
+    assert (wrong.status, wrong.slot, wrong.unfit) == ("refused", "a", True)
+    assert (unknown.status, unknown.unfit) == ("refused", True)
+
+
+def chained(link, error):
+    outer = RuntimeError("The driver failed.")
+    setattr(outer, link, error)
+    return outer
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        TimeoutError(),
+        ConnectionResetError(),
+        subprocess.TimeoutExpired("pay", 1),
+        type("ConnectionError", (Exception,), {})(),
+        chained("__cause__", TimeoutError()),
+        chained("__context__", chained("__cause__", BrokenPipeError())),
+        ExceptionGroup("all", [ValueError(), ExceptionGroup("some", [chained("__cause__", TimeoutError())])]),
+    ],
+    ids=repr,
+)
+async def test_a_write_that_got_no_answer_has_an_unknown_outcome(error):
+    def pay():
+        raise error
+
+    class Bank(Remote):
+        known = (ToolSpec("pay", needs_approval=True),)
+
+        async def call(self, call, context):
+            raise error
+
+    assert (await call(tool(pay, writes=True), "pay")).status == "timeout"
+    assert (await call(Bank(), "pay")).status == "timeout"
+    assert (await call(pay, "pay")).status == "error"
+
+
+async def test_a_write_that_fails_in_another_way_is_an_error():
+    @tool(writes=True)
+    def pay():
+        error = ValueError()
+        error.__cause__ = chained("__cause__", error)
+        raise error
+
+    assert (await call(pay, "pay")).status == "error"
 
 
 async def test_a_tools_own_timeout_comes_first_and_is_not_confused_with_one_it_raises():
