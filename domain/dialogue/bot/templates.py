@@ -8,9 +8,11 @@ from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from datetime import datetime, time
 from decimal import Decimal
 from functools import cache
+from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Annotated, Any, TypeAlias, cast
 
 from jinja2 import ChainableUndefined, Template, TemplateSyntaxError, Undefined, nodes
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.meta import find_undeclared_variables
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -23,6 +25,7 @@ from .values import plain
 
 Variables: TypeAlias = Mapping[str, Any]
 _ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
+_METHODS = (BuiltinMethodType, MethodType, FunctionType)
 
 
 class TemplateFault(SetupError):
@@ -35,18 +38,33 @@ class _Missing(ChainableUndefined):
     __str__ = Undefined._fail_with_undefined_error  # pyright: ignore[reportPrivateUsage, reportAssignmentType]
 
 
+class _Compiler(CodeGenerator):
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        """`order.items()` is compiled as `method(order, "items")()`: only a call can reach a method."""
+        if isinstance(called := node.node, nodes.Getattr | nodes.Getitem):
+            name = nodes.Const(called.attr) if isinstance(called, nodes.Getattr) else called.arg
+            node.node = nodes.Call(nodes.EnvironmentAttribute("method"), [called.node, name], [], None, None)
+        super().visit_Call(node, frame, forward_caller=forward_caller)
+
+
 class _Sandbox(ImmutableSandboxedEnvironment):
+    code_generator_class = _Compiler
     intercepted_binops = frozenset("+-*/")
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         # Each render copies these, and copying Jinja's own ChainMap takes longer than the rendering.
         return {**self.globals, **(d or {})}
 
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        """`order.items` is the order's items, and missing if it has none. It is never a method."""
+        found = super().getitem(obj, argument)
+        return self.undefined(obj=obj, name=argument) if isinstance(found, _METHODS) else found
+
     def getattr(self, obj: Any, attribute: str) -> Any:
-        # `order.items` means the order's items, not the method of a dict.
-        if isinstance(obj, dict) and attribute in obj:
-            return cast(Json, obj[attribute])
-        return super().getattr(obj, attribute)
+        return self.getitem(obj, attribute)
+
+    def method(self, obj: Any, name: str) -> Any:
+        return super().getattr(obj, name)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         # Amounts are decimals, which Python will not mix with the 0.9 in `total * 0.9`.

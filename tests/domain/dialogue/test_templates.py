@@ -40,6 +40,34 @@ def test_a_missing_name_is_false_in_a_condition():
     assert evaluate("{{ order.total > 19.5 }}", ORDER) is True
 
 
+@pytest.mark.parametrize("path", ["x.NAME", "x['NAME']", "[x] | map(attribute='NAME') | first"])
+@pytest.mark.parametrize("value", [{"id": 1}, [1], "text", 7, Decimal(7), datetime(2026, 3, 1)], ids=repr)
+def test_an_absent_field_is_missing_though_a_method_has_its_name(value, path):
+    for name in (name for name in dir(value) if callable(getattr(value, name)) and name[0] != "_"):
+        field = path.replace("NAME", name)
+        assert evaluate(f"not ({field})", {"x": value}) is True
+        with pytest.raises(TemplateFault):
+            render(f"{{{{ {field} }}}}", "en", {"x": value})
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("{% for key, value in order.items() %}{{ key }} {% endfor %}", "items total note"),
+        (
+            "{{ order.get('items') }} {{ order.get('x', 0) }} {{ order['keys']() | first }}",
+            "lamp, mug 0 items",
+        ),
+        ("{{ order.items[0].title().center(6, '*') }} {{ order.items.count('mug') }}", "*Lamp* 1"),
+        ("{{ '{} and {}'.format(*order.items) }} {{ 'a b'.split() | length }}", "lamp and mug 2"),
+        ("{% for item in order.items %}{{ loop.index }}{{ loop.cycle('a', 'b') }}{% endfor %}", "1a2b"),
+        ("{{ at.year }} {{ at.date().isoformat() }}", "2026 2026-03-01"),
+    ],
+)
+def test_a_method_can_be_called_though_a_field_has_its_name(text, expected):
+    assert render(text, "en", {**ORDER, "at": datetime(2026, 3, 1)}) == expected
+
+
 def test_a_card_keeps_the_type_of_a_single_expression():
     card = {"items": "{{ order.items }}", "lines": ["{{ at }}!", 3]}
     filled = fill(card, "en", {**ORDER, "at": datetime(2026, 3, 1, 9)})
