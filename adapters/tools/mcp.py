@@ -1,10 +1,12 @@
 """The tools of an MCP server, over stdio or HTTP, on the official SDK."""
 
 import asyncio
+import re
 import shlex
 import sys
 from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from os import PathLike, fspath
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -22,6 +24,11 @@ with needs_extra("mcp"):
     from mcp.client.streamable_http import streamable_http_client
 
 _MOST_PAGES = 1000
+_REFUSING_STATUSES = {401, 403, 404, 405, 406, 407, 413, 415, 429, 431}
+_REFUSING_CODES = {types.METHOD_NOT_FOUND, types.HEADER_MISMATCH, types.UNSUPPORTED_PROTOCOL_VERSION}
+_ABOUT_THE_RESULT = re.compile("output|result|structured", re.IGNORECASE)
+_STATUSES: ContextVar[list[int]] = ContextVar("statuses")
+"""The HTTP statuses that a call was given. The SDK reports a 401 and a 502 alike."""
 
 
 class MCPTools(Closing):
@@ -53,6 +60,7 @@ class MCPTools(Closing):
         self._headers = headers
         self._connect_timeout = connect_timeout
         self._connections: dict[asyncio.AbstractEventLoop, _Connection] = {}
+        self._listed: mcp.Client | None = None
 
     async def specs(self) -> Sequence[ToolSpec]:
         try:
@@ -76,20 +84,34 @@ class MCPTools(Closing):
         try:
             async with asyncio.timeout(self._connect_timeout):
                 client = await self._client()
+                if client is not self._listed:  # From the list, the SDK learns which arguments go in headers.
+                    await _list_tools(client)
+                    self._listed = client
         except Exception as error:
             await self._disconnect()
             return ToolResult(
                 f"The MCP server {self._name} cannot be reached ({_reason(error)}).", "refused", unfit=True
             )
+        name, result = call.name.removeprefix(self._prefix), None
+        statuses: list[int] = []
+        _STATUSES.set(statuses)
         try:
-            result = await client.call_tool(call.name.removeprefix(self._prefix), call.arguments)
+            result = await client.session.call_tool(name, call.arguments)  # The client's own would resend.
+            if not result.is_error:
+                await client.session.validate_tool_result(name, result)
         except Exception as error:
+            is_refused = result is None and _proves_nothing_ran(error, statuses)
+            reason = _reason(error) + "".join(f"; HTTP {status}" for status in statuses[-1:] if status >= 400)
+            self._listed = None
             if isinstance(error, mcp.ConnectionClosedError | mcp.SessionNotFoundError):
                 await self._disconnect()
-            # With no answer at all, as after a timeout, a write must not be repeated unasked.
-            status = "timeout" if isinstance(error, mcp.ConnectionClosedError) else "error"
-            return ToolResult(f"The MCP server {self._name} failed ({_reason(error)}).", status)
-        return ToolResult(_text(result), "error") if result.is_error else ToolResult(_output(result))
+            if is_refused:
+                return ToolResult(f"The MCP server {self._name} refused ({reason}).", "error")
+            return ToolResult(f"The MCP server {self._name} gave no usable answer ({reason}).", "timeout")
+        if not result.is_error:
+            return ToolResult(_output(result))
+        text = _text(result)  # The SDKs' servers check a result after the work, and say so in these words.
+        return ToolResult(text, "timeout" if "Output validation error" in text else "error")
 
     async def aclose(self) -> None:
         for loop, connection in list(self._connections.items()):
@@ -114,8 +136,12 @@ class MCPTools(Closing):
             # How long a call may take is for the tool's own timeout to say.
             timeout = httpx2.Timeout(self._connect_timeout, read=None)
             async with (
-                httpx2.AsyncClient(headers=self._headers, timeout=timeout) as http,
-                streamable_http_client(self._target, http_client=http) as streams,
+                httpx2.AsyncClient(
+                    headers=self._headers, timeout=timeout, event_hooks={"response": [_note_status]}
+                ) as http,
+                streamable_http_client(
+                    self._target, http_client=http, keep_open_on_network_error=True
+                ) as streams,
             ):
                 yield streams
         else:
@@ -153,7 +179,7 @@ class _Connection:
 
     async def _hold(self, transport: Any) -> None:
         try:
-            async with mcp.Client(transport) as client:
+            async with mcp.Client(transport, validate_tool_results=False) as client:
                 self._ready.set_result(client)
                 await self._closing.wait()
         except Exception as error:  # Calls that were under way are given errors of their own.
@@ -162,6 +188,27 @@ class _Connection:
 
 
 _OPEN: set[asyncio.Task[None]] = set()  # A loop keeps only weak references to its tasks.
+
+
+async def _note_status(response: httpx2.Response) -> None:
+    _STATUSES.get([]).append(response.status_code)
+
+
+def _proves_nothing_ran(error: Exception, statuses: Sequence[int]) -> bool:
+    status = next((status for status in statuses if status not in (307, 308)), None)
+    if status is None and isinstance(
+        error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.PoolTimeout
+    ):
+        return True
+    if status in _REFUSING_STATUSES:
+        return True
+    if not isinstance(error, mcp.MCPError) or (status or 0) >= 500:
+        return False
+    if error.code == types.INVALID_PARAMS:
+        # Servers also give this code after the work: for a result that does not fit and, with empty data,
+        # for any pydantic error in the tool.
+        return error.data != "" and not _ABOUT_THE_RESULT.search(error.message)
+    return error.code in _REFUSING_CODES
 
 
 def _command(

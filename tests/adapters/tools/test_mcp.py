@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import shlex
 import sys
@@ -17,6 +18,7 @@ from turnplan.ports import Context, ToolCall
 pytest.importorskip("mcp")
 
 import uvicorn
+from mcp import MCPError
 from mcp.server.mcpserver import MCPServer
 
 from turnplan.adapters.tools import MCPTools
@@ -37,11 +39,12 @@ def is_alive(pid):
 
 
 @asynccontextmanager
-async def over_http(functions, needs_header=None, **options):
+async def over_http(functions, needs_header=None, proxy=None, **options):
     server = MCPServer("test", log_level="CRITICAL")
     for function in functions:
         server.add_tool(function)
     app = server.streamable_http_app()
+    app = proxy(app) if proxy else app
 
     async def guarded(scope, receive, send):
         if scope["type"] == "http" and needs_header and needs_header not in scope["headers"]:
@@ -140,3 +143,105 @@ async def test_a_clash_and_a_misspelt_approval_are_reported():
 async def test_a_server_that_does_not_start_is_a_setup_error(command):
     with pytest.raises(SetupError, match="Check its command"):
         await MCPTools([*command, "--key=secret"], connect_timeout=1).specs()
+
+
+def answering(status, body, *, forwards, is_cut=False):
+    """A proxy that gives its own answer to every call, after or instead of passing it on."""
+
+    async def ignore(message): ...
+
+    def proxy(app):
+        async def serve(scope, receive, send):
+            if (b"mcp-method", b"tools/call") not in scope.get("headers", ()):
+                await app(scope, receive, send)
+                return
+            request = await receive()
+            unread = [request]
+
+            async def again():
+                return unread.pop() if unread else await receive()
+
+            if forwards:
+                await app(scope, again, ignore)
+            envelope = {"jsonrpc": "2.0", "id": json.loads(request["body"])["id"]}
+            sent = json.dumps(envelope | body).encode() if isinstance(body, dict) else body
+            headers = [(b"content-type", b"application/json")]
+            await send({"type": "http.response.start", "status": status, "headers": headers})
+            await send({"type": "http.response.body", "body": sent, "more_body": is_cut})
+
+        return serve
+
+    return proxy
+
+
+def failure(code, message="No."):
+    return {"error": {"code": code, "message": message}}
+
+
+def success(**fields):
+    return {"result": {"resultType": "complete", "content": [], **fields}}
+
+
+async def pay_through(proxy=None, then=lambda: 1):
+    paid = []
+
+    async def pay() -> int:
+        paid.append(1)
+        return then()
+
+    async with over_http([pay], proxy=proxy) as registry:
+        result = await call(registry, "pay")
+    return result.status, len(paid)
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        *((status, b"") for status in (202, 408, 500, 502, 503, 504)),
+        (502, failure(-32602)),
+        (200, b"{not json"),
+        (200, failure(-32603)),
+        (200, failure(-32602, "Output validation error: Invalid structured content for tool pay")),
+        (200, success(content=7)),
+        (200, success()),
+        (200, success(structuredContent={"result": "one"})),
+        (200, success(isError=True, content=[{"type": "text", "text": "Output validation error: no id"}])),
+        (200, {"result": {"resultType": "input_required", "requestState": "again"}}),
+    ],
+)
+async def test_a_failure_that_may_follow_the_work_is_an_unknown_outcome(status, body):
+    assert await pay_through(answering(status, body, forwards=True)) == ("timeout", 1)
+
+
+async def test_an_answer_that_is_cut_off_is_an_unknown_outcome():
+    assert await pay_through(answering(200, b"{", forwards=True, is_cut=True)) == ("timeout", 1)
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        *((status, b"") for status in (401, 403, 404, 429)),
+        (200, failure(-32601)),
+        (200, failure(-32602, "Unknown tool: pay")),
+        (400, failure(-32602)),
+        (400, failure(-32020)),
+    ],
+)
+async def test_a_refusal_before_the_work_is_an_error(status, body):
+    assert await pay_through(answering(status, body, forwards=False)) == ("error", 0)
+
+
+async def test_of_a_tools_own_failures_only_is_error_is_an_error():
+    def internal():
+        raise MCPError(-32603, "The ledger broke.")
+
+    assert await pay_through(then=lambda: 1 / 0) == ("error", 1)
+    assert await pay_through(then=internal) == ("timeout", 1)
+
+
+async def test_a_call_to_a_server_that_has_gone_is_an_error():
+    port = free_port()
+    async with MCPTools(f"http://127.0.0.1:{port}/mcp") as registry:
+        with running([*SERVER, port], lambda: listens(port)):
+            assert (await call(registry, "about")).ok
+        assert (await call(registry, "about")).status == "error"
