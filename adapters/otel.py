@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from ..application.tracing import set_tracer
 from ..domain.errors import LLMError
 from ..domain.jsonvalue import JsonObject, dump_json
+from ..domain.machine.effects import ToolOutcome
 from ..domain.messages import LLMReply, LLMRequest, Message
 from ..ports.llm import model_of, provider_of
 from ..ports.tracer import Operation
@@ -166,7 +167,7 @@ def _tool(facts: _Facts) -> _Description:
     def texts() -> _Attributes:
         return {
             "gen_ai.tool.call.arguments": dump_json(call.arguments),
-            "gen_ai.tool.call.result": result and result.text,
+            "gen_ai.tool.call.result": result and ToolOutcome.of(result, None).text,
         }
 
     return f"execute_tool {call.name}", attributes, texts

@@ -10,7 +10,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 import turnplan
 from turnplan.adapters.otel import instrument, uninstrument
-from turnplan.ports import LLMReply, RawCall, Usage
+from turnplan.ports import LLMReply, RawCall, ToolCall, Usage
 
 
 class Telemetry:
@@ -83,3 +83,13 @@ async def test_a_turn_says_who_planned_it_and_a_failure_only_its_kind():
         "llm",
     )
     assert "tangerine" not in telemetry.everything
+
+
+async def test_a_result_that_has_no_text_does_not_hide_that_the_tool_ran():
+    telemetry, looped = Telemetry(include_text=True), []
+    looped.append(looped)
+    result = await turnplan.Toolbox({"pay": lambda: looped}).call(
+        ToolCall("1", "pay", {}), turnplan.Context()
+    )
+    assert result.ok
+    assert "The tool ran" in telemetry.spans[0].attributes["gen_ai.tool.call.result"]
