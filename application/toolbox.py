@@ -1,22 +1,16 @@
 """The one tool registry that use cases hold: functions and other registries, combined."""
 
 import asyncio
-import contextvars
-import inspect
 import logging
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
-from typing import Any, TypeAlias, cast
-
-from pydantic import ValidationError
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias, cast
 
 from ..domain.errors import Refused, SetupError
-from ..domain.functions import Function, FunctionTool, tool
+from ..domain.functions import Function, tool
 from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
 from ..ports.tools import ToolRegistry, is_registry, known_of
+from .calling import FunctionRunner, finished
 from .tracing import span
 
 Tools: TypeAlias = Iterable[Function | ToolRegistry] | Mapping[str, Function] | Function | ToolRegistry
@@ -30,7 +24,7 @@ class Toolbox:
     """Typed functions, sync or async, and whole registries, under one set of names."""
 
     def __init__(self, tools: Tools = ()) -> None:
-        self._owners: dict[str, FunctionTool | ToolRegistry] = {}
+        self._owners: dict[str, FunctionRunner | ToolRegistry] = {}
         self._specs: dict[str, ToolSpec] = {}
         self._unlisted: list[ToolRegistry] = []
         for source in _sources(tools):
@@ -38,7 +32,7 @@ class Toolbox:
                 for name, spec in source._specs.items():
                     self._add(spec, source._owners[name])
                 self._unlisted += source._unlisted
-            elif isinstance(source, FunctionTool):
+            elif isinstance(source, FunctionRunner):
                 self._add(source.spec, source)
             elif known := known_of(source):
                 for spec in known:
@@ -86,20 +80,19 @@ class Toolbox:
         owner = self._owners.get(call.name)
         if owner is None:
             return ToolResult(f"No tool is named {call.name!r}.", "refused", unfit=True)
-        work = _run(owner, call, context) if isinstance(owner, FunctionTool) else owner.call(call, context)
         seconds = self._specs[call.name].timeout or timeout
         if seconds is None:
-            return await work
+            return await finished(await owner.call(call, context))
         limit = asyncio.timeout(seconds)
         try:
             async with limit:
-                return await work
+                return await finished(await owner.call(call, context))
         except TimeoutError:
             if not limit.expired():
                 raise
             return ToolResult(f"{call.name} timed out after {seconds:g} seconds.", "timeout")
 
-    def _add(self, spec: ToolSpec, owner: FunctionTool | ToolRegistry) -> None:
+    def _add(self, spec: ToolSpec, owner: FunctionRunner | ToolRegistry) -> None:
         if spec.name in self._owners:
             raise SetupError(
                 f"Two tools are named {spec.name!r}: one from {_origin(self._owners[spec.name])} and one "
@@ -107,26 +100,6 @@ class Toolbox:
             )
         self._owners[spec.name] = owner
         self._specs[spec.name] = spec
-
-
-async def _run(function: FunctionTool, call: ToolCall, context: Context) -> ToolResult:
-    try:
-        args, keywords = function.bind(call.arguments, context)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = [str(part) for part in first["loc"]]
-        return ToolResult(
-            f"{'.'.join(place)}: {first['msg']}", "refused", next(iter(place), None), unfit=True
-        )
-    if function.is_async:
-        output = await function.function(*args, **keywords)
-    else:
-        work, variables = partial(function.function, *args, **keywords), contextvars.copy_context()
-        loop = asyncio.get_running_loop()
-        output = await loop.run_in_executor(_threads(os.getpid()), _off_loop, work, variables)
-        if inspect.isawaitable(output):  # A lambda or a plain decorator around an async function.
-            output = await output
-    return output if isinstance(output, ToolResult) else ToolResult(output)
 
 
 def _went_unanswered(error: BaseException) -> bool:
@@ -148,37 +121,24 @@ def _is_being_cancelled() -> bool:
     return task is None or task.cancelling() > 0
 
 
-@cache
-def _threads(_pid: int) -> ThreadPoolExecutor:
-    """One pool per process, as threads do not survive a fork. The loop's own can have as few as five."""
-    return ThreadPoolExecutor(max_workers=64, thread_name_prefix="turnplan-tool")
-
-
-def _off_loop(work: Callable[[], Any], variables: contextvars.Context) -> Any:
-    try:
-        return variables.run(work)
-    except StopIteration as error:  # A future cannot carry this one, and would never finish.
-        raise RuntimeError("the tool raised StopIteration") from error
-
-
-def _sources(tools: Tools) -> list[FunctionTool | ToolRegistry]:
+def _sources(tools: Tools) -> list[FunctionRunner | ToolRegistry]:
     if isinstance(tools, Mapping):
         named = cast(Mapping[str, Function], tools)
-        return [FunctionTool(tool(function, name=name)) for name, function in named.items()]
+        return [FunctionRunner(tool(function, name=name)) for name, function in named.items()]
     if is_registry(tools) or not isinstance(tools, Iterable):
         return [_source(tools)]
     return [_source(item) for item in cast(Iterable[object], tools)]
 
 
-def _source(item: object) -> FunctionTool | ToolRegistry:
+def _source(item: object) -> FunctionRunner | ToolRegistry:
     if is_registry(item):
         return item
     if callable(item):
-        return FunctionTool(item)
+        return FunctionRunner(item)
     raise SetupError(f"{item!r:.100} cannot be run. Give a function, or a registry with specs() and call().")
 
 
-def _origin(owner: FunctionTool | ToolRegistry) -> str:
-    if isinstance(owner, FunctionTool):
+def _origin(owner: FunctionRunner | ToolRegistry) -> str:
+    if isinstance(owner, FunctionRunner):
         return f"a function in {getattr(owner.function, '__module__', 'your code')}"
     return f"the registry {type(owner).__name__}"

@@ -12,12 +12,11 @@ from .docstrings import read_docstring
 from .errors import SetupError
 from .jsonvalue import Json, JsonObject
 from .tools import Context, ToolSpec
+from .wrapping import MARKS, declared_options, free_and_bound, identity, marks_on
+from .wrapping import Function as Function
 
-Function: TypeAlias = Callable[..., Any]
 ToolLike: TypeAlias = Function | ToolSpec | Mapping[str, Json]
 F = TypeVar("F", bound=Function)
-
-_OPTIONS = "__turnplan_tool__"
 
 
 @overload
@@ -52,17 +51,15 @@ def tool(function: Function | None = None, /, **options: Any) -> Any:
         raise SetupError(f"tool() has no option {unknown[0]!r}. It has: {', '.join(sorted(known))}.")
     if function is None:
         return partial(tool, **options)
+    if isinstance(function, staticmethod | classmethod):
+        method = cast(Any, function)
+        return type(method)(tool(method.__func__, **options))
     if not callable(function):
         raise SetupError(f"tool() takes a function, not {function!r}. To name a tool, write tool(name=...).")
     declared = _copy_of(function)
     given = {key: value for key, value in options.items() if value is not None}
-    setattr(declared, _OPTIONS, declared_options(function) | given)
+    setattr(declared, MARKS, marks_on(function) | given)
     return declared
-
-
-def declared_options(function: Function) -> dict[str, Any]:
-    """What `tool` was told about this function."""
-    return getattr(function, _OPTIONS, {})
 
 
 def is_async(function: Function) -> bool:
@@ -70,29 +67,23 @@ def is_async(function: Function) -> bool:
 
 
 def _copy_of(function: Function) -> Function:
-    def plain(*args: Any, **kwargs: Any) -> Any:
+    def _plain(*args: Any, **kwargs: Any) -> Any:
         return function(*args, **kwargs)
 
-    async def awaitable(*args: Any, **kwargs: Any) -> Any:
+    async def _awaitable(*args: Any, **kwargs: Any) -> Any:
         return await function(*args, **kwargs)
 
-    copy = wraps(function)(awaitable if is_async(function) else plain)
-    copy.__name__, copy.__doc__ = _identity(function)
+    copy = wraps(function)(_awaitable if is_async(function) else _plain)
+    copy.__name__, copy.__doc__ = identity(function)
     return copy
-
-
-def _identity(function: Function) -> tuple[str, str]:
-    """Name and docstring, also of a partial or a callable object."""
-    source: object = getattr(function, "func", function)
-    return getattr(source, "__name__", type(source).__name__), inspect.getdoc(source) or ""
 
 
 class FunctionTool:
     """A function, its spec, and the way from checked JSON to its arguments."""
 
     def __init__(self, function: Function) -> None:
-        name, docstring = _identity(function)
-        parameters = _parameters(function, name)
+        name, docstring = identity(function)
+        parameters, self._bound = _parameters(function, name)
         self.function = function
         self.is_async = is_async(function)
         self._contexts = [p.name for p in parameters if _is_context(p.annotation)]
@@ -122,7 +113,10 @@ class FunctionTool:
         """The arguments as the types that the function declares. Raises pydantic's `ValidationError`."""
         typed = self._model.model_validate(arguments)
         keywords = {name: getattr(typed, field) for field, name in self._names.items()}
-        keywords.update(typed.model_extra or {})
+        # What a partial has bound, often a key, is not the model's to change.
+        keywords |= {
+            name: value for name, value in (typed.model_extra or {}).items() if name not in self._bound
+        }
         for name in self._contexts:  # Last, so that no argument from a model can stand in for it.
             keywords[name] = context
         return [keywords.pop(name) for name in self._positional], keywords
@@ -146,12 +140,9 @@ def spec_of(candidate: ToolLike) -> ToolSpec:
     return ToolSpec(name, description, schema) if schema else ToolSpec(name, description)
 
 
-def _parameters(function: Function, name: str) -> list[inspect.Parameter]:
-    # What a partial has bound, often a key, is not the model's to see or change.
-    bound = getattr(inspect.unwrap(function), "keywords", ())
+def _parameters(function: Function, name: str) -> tuple[list[inspect.Parameter], set[str]]:
     try:
-        parameters = inspect.signature(function, eval_str=True).parameters.values()
-        return [parameter for parameter in parameters if parameter.name not in bound]
+        return free_and_bound(function)
     except (NameError, ValueError) as error:
         raise SetupError(
             f"The signature of the tool {name!r} cannot be read: {error}. "

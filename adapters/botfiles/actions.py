@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TypeAlias, cast
 
 from ...application.toolbox import Toolbox, Tools
-from ...domain.functions import Function, declared_options, tool
+from ...domain.functions import Function, tool
+from ...domain.wrapping import declared_options
 from ...ports import ToolRegistry
 from ..files.importing import has_module
 from ..files.python import load_functions, name_of, toolbox_of

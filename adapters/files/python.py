@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ...application.toolbox import Toolbox
 from ...domain.errors import SetupError
-from ...domain.functions import Function, declared_options, tool
+from ...domain.functions import Function, tool
+from ...domain.wrapping import declared_options, marks_on
 from .faults import FileError, file_error
 from .importing import FreshPackage, has_module
 
@@ -33,7 +34,9 @@ def load_functions(path: Path, *, imported: bool = True) -> dict[str, Function]:
         if name.startswith("_") or not _could_be_a_tool(value):
             continue
         if imported or declared_options(value) or getattr(value, "__module__", None) == module.__name__:
-            function = tool(value)  # A copy, which the module does not hold.
+            # Two partials of one named tool are told apart by what the file calls them.
+            borrows_name = "name" in declared_options(value) and "name" not in marks_on(value)
+            function = tool(value, name=name if borrows_name else None)  # A copy, which the module lacks.
             function.__name__ = name
             vars(function)["package"] = package  # Its imports must work for as long as it can be called.
             functions[name_of(function)] = function

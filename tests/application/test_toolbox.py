@@ -1,11 +1,16 @@
 import asyncio
+import contextlib
+import itertools
+import sqlite3
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from turnplan import Context, Refused, SetupError, Toolbox, ToolSpec, tool
+from turnplan.application import calling, threads
 from turnplan.ports import ToolCall, ToolResult
 
 
@@ -165,3 +170,104 @@ async def test_only_the_callers_own_cancellation_gets_through():
         await calling
     assert other.cancelled()
     assert (await call(waits, "waits")).status == "error"
+
+
+def steps():
+    yield "packed"
+    yield "sent"
+
+
+async def async_steps():
+    for step in steps():
+        yield step
+
+
+async def later(value):
+    return value
+
+
+async def forgets_to_await():
+    return later(later(async_steps()))
+
+
+@pytest.mark.parametrize(
+    "ship",
+    [
+        steps,
+        async_steps,
+        forgets_to_await,
+        lambda: async_steps(),
+        lambda: later(steps()),
+        lambda: map(str, steps()),
+        lambda: later(ToolResult(steps())),
+        lambda: ThreadPoolExecutor(1).submit(steps),
+        lambda: ToolResult(async_steps()),
+        lambda: sqlite3.connect(":memory:").execute("select 'packed' union select 'sent'"),
+    ],
+)
+async def test_work_that_is_handed_back_is_run_to_its_end(ship):
+    result = await call({"ship": ship}, "ship")
+    assert result.ok
+    assert result.output in (["packed", "sent"], [("packed",), ("sent",)])
+
+
+@pytest.mark.parametrize(
+    "ship", [contextlib.contextmanager(steps), contextlib.asynccontextmanager(async_steps), lambda: steps]
+)
+async def test_a_body_that_cannot_be_run_is_not_reported_as_done(ship):
+    assert (await call({"ship": ship}, "ship")).status == "error"
+
+
+async def test_a_generator_can_refuse_and_cannot_go_on_for_ever(monkeypatch):
+    async def refuses():
+        raise Refused("No.")
+        yield
+
+    monkeypatch.setattr(calling, "MOST_YIELDED", 5)
+    assert await call(refuses, "refuses") == ToolResult("No.", "refused")
+    for endless in (lambda: itertools.count(), lambda: later(itertools.count())):
+        assert "limit of 5 items" in (await call({"endless": endless}, "endless")).output
+
+
+async def test_hung_calls_hold_up_no_other_tool_and_are_limited(monkeypatch):
+    monkeypatch.setattr(threads, "MOST_HUNG", 100)
+    over, started = threading.Event(), threading.Semaphore(0)
+
+    @tool(writes=True)
+    def hang():
+        started.release()
+        return over.wait(60)
+
+    box = Toolbox([hang, add])
+    hanging = [asyncio.create_task(call(box, "hang")) for _ in range(100)]
+    try:
+        assert await asyncio.to_thread(lambda: all(started.acquire(timeout=20) for _ in hanging))
+        for task in hanging:
+            task.cancel()
+        await asyncio.wait(hanging)
+        refused = await call(box, "hang", timeout=20)
+        assert (refused.status, refused.unfit, started.acquire(blocking=False)) == ("refused", True, False)
+        assert await call(box, "add", timeout=20, a=1, b=2) == ToolResult(3)
+    finally:
+        over.set()
+    async with asyncio.timeout(20):
+        while not (await call(box, "hang")).ok:
+            await asyncio.sleep(0.01)
+
+
+async def test_threads_are_used_again():
+    box = Toolbox({"thread": lambda: threading.current_thread()})
+    before = set(threading.enumerate())
+    assert len({(await call(box, "thread")).output for _ in range(200)} - before) < 20
+
+
+def test_a_hung_tool_does_not_keep_the_process_alive():
+    program = """
+import threading, turnplan
+from turnplan.ports import RawCall
+
+hang = turnplan.tool(lambda: threading.Event().wait(), name="hang", timeout=0.2)
+print(turnplan.ToolAgent(turnplan.ScriptedLLM([RawCall("hang"), "done"]), hang).run_sync("?").steps[0].status)
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert (ended.returncode, ended.stdout) == (0, "timeout\n")

@@ -8,6 +8,7 @@ import turnplan
 from support.bot_folders import ACTIONS, write_bot
 from turnplan.adapters.botfiles import read_bot
 from turnplan.adapters.files.faults import FileError
+from turnplan.adapters.files.python import load_functions
 from turnplan.application.toolbox import Toolbox
 from turnplan.ports import Context, ToolCall
 
@@ -143,3 +144,28 @@ async def test_the_host_can_supply_every_action(tmp_path):
 def test_a_fault_in_python_gets_its_file_and_line(tmp_path, actions, place, words):
     with pytest.raises(FileError, match=f"{place}: .*{words}"):
         read_bot(write_bot(tmp_path, actions=actions, files={"broken.py": "x = 1\n1 / 0"}))
+
+
+WRAPPED = """
+from functools import partial
+from turnplan import tool
+
+@tool(name="close", needs_approval=True)
+def _close(branch: str, account: str): ...
+
+@tool(name="freeze", needs_approval=True)
+def _freeze(branch: str, account: str): ...
+
+def _logged(function):
+    return lambda *args, **kwargs: function(*args, **kwargs)
+
+north, south = partial(_close, "north"), _logged(partial(_close, branch="south"))
+hold = tool(partial(_freeze, branch="north"), writes=True)
+"""
+
+
+def test_wrapped_functions_of_a_file_keep_their_marks_and_stay_apart(tmp_path):
+    (tmp_path / "tools.py").write_text(WRAPPED, encoding="utf-8")
+    known = Toolbox(load_functions(tmp_path / "tools.py", imported=False).values()).known
+    assert [spec.name for spec in known] == ["north", "south", "hold"]
+    assert all(spec.needs_approval and list(spec.parameters["properties"]) == ["account"] for spec in known)
