@@ -17,8 +17,6 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from weakref import WeakValueDictionary
 
-from .text import read_text
-
 _PREFIX = "_turnplan_files_"
 _numbers = count(1)
 _in_use: "WeakValueDictionary[str, FreshPackage]" = WeakValueDictionary()
@@ -65,7 +63,7 @@ class _Finder(MetaPathFinder):
 class _Loader(SourceFileLoader):
     def get_code(self, fullname: str | None) -> CodeType:
         """Cached bytecode would miss an edit made within the same second."""
-        return _compiled(read_text(Path(self.path)), self.path)
+        return _compiled(self.get_data(self.path), self.path)
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import}
@@ -95,7 +93,7 @@ def _is_sibling(name: str, package: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _compiled(source: str, path: str) -> CodeType:
+def _compiled(source: bytes, path: str) -> CodeType:
     return compile(source, path, "exec", dont_inherit=True)
 
 

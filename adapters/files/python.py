@@ -1,6 +1,7 @@
 """The functions in a user's Python file, with the file and line of whatever goes wrong."""
 
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import Sequence
@@ -25,8 +26,6 @@ def load_functions(path: Path, *, imported: bool = True) -> dict[str, Function]:
     package = FreshPackage(path.parent)
     try:
         module = package.load(path.stem)
-    except FileError:
-        raise
     except (Exception, SystemExit) as error:
         raise _failure(error, path) from error
     functions: dict[str, Function] = {}
@@ -75,6 +74,8 @@ def _failure(error: BaseException, path: Path) -> FileError:
         places.append((error.filename or "", error.lineno))
     cause = error.msg if isinstance(error, SyntaxError) else str(error)
     remedy = "Install it, or correct the import." if isinstance(error, ImportError) else "Correct this line."
+    if isinstance(error, SyntaxError) and re.search("can't decode|null bytes", cause):
+        remedy = "Save it as UTF-8."
     return _blame(places, path, f"{type(error).__name__}: {cause.rstrip('.')}. {remedy}")
 
 
