@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="FILE",
-        help="a JSON or YAML list of {name, description, parameters}, or a Python file of functions",
+        help="a JSON, JSON5 or YAML list of {name, description, parameters}, or a Python file of functions",
     )
     parser.add_argument("--dialect", default="auto", metavar="ID", help="auto (the default), loose, or an id")
     parser.add_argument("--finish-reason", metavar="REASON", help="what the server said: stop or length")

@@ -1,6 +1,8 @@
-"""Tools whose schemas are kept in a folder of YAML files."""
+"""Tools whose schemas are kept in a folder of YAML, JSON or JSON5 files."""
 
 import dataclasses
+import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
@@ -8,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import cast
 
+import json5
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from ...application.toolbox import Toolbox
@@ -17,10 +20,12 @@ from ...domain.gate.schema.check import Schema
 from ...domain.jsonvalue import Json, JsonObject
 from ...domain.tools import ToolSpec
 from ..files.faults import Fault, FileError, Place, file_error
-from ..files.nodes import Keys, Node
+from ..files.nodes import Keys, Node, Source
+from ..files.text import read_text
 from ..files.yaml import read_yaml
 
-_SUFFIXES = (".yaml", ".yml", ".json")
+_SUFFIXES = (".yaml", ".yml", ".json", ".json5")
+_MOST_JSON5_BYTES = 500_000  # The package takes seconds to read that many.
 _HOLDERS = ("function", "functions", "tools")
 
 
@@ -95,8 +100,8 @@ def _joined(written: ToolSpec, typed: ToolSpec, place: Place) -> ToolSpec:
 
 def _read_folder(path: Path) -> dict[str, tuple[ToolSpec, Place]]:
     schemas: dict[str, tuple[ToolSpec, Place]] = {}
-    for file in map(read_yaml, _files(path)):
-        for keys, entry in _entries(file.value, ()):
+    for value, file in map(_read_file, _files(path)):
+        for keys, entry in _entries(value, ()):
             spec, place = _spec(entry, file, keys), file.place((*keys, "name"))
             if spec.name in schemas:
                 problem = f"The tool {spec.name!r} is already at {schemas[spec.name][1]}. Rename one."
@@ -105,6 +110,23 @@ def _read_folder(path: Path) -> dict[str, tuple[ToolSpec, Place]]:
     if not schemas:
         raise file_error(path, None, "No function schema is here. Name a folder of .yaml files.")
     return schemas
+
+
+def _read_file(path: Path) -> tuple[Json, Node]:
+    """Its value, and the node that gives the places in it. JSON5 keeps no lines."""
+    if path.suffix.lower() != ".json5":
+        return (file := read_yaml(path)).value, file
+    text = read_text(path, _MOST_JSON5_BYTES)
+    try:
+        # The way through JSON joins the two escapes of an emoji, and refuses NaN.
+        value = json.loads(json.dumps(json5.loads(text, allow_duplicate_keys=False), allow_nan=False))
+    except ValueError as error:
+        placed = re.fullmatch(r"<string>:(\d+) (.*)", str(error), re.DOTALL)
+        line, cause = (int(placed[1]), placed[2]) if placed else (None, str(error).rstrip("."))
+        raise file_error(path, line, f"This is not valid JSON5: {cause}. Correct it.") from error
+    except RecursionError as error:
+        raise file_error(path, None, "This is nested too deep. Flatten it.") from error
+    return value, Node(Source(path, ()), 0, "")
 
 
 def _files(path: Path) -> list[Path]:
@@ -145,7 +167,7 @@ def _spec(entry: Json, file: Node, keys: Keys) -> ToolSpec:
         optional = [field.name for field in dataclasses.fields(ToolSpec) if field.name != "name"]
         remedy = f"A tool has a name, and may have {', '.join(optional)}."
         raise FileError(
-            Fault(file.place((*keys, *each["loc"])), f"{_problem(each['loc'], each['msg'])}. {remedy}")
+            Fault(file.place((*keys, *each["loc"])), f"{_problem(entry, each['loc'], each['msg'])}. {remedy}")
             for each in error.errors()
         ) from error
     except SetupError as error:
@@ -153,5 +175,7 @@ def _spec(entry: Json, file: Node, keys: Keys) -> ToolSpec:
     return spec
 
 
-def _problem(keys: Keys, message: str) -> str:
-    return f"{keys[0]}: {message}" if keys else "This is not a function schema"
+def _problem(entry: Json, keys: Keys, message: str) -> str:
+    if not keys:
+        return "This is not a function schema"
+    return f"{keys[0]}: {message}" + (f", in the tool {entry['name']!r}" if "name" in entry else "")

@@ -1,8 +1,8 @@
 """One reader for JSON, JSON5, Python literals and Gemma's brace notation.
 
 They differ in little, and models mix them. What the expected notation does not allow is noted as a repair.
-The `json5` library is only the oracle of our tests: it is a thousand times slower than `json`, deletes
-unknown backslashes, and overflows near 60 levels.
+Here the `json5` library is only the oracle of our tests: it is a thousand times slower than `json`,
+deletes unknown backslashes, and overflows near 60 levels.
 """
 
 import json

@@ -31,6 +31,7 @@ def test_calls_repairs_and_refusals_are_shown(parse):
     [
         ("tools.json", json.dumps({"tools": [{"type": "function", "function": TOOLS[0]}]})),
         ("tools.json", json.dumps({"functions": [TOOLS[0] | {"description": "天气 🌦"}]}, indent="\t")),
+        ("tools.json5", "// Ours\n[{name: 'weather', parameters: {type: 'object'},},]"),
         ("tools.jsonl", "\n".join(map(json.dumps, TOOLS))),
         ("tools.yaml", "- name: weather\n  parameters: {type: object}\n"),
         ("tools.py", "def weather(city: str): ...\n"),

@@ -100,6 +100,31 @@ def test_a_fault_is_reported_with_its_place(tmp_path, text, problem):
         ToolFolder(folder(tmp_path, book=text), [book])
 
 
+def test_json5_is_read_by_its_ending(tmp_path):
+    text = r"{name: 'a', description: '\ud83c\udf26', /* any */ parameters: {pattern: '\\d',}} // the end"
+    (tmp_path / "a.json5").write_text(text)
+    [spec] = ToolFolder(tmp_path).known
+    assert (spec.name, spec.description, spec.parameters) == ("a", "🌦", {"pattern": r"\d"})
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("{\nname: 'a' b}", r"a\.json5:2: This is not valid JSON5"),
+        ("{name: 'a', name: 'b'}", "Duplicate key"),
+        ("{name: 'a', timeout: NaN}", "not valid JSON5"),
+        ("[{name: 'a'}, {name: 'b', writs: true}]", r"a\.json5: writs: .* in the tool 'b'"),
+        ("[" * 2000, "nested too deep"),
+        (" " * 500_001, "limit of 500,000 bytes"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_fault_in_json5_is_reported(tmp_path, text, problem):
+    (tmp_path / "a.json5").write_text(text)
+    with pytest.raises(SetupError, match=problem):
+        ToolFolder(tmp_path)
+
+
 def test_a_missing_folder_is_reported(tmp_path):
     with pytest.raises(SetupError, match="Name a folder"):
         ToolFolder(tmp_path / "nowhere")
