@@ -127,3 +127,21 @@ def test_a_bad_tool_gets_the_remedy(make, remedy):
 )
 def test_three_docstring_styles_are_read(docstring):
     assert read_docstring(docstring, ["a", "b"]) == ("Do it.", {"a": "The first one.", "b": "Second."})
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "Args:\n    a (tuple(int, int)): A pair: x：y.",
+        "Args:\n    a (:obj:`tuple`): A pair: x：y.",
+        "Args:\n    a (tuple)\n        A pair: x：y.",
+        "Args:\na: A pair: x：y.",
+        "Args:\n    All are optional\n    a:\n        A pair:\n        x：y.\n\nNote:\n    Slow.",
+        "Keyword Args:\n    a : A pair: x：y.\nReturns:\n    a: The same.",
+        "参数：\n    a：A pair: x：y.\n返回：\n    a：和",
+        "Parameters\n---\na : tuple\n    A pair: x：y.",
+        ":param tuple[int, int] a: A pair:\n    x：y.\n\nSlow.\n:raises: Never.",
+    ],
+)
+def test_a_parameter_is_described_however_its_entry_is_spelled(section):
+    assert read_docstring(f"Do it.\n\n{section}", ["a"]) == ("Do it.", {"a": "A pair: x：y."})

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ...language.search import SearchIndex
 from ...language.terms import is_unspaced
@@ -10,9 +11,6 @@ from .vectors import cosine, unit
 
 _LONGEST = 800
 _UNSHOWN = re.compile(r"\A---\n.*?\n---\n|<!--.*?-->", re.DOTALL)
-_UNDERLINED = re.compile(r"^(\S.*)\n(?:={3,}|-{3,}) *$", re.MULTILINE)
-_BLOCK = re.compile(r"^#{1,6}[ \t].*|^```(?s:.*?)^```|(?:^(?!#{1,6}[ \t]|```)[ \t]*\S.*\n?)+", re.MULTILINE)
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*?)[ \t#]*")
 
 # A passage answers only if it has more than this of the question's words, or is this near to it in meaning.
 _LEAST_COVERAGE = 0.5
@@ -38,17 +36,32 @@ def split_passages(documents: Mapping[str, str]) -> list[Passage]:
 
 def _passages(source: str, markdown: str) -> Iterator[Passage]:
     heading, text = "", ""
-    for block in _BLOCK.findall(_UNDERLINED.sub(r"# \1", _UNSHOWN.sub("", markdown.replace("\r\n", "\n")))):
-        title = _HEADING.fullmatch(block)
-        if text and (title or not heading or len(text) + len(block) > _LONGEST):
+    for title, block in _blocks(_UNSHOWN.sub("", re.sub(r"\r\n?", "\n", markdown))):
+        if text and (title is not None or not heading or len(text) + len(block) > _LONGEST):
             yield Passage(source, heading, text)
             text = ""
-        if title:
-            heading = title[2]
+        if title is not None:
+            heading = title
         else:
             text = f"{text}\n\n{block}".strip()
     if text:
         yield Passage(source, heading, text)
+
+
+def _blocks(markdown: str) -> Iterator[tuple[str | None, str]]:
+    """The source, cut around headings and at blank lines outside code. Each heading has its title."""
+    from markdown_it import MarkdownIt  # Slow to import, and a bot may have no documents.
+
+    tokens = MarkdownIt("commonmark", {"html": False}).disable("inline").parse(markdown)
+    lines = markdown.split("\n")
+    cuts = {token.map[0] for token in tokens if token.map and not lines[token.map[0] - 1].strip()}
+    titles: dict[int, str] = {}
+    for token, inside in pairwise(tokens):
+        if token.type == "heading_open" and token.map and token.level == 0:
+            titles[token.map[0]] = inside.content
+            cuts.update(token.map)
+    for start, end in pairwise(sorted({0, *cuts, len(lines)})):
+        yield titles.get(start), "\n".join(lines[start:end]).strip("\n")
 
 
 class PassageFinder:

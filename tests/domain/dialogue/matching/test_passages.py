@@ -33,9 +33,25 @@ def test_a_section_is_one_passage_without_front_matter_or_comments():
     ]
 
 
-def test_a_comment_in_a_code_fence_is_no_heading():
-    (passage,) = split_passages({"a": "# Set-up\n```\n# first\n\nrun\n```\n"})
-    assert (passage.heading, passage.text) == ("Set-up", "```\n# first\n\nrun\n```")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```\n# first\n\nrun\n```",
+        "~~~\n# first\n\nrun\n~~~",
+        "````md\n```\n# first\n```\n````",
+        "```yaml\nname: shop\n---\n```",
+        "1. Run:\n   ```\n   # first\n   ```\n2. Wait.",
+        "Run:\n\n    # first",
+        "- one\n- two\n---",
+    ],
+)
+def test_nothing_in_code_or_a_list_is_a_heading(text):
+    assert split_passages({"a": f"# Set-up\n{text}\n"}) == [Passage("a", "Set-up", text)]
+
+
+def test_a_long_list_is_split_between_its_items():
+    items = [f"- {letter * 500}" for letter in "abc"]
+    assert [passage.text for passage in split_passages({"a": "\n\n".join(["# List", *items])})] == items
 
 
 @pytest.mark.parametrize(
