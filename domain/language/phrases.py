@@ -30,6 +30,12 @@ def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
     return "".join(characters)
 
 
+def between(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
+    """What comes before, between and after these parts of a text."""
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
 class Phrases:
     """Regular expressions over folded text, compiled when first used. None matches inside an English word."""
 

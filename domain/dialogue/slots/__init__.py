@@ -3,11 +3,11 @@
 from ...language.text import Text, appears_in, in_language
 from .base import InvalidValue, Mention, Option, Slot, SlotContext
 from .choice import ChoiceSlot
-from .listing import ListSlot
 from .moments import DateSlot, DateTimeSlot, TimeSlot
-from .number import AmountSlot, IntegerSlot
+from .numbers import AmountSlot, IntegerSlot
+from .options import Options
 from .text import TextSlot
-from .types import AnySlot
+from .types import AnySlot, ListSlot
 from .yes_no import YesNoSlot
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "ListSlot",
     "Mention",
     "Option",
+    "Options",
     "Slot",
     "SlotContext",
     "Text",

@@ -1,17 +1,17 @@
 """One of several options, fixed in the bot file or taken from an action's result."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, Literal, cast
 
 from pydantic import Field, field_validator
 from pydantic_core import to_jsonable_python
 
 from ...jsonvalue import Json, JsonObject
-from ...language.phrases import plain_words
-from ...language.text import Text, fold, in_language, joined
+from ...language.text import Text, in_language, joined
 from .base import InvalidValue, Mention, Option, Slot, SlotContext, longest_first
+from .options import Options, differs_from
 from .patterns import Pattern, matches_of
-from .pointing import differs_from, named_options, options_meant
 
 _VALUE_FIELDS = ("value", "id")
 _LABEL_FIELDS = ("label", "name", "title", "summary")
@@ -54,8 +54,12 @@ class ChoiceSlot(Slot):
     def identifiers(self, value: Json) -> list[str]:
         return [mention.value for mention in matches_of(self.pattern, str(value))]
 
-    def offered(self, context: SlotContext) -> tuple[Option, ...]:
-        return context.options if isinstance(self.choices, str) else self.choices
+    def offered(self, context: SlotContext) -> Options:
+        return Options.of(context.options) if isinstance(self.choices, str) else self._fixed
+
+    @cached_property
+    def _fixed(self) -> Options:
+        return Options(() if isinstance(self.choices, str) else self.choices)
 
     def options_from(self, result: object) -> tuple[Option, ...]:
         if isinstance(result, str) or not isinstance(result, Iterable):
@@ -80,27 +84,31 @@ class ChoiceSlot(Slot):
     def check(self, value: Json, context: SlotContext) -> Json:
         options, ids = self.offered(context), self.identifiers(value)
         written = ids[0] if len(ids) == 1 else str(value)
-        for option in options:
-            if fold(str(option.value)) == fold(written).strip():
-                return option.value
-        if len(ids) == 1 and len(same := [each for each in options if _is_id_of(written, each)]) == 1:
+        if same := options.written_as(written):
+            return same[0].value
+        if len(ids) == 1 and len(same := options.with_id(written)) == 1:
             return same[0].value
         # An id is right or wrong: one that is nearly an option is not that option.
-        meant = options_meant(written, options) if isinstance(value, str | int) and not ids else []
+        meant = options.meant(written) if isinstance(value, str | int) and not ids else []
         if len(meant) == 1 and not differs_from(str(value), meant[0]):
             return meant[0].value
         if len(meant) > 1:
             raise InvalidValue({"en": "More than one fits.", "zh": "符合的不止一个。"}, tuple(meant))
-        raise self.not_offered(options)
+        raise self._not_offered(options)
 
-    def not_offered(self, options: tuple[Option, ...]) -> InvalidValue:
+    def _not_offered(self, options: Options) -> InvalidValue:
+        if not options.is_searchable:
+            return self.refusal(
+                zh="选项太多，请告诉我准确的编号。",
+                en="There are too many to search. Please give the exact id.",
+            )
         if not 0 < len(options) <= _MOST_LISTED:
             return self.refusal(zh="没有这个选项。", en="That is not one of the options.")
         zh, en = (joined((in_language(o.label, code) for o in options), code) for code in ("zh", "en"))
         return self.refusal(zh=f"没有这个选项，可选：{zh}。", en=f"That is not one of the options: {en}.")
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
-        return longest_first(named_options(text, self.offered(context)) + matches_of(self.pattern, text))
+        return longest_first(self.offered(context).named(text) + matches_of(self.pattern, text))
 
     def json_schema(self) -> JsonObject:
         if isinstance(self.choices, str):
@@ -108,13 +116,8 @@ class ChoiceSlot(Slot):
         return {"enum": [option.value for option in self.choices]}
 
     def show(self, value: Json, context: SlotContext) -> str:
-        labels = (option.label for option in self.offered(context) if option.value == value)
+        labels = (option.label for option in self.offered(context).with_value(value))
         return in_language(next(labels, str(value)), context.language)
-
-
-def _is_id_of(written: str, option: Option) -> bool:
-    """Whether it is the option's value but for punctuation, as W12 is #W12."""
-    return plain_words(written) == plain_words(str(option.value))
 
 
 def _labelled(value: Json, label: Json) -> JsonObject:

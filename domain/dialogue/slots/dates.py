@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from ...language.text import END, START
 from .base import MOST_MENTIONS, Mention, longest_first
-from .numerals import BELOW_100, ORDINAL, whole_number
+from .numbers import BELOW_100, ORDINAL, whole_number
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),

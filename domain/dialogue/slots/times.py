@@ -6,7 +6,7 @@ from functools import cache
 
 from ...language.text import END, START
 from .base import MOST_MENTIONS, Mention, longest_first
-from .numerals import BELOW_100, whole_number
+from .numbers import BELOW_100, whole_number
 
 # The hour that stands for each part of the day. The customer sees it before anything is booked.
 _PERIODS = {

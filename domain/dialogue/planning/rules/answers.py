@@ -8,9 +8,8 @@ from ....language.text import fold
 from ....language.words import commands
 from ....language.words import values as words
 from ...conversation.turn_plan import SetSlots
-from ...slots import InvalidValue, ListSlot, Option, YesNoSlot
-from ...slots.listing import picked
-from ...slots.pointing import BARE_NUMBER, NEGATION, only_points, options_meant
+from ...slots import InvalidValue, ListSlot, Options, YesNoSlot
+from ...slots.options import BARE_NUMBER, NEGATION
 from ...slots.yes_no import yes_or_no
 from .free_text import free_text_slots, introduced_text, is_name_like, kind_of_text, short_answer, text_in
 from .mentions import find_values, left_over, spans_of_values
@@ -63,11 +62,8 @@ def plain_values(situation: Situation) -> Understood | None:
 
 def _points_at_an_option(situation: Situation, name: str) -> bool:
     """After a list, "the 3rd" is a place in it and not a date."""
-    options = situation.form.slots[name].offered(situation.form.contexts[name])
-    return (
-        only_points(situation.text, options)
-        and _choice(situation.text, situation.form, name, options) is not None
-    )
+    text, options = situation.text, situation.form.options(name)
+    return options.only_pointed_at(text) and _choice(text, situation.form, name, options) is not None
 
 
 def _is_meant_for_other_slots(situation: Situation, slots: JsonObject) -> bool:
@@ -99,20 +95,26 @@ def _added_to_lists(slots: JsonObject, situation: Situation) -> JsonObject:
     if not words.IN_ADDITION.found_in(situation.words):
         return slots
     return {
-        name: [*form.filled[name], *(item for item in value if item not in form.filled[name])]
+        name: [*form.filled[name], *without_items(value, form.filled[name])]
         if isinstance(form.slots[name], ListSlot) and name in form.filled
         else value
         for name, value in slots.items()
     }
 
 
+def without_items(items: list[Json], others: list[Json]) -> list[Json]:
+    known = set(map(repr, others))  # The items of a list of lists cannot be hashed.
+    return [item for item in items if repr(item) not in known]
+
+
 def pointed_choice(situation: Situation) -> Understood | None:
     """An option that is pointed at and not named. If several fit, the engine asks which."""
     form, question = situation.form, situation.state.question
-    if form.asked and (options := form.slots[form.asked].offered(form.contexts[form.asked])):
-        listed = tuple(question.options) if question and question.options else options
+    if form.asked and (options := form.options(form.asked)):
+        listed = Options.of(question.options) if question and question.options else options
         value = _choice(situation.text, form, form.asked, listed)
-        value = _choice(situation.text, form, form.asked, options) if value is None else value
+        if value is None and listed is not options:
+            value = _choice(situation.text, form, form.asked, options)
         if value is not None:
             return _set({form.asked: value})
     return _changed_choice(situation) if situation.running and not situation.expects_free_text else None
@@ -121,9 +123,7 @@ def pointed_choice(situation: Situation) -> Understood | None:
 def _changed_choice(situation: Situation) -> Understood | None:
     """Another option for a slot that is already filled."""
     form = situation.form
-    offers = {
-        name: options for name in form.filled if (options := form.slots[name].offered(form.contexts[name]))
-    }
+    offers = {name: options for name in form.filled if (options := form.options(name))}
     if not offers or not (is_correcting(situation.text) or words.IN_ADDITION.found_in(situation.words)):
         return None
     text = words.CHANGING.removed_from(situation.words)
@@ -134,21 +134,22 @@ def _changed_choice(situation: Situation) -> Understood | None:
     return _set(_added_to_lists(fitting, situation), sure=False) if len(fitting) == 1 else None
 
 
-def _choice(text: str, form: OpenSlots, name: str, options: tuple[Option, ...]) -> Json:
+def _choice(text: str, form: OpenSlots, name: str, options: Options) -> Json:
     if not options or isinstance(form.slots[name], YesNoSlot):
         return None
-    is_pointing = only_points(text, options)
+    is_pointing = options.only_pointed_at(text)
     if isinstance(form.slots[name], ListSlot):
-        values = picked(text, options) if is_pointing or not is_question(text) else []
-        return values if values and all(options_meant(str(value), options) for value in values) else None
-    meant = options_meant(text, options) if is_pointing else []
+        values = options.picked(text) if is_pointing or not is_question(text) else []
+        is_known = all(options.with_value(value) or options.meant(str(value)) for value in values)
+        return values if values and is_known else None
+    meant = options.meant(text) if is_pointing else []
     return None if not meant else meant[0].value if len(meant) == 1 else text
 
 
 def bare_answer(situation: Situation) -> Understood | None:
     """What only the question makes a value, such as "7" for a time."""
     name, slot = situation.form.asked, situation.asked
-    if name is None or slot is None or slot.is_free_text or slot.offered(situation.form.contexts[name]):
+    if name is None or slot is None or slot.is_free_text or situation.form.options(name):
         return None
     if spans_of_values(situation.text, OpenSlots({name: slot}, {}, situation.form.contexts)):
         return None
@@ -234,7 +235,7 @@ def attempted_answer(situation: Situation) -> Understood | None:
         return None
     rest = words.AROUND.removed_from(situation.words)
     is_token = re.fullmatch(r"[a-z-]{0,4} ?\d[a-z\d-]*(?: \d+)*", rest) is not None
-    has_options = bool(slot.offered(form.contexts[form.asked]))
+    has_options = bool(form.options(form.asked))
     if is_token or has_options or len(re.findall(r"[a-z']+|\w{1,2}", rest)) <= _SHORT:
         return _set({form.asked: trimmed(situation.text)}, sure=is_token)
     return None

@@ -8,10 +8,8 @@ from ....language.phrases import blanked, plain_words
 from ....language.text import fold, phrase_pattern
 from ....language.words import values as words
 from ...conversation.turn_plan import SetSlots
-from ...slots import ListSlot
-from ...slots.listing import picked
-from ...slots.pointing import only_points
-from .answers import is_correcting
+from ...slots import ListSlot, Options
+from .answers import is_correcting, without_items
 from .free_text import after_name, free_text_slots, is_name_like, kind_of_text, short_answer, slot_by_shape
 from .mentions import find_values, left_over, names_of
 from .sentences import is_question, trimmed
@@ -57,13 +55,11 @@ def removed_items(situation: Situation) -> Understood | None:
     for name, slot in form.slots.items():
         if isinstance(slot, ListSlot) and name in form.filled and name != form.asked:
             rest = words.REMOVING.removed_from(situation.words)
-            chosen = tuple(
-                each for each in slot.offered(form.contexts[name]) if each.value in form.filled[name]
-            )
-            dropped = picked(rest, chosen) if chosen and only_points(rest, chosen) else []
-            if dropped and all(item in form.filled[name] for item in dropped):
-                kept = [item for item in form.filled[name] if item not in dropped]
-                return _changed({name: kept or None})
+            filled = set(map(repr, form.filled[name]))
+            chosen = Options.of(each for each in form.options(name) if repr(each.value) in filled)
+            dropped = chosen.picked(rest) if chosen and chosen.only_pointed_at(rest) else []
+            if dropped and not without_items(dropped, form.filled[name]):
+                return _changed({name: without_items(form.filled[name], dropped) or None})
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ....jsonvalue import Json, JsonObject
-from ....language.phrases import Phrases, blanked, plain_words
+from ....language.phrases import Phrases, between, blanked, plain_words
 from ....language.text import fold
 from ....language.words import values as words
 from ...slots import AmountSlot, IntegerSlot, ListSlot, Mention, Slot, TextSlot, YesNoSlot
@@ -95,8 +95,7 @@ def _pieces(text: str, form: OpenSlots) -> list[Mention]:
 
 def _spots(text: str, form: OpenSlots) -> list[_Spot]:
     kept, folded = _pieces(text, form), fold(text)
-    edges = [0, *(edge for each in kept for edge in (each.start, each.end)), len(text)]
-    gaps = [folded[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    gaps = between(folded, ((each.start, each.end) for each in kept))
     return [
         _Spot(each.start, each.end, each.value, gaps[at][-_NEAR:], gaps[at + 1][:_NEAR])
         for at, each in enumerate(kept)

@@ -7,8 +7,8 @@ from ....language.words import commands
 from ...conversation.buttons import from_payload
 from ...conversation.messages import Button
 from ...conversation.turn_plan import Confirm, SetSlots, StartFlow, TurnPlan
-from ...slots import Option
-from ...slots.pointing import NEGATION, only_points, options_meant
+from ...slots import Option, Options
+from ...slots.options import NEGATION
 from ...slots.yes_no import trails_off, yes_or_no
 from .mentions import find_values
 from .situation import Guess, Situation, Understood
@@ -39,12 +39,10 @@ def pointed_at(situation: Situation) -> Understood | None:
     answer = None if situation.expects_yes_or_no else yes_or_no(situation.text)
     if answer is False or commands.NONE_OF_THESE.consists_of(situation.words, also=commands.AROUND):
         return Understood(TurnPlan())
-    options = [Option(value="_" * (at + 1), label=button.title) for at, (button, _) in enumerate(shown)]
-    if answer is None and not only_points(situation.text, options):
+    options = Options(Option(value="_" * (at + 1), label=each.title) for at, (each, _) in enumerate(shown))
+    if answer is None and not options.only_pointed_at(situation.text):
         return None
-    meant = [
-        plans[options.index(each)] for each in (options if answer else options_meant(situation.text, options))
-    ]
+    meant = [plans[options.index(each)] for each in (options if answer else options.meant(situation.text))]
     if len(meant) == 1 and not _confirms(meant[0]):
         return Understood(meant[0])
     if meant and (answer or NEGATION.search(situation.words)):

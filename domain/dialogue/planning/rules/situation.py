@@ -11,7 +11,7 @@ from ....language.phrases import plain_words
 from ...bot.definition import Flow, slots_of
 from ...conversation.state import DialogueState
 from ...conversation.turn_plan import Command, StartFlow, TurnPlan
-from ...slots import Mention, Slot, SlotContext
+from ...slots import Mention, Options, Slot, SlotContext
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +52,9 @@ class OpenSlots:
     mentions: dict[str, list[Mention]] = field(default_factory=dict[str, list[Mention]])
     """What has been found in each text so far, since one rule after another looks for the same values."""
 
+    def options(self, name: str) -> Options:
+        return Options.of(self.slots[name].offered(self.contexts[name]))
+
 
 @dataclass(frozen=True)
 class Situation:
@@ -91,7 +94,7 @@ class Situation:
         contexts = {
             name: SlotContext(
                 self.now,
-                options=tuple(run.options.get(name, ()) if run else ()),
+                options=Options.of(run.options.get(name, ()) if run else ()),
                 earlier=str(filled.get(name, last_said if name == asked else "")),
             )
             for name in form.slots
