@@ -37,7 +37,10 @@ def between(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
 
 
 class Phrases:
-    """Regular expressions over folded text, compiled when first used. None matches inside an English word."""
+    """Regular expressions over folded text, compiled when first used.
+
+    None matches inside an English word, and none may match an empty text.
+    """
 
     def __init__(self, *patterns: str) -> None:
         self._patterns = patterns
@@ -60,28 +63,34 @@ class Phrases:
         """POSIX matching takes the longest alternative, so the order of a list does not matter."""
         return cast("re.Pattern[str]", regex.compile(self._any.pattern, regex.POSIX))
 
-    def search(self, words: str) -> re.Match[str] | None:
-        first = self._any.search(words)
+    def search(self, words: str, start: int = 0) -> re.Match[str] | None:
+        first = self._any.search(words, start)
         return first and self._longest.match(words, first.start())
 
     def found_in(self, words: str) -> bool:
         return self._any.search(words) is not None
 
     def spans(self, words: str) -> list[tuple[int, int]]:
-        first = self._any.search(words)
-        return [match.span() for match in self._longest.finditer(words, first.start())] if first else []
+        found: list[tuple[int, int]] = []
+        while match := self.search(words, found[-1][1] if found else 0):
+            found.append(match.span())
+        return found
 
     def opening(self, words: str) -> re.Match[str] | None:
         return self._any.match(words) and self._longest.match(words)
 
     def ends(self, words: str) -> bool:
-        tail = words.rstrip()[-_LONGEST:]
-        spans = self.spans(tail)
-        return bool(spans) and spans[-1][1] == len(tail)
+        return self.start_of_ending(words) is not None
+
+    def start_of_ending(self, words: str) -> int | None:
+        """Where the phrase begins that the words end with."""
+        words = words.rstrip()
+        tail = words[-_LONGEST:]
+        start, end = next(reversed(self.spans(tail)), (0, None))
+        return len(words) - len(tail) + start if end == len(tail) else None
 
     def removed_from(self, words: str) -> str:
-        rest = self._longest.sub(" ", words) if self.found_in(words) else words
-        return " ".join(rest.split())
+        return " ".join(" ".join(between(words, self.spans(words))).split())
 
     def consists_of(self, words: str, also: "Phrases | None" = None) -> bool:
         """Whether the words are one or more of these phrases, with only politeness and `also` around them."""

@@ -44,8 +44,8 @@ class SearchIndex:
         self._size = len(texts)
         self._postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for index, count in enumerate(counts):
+            length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * count.total() / (usual or 1)
             for term, times in count.items():
-                length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * count.total() / usual
                 self._postings[term].append(
                     (index, times * (_SATURATION + 1) / (times + _SATURATION * length))
                 )

@@ -58,7 +58,8 @@ def fold(text: str) -> str:
     """Narrow and lower-case a text. The length is kept, so offsets stay true."""
     if text.isascii():
         return text.lower()
-    return "".join(low if len(low := each.lower()) == 1 else each for each in narrow(text))
+    # `lower` would make two characters of İ, and give Σ another form at the end of a word.
+    return "İ".join(part.lower() for part in narrow(text).replace("Σ", "σ").split("İ"))
 
 
 @lru_cache(maxsize=8192)
@@ -80,8 +81,19 @@ def appears_in(identifier: str, text: str) -> bool:
     characters = [each for each in fold(identifier) if each.isalnum()]
     if not characters:
         return identifier in text
-    before, after = (START if characters[0].isalpha() else r"(?<!\d)"), END
-    return re.search(before + r"[\W_]{0,2}".join(map(re.escape, characters)) + after, fold(text)) is not None
+    pieces, squeezed = _searchable(text)
+    if fold(identifier) in pieces:
+        return True
+    before = START if characters[0].isalpha() else r"(?<!\d)"
+    pattern = before + r"[\W_]{0,2}".join(map(re.escape, characters)) + END
+    return "".join(characters) in squeezed and re.search(pattern, fold(text)) is not None
+
+
+@lru_cache(maxsize=4)  # Each identifier of a long list is looked for in the same texts.
+def _searchable(text: str) -> tuple[set[str], str]:
+    """The words and quoted parts of a text, and its letters and digits."""
+    folded = fold(text)
+    return {*re.split(r"[\s,;、]", folded), *folded.split('"')[1::2]}, re.sub(r"[\W_]+", "", folded)
 
 
 def joined(items: Iterable[str], language: str) -> str:

@@ -73,7 +73,7 @@ class Matcher:
     def _asks_for_another(self, text: str, label: int) -> bool:
         """Whether some part of the message, taken alone, is a request for something else."""
         parts = clauses(text)
-        for part in parts if len(parts) > 1 else ():
+        for part in set(parts) if len(parts) > 1 else ():
             scores = self._prototypes.scores(part)
             best = max(scores)
             if best >= self._prototypes.stray_score * _SHORT_TEXT and scores[label] < best / 2:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise, takewhile
 from operator import eq
@@ -52,9 +53,10 @@ _OF_THEM = Phrases(
     "的|我|要|想|东西|商品|(?<=[都全部])\\w",
 )
 _EXCEPT = re.compile(
+    r"(?m:^)(?>.*?(?=except|but|apart from|other than|除了))"  # Only the first in a line need be tried.
     r"(?:except(?: for)?|but(?: not)?|apart from|other than|除了)(.+?)(?:以?外|都|其[他余它]|[,.]|$)"
 )
-_GAP = re.compile(r"[\s_-]*")
+_GAP = re.compile(r"[\s_-]+")
 _NOT_A_GAP = re.compile(r"[^\s_-]")
 _INSIDE_A_WORD = re.compile("(?<=[a-z0-9])[a-z0-9]")
 _PLURAL = re.compile(f"(?:e?s)?{END}")
@@ -99,7 +101,7 @@ class Options(tuple[Option, ...]):
                 ends[name] = span[1]
                 found.append(Mention(*span, place))
         found.sort(key=lambda each: each.value)
-        return [Mention(each.start, each.end, self[each.value].value) for each in longest_first(found)]
+        return [replace(each, value=self[int(each.value)].value) for each in longest_first(found)]
 
     def meant(self, text: str) -> list[Option]:
         """The options that fit a text best: one if it is clear, several if not, none if nothing fits."""
@@ -184,11 +186,9 @@ class Options(tuple[Option, ...]):
         """Each offset at which a name stands if gaps are ignored, with that name and its option."""
         keys, squeezed = self._sorted_keys, _GAP.sub("", folded)
         for count, letter in enumerate(_NOT_A_GAP.finditer(folded) if keys else ()):
-            rest = (
-                ""
-                if _INSIDE_A_WORD.match(folded, letter.start())
-                else squeezed[count : count + self._longest]
-            )
+            if letter[0] not in self._longest or _INSIDE_A_WORD.match(folded, letter.start()):
+                continue
+            rest = squeezed[count : count + self._longest[letter[0]]]
             # Any key that `rest` starts with is also a start of the last key that sorts before `rest`.
             while rest and (after := bisect_right(keys, rest)):
                 key = keys[after - 1]
@@ -215,8 +215,9 @@ class Options(tuple[Option, ...]):
         return sorted(self._unshared_names)
 
     @cached_property
-    def _longest(self) -> int:
-        return max(map(len, self._sorted_keys))
+    def _longest(self) -> dict[str, int]:
+        """The length of the longest key with each first character."""
+        return {key[0]: len(key) for key in sorted(self._sorted_keys, key=len)}
 
     @cached_property
     def _all_names(self) -> str:
@@ -278,7 +279,7 @@ def _span_of(name: str, folded: str, at: int) -> tuple[int, int] | None:
         if name[0] not in folded:
             return None
         start = len(folded[:at].rstrip(" _-"))
-    for count, piece in enumerate(re.split(r"[\s_-]+", name)):
+    for count, piece in enumerate(_GAP.split(name)):
         end = gap.end() if count and (gap := _GAP.match(folded, end)) else end
         if not folded.startswith(piece, end):
             return None

@@ -61,15 +61,15 @@ def matches_of(pattern: str | None, text: str) -> list[Mention]:
     # A full stop ends the sentence, even where the pattern would take it.
     spans = [(start, start + len(plain[start:end].rstrip("."))) for start, end in spans]
     spans = spans or [each.span() for each in _SPACED.finditer(plain)]
-    forms = ((start, end, in_form(pattern, plain[start:end])) for start, end in spans)
-    return [Mention(start, end, form) for start, end, form in forms if form]
+    forms = {each: in_form(pattern, each) for each in {plain[start:end] for start, end in spans}}
+    return [Mention(start, end, form) for start, end in spans if (form := forms[plain[start:end]])]
 
 
 def in_form(pattern: str, text: str) -> str | None:
     """The text in the letter case and spacing that the pattern wants, if there is one."""
     try:
-        for spaced in (text, _SEPARATOR.sub("", text)):
-            for form in (spaced, spaced.upper(), spaced.lower(), spaced.title()):
+        for spaced in dict.fromkeys((text, _SEPARATOR.sub("", text))):
+            for form in dict.fromkeys((spaced, spaced.upper(), spaced.lower(), spaced.title())):
                 if _compiled(pattern).fullmatch(form, timeout=_SECONDS):
                     return form
         return text if _compiled(pattern, regex.IGNORECASE).fullmatch(text, timeout=_SECONDS) else None

@@ -1,12 +1,12 @@
 """An id that is typed in place of sending its card: "is P100 waterproof?"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection
 
 from ....jsonvalue import Json, JsonObject
 from ....language.text import fold, narrow
 from ....language.words import values
-from ...slots import SlotContext
+from ...slots import Slot, SlotContext, TextSlot
 from .situation import Situation
 
 _DIGITS = re.compile(r"\d+")
@@ -14,26 +14,22 @@ _DIGITS = re.compile(r"\d+")
 
 def typed_card(text: str, kind: str, situation: Situation) -> JsonObject | None:
     """The card of this type, if the text has the id of exactly one."""
-    by_slots = list(_ids_by_slots(text, situation))
-    ids = {value for card_type, value in by_slots if card_type == kind}
-    if not by_slots and not _has_pattern(kind, situation):
+    slots, context = _card_slots(situation), SlotContext(situation.now)
+    found = [(slot.from_focus, each.value) for slot in slots for each in slot.find(text, context)]
+    ids = {value for card_type, value in found if card_type == kind}
+    if not found and all(slot.from_focus != kind for slot in slots):
         ids = _ids_by_shape(text, situation.state.focused(kind))
     return {"type": kind, "id": ids.pop()} if len(ids) == 1 else None
 
 
-def _ids_by_slots(text: str, situation: Situation) -> Iterator[tuple[str, Json]]:
-    """A slot that takes a card's id knows the form of such ids."""
-    for flow in situation.flows.values():
-        for slot in flow.slots.values():
-            if slot.from_focus and slot.is_identifier:
-                yield from (
-                    (slot.from_focus, each.value) for each in slot.find(text, SlotContext(situation.now))
-                )
-
-
-def _has_pattern(kind: str, situation: Situation) -> bool:
-    slots = (slot for flow in situation.flows.values() for slot in flow.slots.values())
-    return any(slot.from_focus == kind and slot.is_identifier for slot in slots)
+def _card_slots(situation: Situation) -> Collection[Slot]:
+    """A slot that takes a card's id knows the form of such ids. Of those with one pattern, one will do."""
+    return {
+        (slot.from_focus, slot.pattern if isinstance(slot, TextSlot) else id(slot)): slot
+        for flow in situation.flows.values()
+        for slot in flow.slots.values()
+        if slot.from_focus and slot.is_identifier
+    }.values()
 
 
 def _ids_by_shape(text: str, focused: JsonObject | None) -> set[Json]:

@@ -118,6 +118,9 @@ def replaced_text(situation: Situation) -> Understood | None:
 
 def _without_lead_in(text: str) -> str:
     text = trimmed(text)
-    while (opening := words.CHANGING.opening(fold(text))) and opening.end() < len(text):
+    folded = fold(text)
+    while (opening := words.CHANGING.opening(folded[len(folded) - len(text) :])) and opening.end() < len(
+        text
+    ):
         text = trimmed(text[opening.end() :])
     return text

@@ -81,13 +81,15 @@ def introduced_text(text: str, form: OpenSlots) -> Stretch | None:
 def after_name(text: str, names: Phrases) -> tuple[int, int] | None:
     """Where a slot's name begins, and where the value that it announces does."""
     folded = fold(text)
-    for start, end in names.spans(folded):
+    spans = names.spans(folded)
+    link = words.IS.search(folded) if spans else None
+    for start, end in spans:
         if folded[end:].lstrip().startswith((":", "=")):
             return start, len(folded) - len(folded[end:].lstrip()) + 1
-        if link := words.IS.search(folded[end:]):
-            between = folded[end : end + link.start()]
-            if not between.strip() or words.OWNER.consists_of(between.strip()):
-                return start, end + link.end()
+        if link and link.start() < end:
+            link = words.IS.search(folded, end)
+        if link and (not (owner := folded[end : link.start()].strip()) or words.OWNER.consists_of(owner)):
+            return start, link.end()
     return None
 
 

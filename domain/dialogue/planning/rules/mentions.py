@@ -124,10 +124,9 @@ def _switches(text: str, name: str, slot: Slot) -> list[Mention]:
     folded = fold(text)
     return [
         Mention(before, end, value)
-        for start, end in names_of(name, slot).spans(folded)
+        for start, end in names_of(name, slot).spans(folded)[:MOST_MENTIONS]
         for value, lead_in in ((False, words.WITHOUT), (True, words.WITH))
-        for before, after in lead_in.spans(folded[:start])
-        if not folded[after:start].strip()
+        if (before := lead_in.start_of_ending(folded[:start])) is not None
     ]
 
 

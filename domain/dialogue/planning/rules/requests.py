@@ -25,6 +25,8 @@ from .sentences import Clause, clauses_of, is_question, trimmed
 from .situation import OpenSlots, Situation, Understood, meaning
 from .small_talk import is_small_talk
 
+_LONGEST_LONE_ID = 200  # Characters. Such a message is read with the slots of every flow.
+
 
 def plan_for_requests(situation: Situation, requests: Requests) -> Understood | None:
     tasks = _one_each([request for request in requests.wanted if request.guess.kind == "flow"])
@@ -140,7 +142,11 @@ def follow_up(situation: Situation) -> Understood | None:
 def lone_identifier(situation: Situation) -> Understood | None:
     """An id with no request. After a look-up it means "and this one?"; otherwise the engine asks what for."""
     finished = situation.state.finished
-    if situation.running or not words.ID_LIKE.found_in(situation.words):
+    if (
+        situation.running
+        or len(situation.text) > _LONGEST_LONE_ID
+        or not words.ID_LIKE.found_in(situation.words)
+    ):
         return None
     looked_up = finished.flow if finished and finished.write == "none" else None
     for flow in [looked_up] if looked_up else [] if finished else situation.flows:
