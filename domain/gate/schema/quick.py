@@ -2,8 +2,7 @@
 
 `jsonschema` has the last word on everything else, and on every value that fails here. But it takes a tenth
 of a second to import and longer to check a call than the rest of an agent step takes, so a good call to a
-plain tool never meets it. `test_the_quick_test_and_every_call_agree_with_jsonschema`
-holds the two together.
+plain tool never meets it. A property in `test_shortcuts.py` holds the two together.
 """
 
 import operator

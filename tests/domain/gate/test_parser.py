@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from support.gate import OSLO, ROME, TIME, TOOLS, closed, pairs, parser_for, streamed
 from turnplan import RepairPolicy, ToolCallParser
-from turnplan.adapters.testing import check_dialect, rendered_calls, strings
+from turnplan.adapters.testing import check_dialect, strings
 from turnplan.domain import (
     DIALECTS,
     JSON,
@@ -230,12 +230,6 @@ def test_no_text_raises_and_a_stream_agrees_with_the_whole(text, dialect, finish
     reading.feedback().encode()
     released = streamed(parser_for(dialect), text, 3, finish_reason)[0]
     assert released == reading.calls or "</think>" in text
-
-
-@given(rendered_calls("hermes"), st.sampled_from(["hermes", "auto", "loose"]))
-def test_the_shortcut_for_one_clean_call_agrees_with_the_scanner(rendered, dialect):
-    parser = ToolCallParser(rendered.tools, dialect)
-    assert parser.parse(rendered.text).calls == parser.parse(rendered.text + "<|im_end|>").calls
 
 
 def test_a_user_can_add_a_dialect_and_check_it():
