@@ -25,7 +25,7 @@ def read_docstring(docstring: str, names: Collection[str]) -> tuple[str, dict[st
 
 
 def _entries(section: str) -> Iterator[tuple[str, DocstringStyle]]:
-    """Each parameter as a docstring of its own, since the parser gives up on all at one slip."""
+    """Each parameter as a docstring of its own, since the parser gives up on all at one typo."""
     body = section.partition("\n")[2]
     if sphinx := _SPHINX_ENTRY.match(section):
         yield f":param {' '.join(sphinx[1].split())}", DocstringStyle.REST

@@ -11,7 +11,7 @@ from ...domain.dialogue.bot.definition import Bot
 from ..files.faults import Fault, FileError, file_error
 from ..files.nodes import Node
 from ..files.text import read_text
-from ..files.typos import layout_slip
+from ..files.typos import layout_typo
 from ..files.validation import check_format
 from ..files.yaml import parse_yaml, read_yaml
 
@@ -24,6 +24,10 @@ _SHARED_KEYS = ("flows", "knowledge", "texts")
 _TELLING_KEYS = [key for key in Bot.model_fields if key not in ("format", "name", "documents")]
 _KEY = re.compile(r"""^( *)\{? *["']?(\w+)["']? *[:：]""", re.MULTILINE)
 _STEP = re.compile(r"^ *- +(?:collect|confirm|say):", re.MULTILINE)
+
+
+def has_bot(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in MAIN_NAMES)
 
 
 def main_file(path: Path) -> Path:
@@ -70,8 +74,7 @@ def files_under(
 
 
 def _is_ours(folder: Path) -> bool:
-    marks = (*MAIN_NAMES, "pyvenv.cfg")
-    return not folder.name.startswith(".") and not any((folder / mark).exists() for mark in marks)
+    return not (folder.name.startswith(".") or has_bot(folder) or (folder / "pyvenv.cfg").exists())
 
 
 def _is_bot_file(text: str) -> bool:
@@ -84,7 +87,7 @@ def _is_bot_file(text: str) -> bool:
 def _checked(part: Node) -> Node:
     if not isinstance(part.content, dict):
         problem = "The file is empty." if part.content == "" else "The file is not a map of keys."
-        remedy = layout_slip(part.line_text) or "A bot file has keys such as `languages:` and `flows:`."
+        remedy = layout_typo(part.line_text) or "A bot file has keys such as `languages:` and `flows:`."
         raise FileError([part.fault(f"{problem} {remedy}")])
     check_format(part, FORMAT)
     if documents := part.child("documents"):

@@ -3,29 +3,19 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
-from pathlib import Path
 
 from ...application.runs.tool_agent import ToolAgent
 from ...domain.agent.run import Run
 from ...domain.errors import InputError
-from .options import add_json, add_model, add_store, required_model_of, store_of
-from .runs import answer_at_terminal, read_tools, report, show_event
+from .options import required_model_of, store_of
+from .runs import add_run_options, answer_at_terminal, read_tools, report, show_event
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("question", nargs="?")
-    parser.add_argument(
-        "--tools", type=Path, metavar="FILE", help="a Python file whose public functions are the tools"
-    )
-    parser.add_argument("--dialect", default="native", help="native, subtask, hermes, react, chatglm3, ...")
     parser.add_argument("--instructions", default="", metavar="TEXT", help="the system message")
     parser.add_argument("--max-steps", type=int, default=25, metavar="N")
-    parser.add_argument("--ask-human", action="store_true", help="let the model ask you for help")
-    parser.add_argument("--resume", metavar="ID", help="go on with a run in the store")
-    parser.add_argument("--answer", metavar="TEXT", help="with --resume: the answer that the run waits for")
-    add_model(parser)
-    add_store(parser)
-    add_json(parser)
+    add_run_options(parser)
 
 
 async def run(args: Namespace) -> int:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from ...domain.dialogue.checks.mermaid import mermaid
 from ...domain.jsonvalue import JsonObject
 from ..botfiles import BotFiles, read_unchecked
+from ..botfiles.parts import main_file
 from ..botfiles.schema import bot_schema
 from ..files.faults import FileError, Place
-from .bot_folder import add_folder, folder_of
-from .options import add_json
+from ..wiring import find_bot
+from .options import add_folder, add_json
 from .terminal import console, notes, print_json, safe
 
 
@@ -31,7 +32,7 @@ def run(args: Namespace) -> int:
     if args.schema:
         print_json(bot_schema())
         return 0
-    path, graph = folder_of(args), None
+    path, graph = main_file(find_bot(args.bot)), None  # A path with no bot is bad usage, not a finding.
     try:
         files = read_unchecked(path)
     except FileError as error:

@@ -9,7 +9,7 @@ from rich.progress import track
 from ...application.dialogue.evaluation import recognise, summarise
 from ...domain.jsonvalue import JsonObject
 from ..files.faults import file_error
-from ..files.text import read_text
+from ..files.text import read_lines
 from ..wiring import load_bot
 from .options import add_json, add_model, add_planner, model_of
 from .terminal import console, notes, print_error, print_json, safe
@@ -64,9 +64,9 @@ async def run(args: Namespace) -> int:
 
 def _read_rows(path: Path) -> list[_Row]:
     rows: list[_Row] = []
-    for number, line in enumerate(read_text(path, _MOST_BYTES).split("\n"), start=1):
+    for number, line in read_lines(path, _MOST_BYTES):
         try:
-            rows += [_Row.model_validate_json(line)] if line.strip() else []
+            rows.append(_Row.model_validate_json(line))
         except ValidationError as error:
             first = error.errors()[0]
             cause = ": ".join([*map(str, first["loc"]), first["msg"].replace(" line 1 ", " ")])

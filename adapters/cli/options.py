@@ -6,10 +6,11 @@ import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import AsyncGenerator
 from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...domain.errors import SetupError
-from ..wiring import connect, load_bot, open_store
+from ..wiring import SHOP, connect, load_bot, open_store
 
 if TYPE_CHECKING:
     from ...application.dialogue.dialogue_engine import DialogueEngine
@@ -46,10 +47,16 @@ def add_planner(parser: ArgumentParser) -> None:
     )
 
 
+def add_folder(parser: ArgumentParser) -> None:
+    from ..botfiles.parts import has_bot  # Late, since it brings the bot loader.
+
+    summary = "a bot's folder (default: this one if it has a bot.yaml, else the shop)"
+    default = "." if has_bot(Path()) else str(SHOP)
+    parser.add_argument("bot", nargs="?", default=default, metavar="BOT", help=summary)
+
+
 def add_bot(parser: ArgumentParser) -> None:
     """The bot, and every option that `engine_of` reads."""
-    from .bot_folder import add_folder  # Late, since it brings the bot loader.
-
     add_folder(parser)
     add_model(parser)
     add_planner(parser)

@@ -13,7 +13,7 @@ from ...domain.gate.values.reading import Reading
 from ...domain.jsonvalue import JsonObject, dump_json
 from ..files.faults import file_error
 from ..files.python import load_functions
-from ..files.text import read_text
+from ..files.text import read_lines
 from ..tools.folder import ToolFolder
 from .options import add_json
 from .terminal import console, print_json, safe
@@ -60,9 +60,9 @@ def _read_tools(path: Path) -> list[ToolLike]:
 
 def _json_lines(path: Path) -> list[ToolLike]:
     tools: list[ToolLike] = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in read_lines(path):
         try:
-            tools += [json.loads(line)] if line.strip() else []
+            tools.append(json.loads(line))
         except (ValueError, RecursionError) as error:
             raise file_error(path, number, "This line is not JSON. Write one tool on each line.") from error
     if not tools:

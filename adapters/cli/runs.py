@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+from argparse import ArgumentParser
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,9 +14,22 @@ from ...domain.jsonvalue import dump_json
 from ...domain.machine.effects import RunEvent, Waiting
 from ...domain.solver.digests import clip
 from ..files.python import load_functions, toolbox_of
+from .options import add_json, add_model, add_store
 from .terminal import console, notes, print_error, print_json, safe
 
 _SHOWN = 300
+
+
+def add_run_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--tools", type=Path, metavar="FILE", help="a Python file whose public functions are tools")
+    add("--dialect", default="native", help="native, subtask, hermes, react, chatglm3, ...")
+    add("--ask-human", action="store_true", help="let the model ask you for help")
+    add("--resume", metavar="ID", help="go on with a run in the store; give the options that it began with")
+    add("--answer", metavar="TEXT", help="with --resume: the answer that the run waits for")
+    add_model(parser)
+    add_store(parser)
+    add_json(parser)
 
 
 def read_tools(path: Path) -> Toolbox:

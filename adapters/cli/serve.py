@@ -49,8 +49,8 @@ def run(args: Namespace) -> int:
 
 
 def _check_options(args: Namespace) -> None:
+    from ..web.access import is_loopback
     from ..web.app import tokens_from_environment
-    from ..web.sites import is_loopback
 
     if args.workers < 1 or args.max_in_flight < 1:
         raise SetupError("--workers and --max-in-flight must be at least 1.")
@@ -71,7 +71,7 @@ async def _check_bot_and_store(args: Namespace) -> None:
 @asynccontextmanager
 async def _open_app(args: Namespace) -> AsyncGenerator["ASGIApp"]:
     from ..web import create_app
-    from ..web.sites import is_loopback
+    from ..web.access import is_loopback
 
     with ExitStack() as logs:
         if parent_process():  # A worker does not pass through main().

@@ -16,8 +16,8 @@ from ...domain.solver.digests import clip
 from ...domain.solver.plan import Subtask, latest
 from ...domain.solver.run import SolverRun
 from ..tools import Workspace, calculator, python_tool, shell_tool
-from .options import add_json, add_model, add_store, required_model_of, store_of
-from .runs import answer_at_terminal, read_tools, report, show_event
+from .options import required_model_of, store_of
+from .runs import add_run_options, answer_at_terminal, read_tools, report, show_event
 from .terminal import notes, safe
 
 _STYLES = {"todo": "dim", "doing": "bold", "split": "", "done": "green", "failed": "red"}
@@ -27,22 +27,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("goal", nargs="?")
     add("--workspace", default="workspace", metavar="DIR", help="the folder to work in (default: workspace)")
-    add("--tools", type=Path, metavar="FILE", help="a Python file whose public functions are further tools")
     add("--python", action="store_true", help="let the model run Python; this is no sandbox")
     add("--shell", action="store_true", help="let the model run shell commands; this is no sandbox")
     add("--no-approval", action="store_true", help="run that code without asking you each time")
-    add("--ask-human", action="store_true", help="let the model ask you for help")
-    add("--dialect", default="native", help="native, subtask, hermes, react, chatglm3, ...")
     add("--max-requests", type=int, default=200, metavar="N", help="of the model, in all (default: 200)")
     add("--max-tokens", type=int, metavar="N")
     add("--max-seconds", type=float, metavar="N")
     add("--max-subtask-steps", type=int, default=15, metavar="N")
     add("--run-id", metavar="ID", help="the id for a new run")
-    add("--resume", metavar="ID", help="go on with a run; give the options that it began with")
-    add("--answer", metavar="TEXT", help="with --resume: the answer that the run waits for")
-    add_model(parser)
-    add_store(parser)
-    add_json(parser)
+    add_run_options(parser)
 
 
 async def run(args: Namespace) -> int:

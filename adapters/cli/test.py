@@ -10,13 +10,12 @@ from pathlib import Path
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import JsonObject
 from ..botfiles import BotFiles, read_unchecked
-from ..botfiles.parts import MAIN_NAMES
+from ..botfiles.parts import MAIN_NAMES, has_bot
 from ..conversation_tests.recording import transcript
 from ..conversation_tests.suite import ConversationTest, Outcome, steps_by_place, tests_of
 from ..files.faults import Place
-from ..wiring import open_embedder
-from .bot_folder import add_folder, folder_of
-from .options import add_json, add_model, add_planner, model_of
+from ..wiring import find_bot, open_embedder
+from .options import add_folder, add_json, add_model, add_planner, model_of
 from .terminal import console, notes, print_json, safe
 
 _MOST_MISSED_SHOWN = 15
@@ -39,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if bot := _bot_around(Path(args.bot)):
         args.bot, args.files = str(bot), [args.bot, *args.files]
-    files = read_unchecked(folder_of(args))
+    files = read_unchecked(find_bot(args.bot))
     # Failures are provoked here, and those that matter are in the report.
     logging.disable(logging.NOTSET if args.verbose else logging.WARNING)
     try:
@@ -51,7 +50,7 @@ def run(args: Namespace) -> int:
 def _bot_around(path: Path) -> Path | None:
     """The bot whose tests/ folder this path is, or is in."""
     for folder in (path, *path.parents, *path.resolve().parents) if path.name not in MAIN_NAMES else ():
-        if any((folder / name).is_file() for name in MAIN_NAMES):
+        if has_bot(folder):
             return folder if path.resolve().is_relative_to(folder.resolve() / "tests") else None
     return None
 

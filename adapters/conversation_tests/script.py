@@ -12,7 +12,7 @@ from ...domain.dialogue.conversation.turn_plan import TurnPlan
 from ...domain.jsonvalue import Json, JsonObject
 from ..files.faults import FileError
 from ..files.nodes import Node
-from ..files.typos import layout_slip
+from ..files.typos import layout_typo
 from ..files.validation import check_format, validate
 from ..files.yaml import read_yaml
 
@@ -173,7 +173,7 @@ def read_test_file(path: Path) -> tuple[TestFile, Node]:
     check_format(root, FORMAT)
     if not root.entries:
         remedy = (
-            layout_slip(root.line_text) or "Start it with `tests:`, and list the conversations under that."
+            layout_typo(root.line_text) or "Start it with `tests:`, and list the conversations under that."
         )
         raise FileError([root.fault(f"This is not a test file. {remedy}")])
     return validate(TestFile, root), root

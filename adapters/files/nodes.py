@@ -13,7 +13,7 @@ from ...domain.dialogue.checks.findings import Keys
 from ...domain.jsonvalue import Json
 from .faults import Fault, Place
 
-__all__ = ["Keys", "Node", "Source"]
+__all__ = ["Keys", "Node", "SourceFile"]
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,99})")
@@ -21,14 +21,14 @@ _FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,99}|(?=\.))(\.[0-9]+)?([eE][-+]?[0-9]{1,
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class SourceFile:
     path: Path
     lines: Sequence[str] = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    source: Source
+    source: SourceFile
     line: int
     """For the value of a key, the line of the key."""
     content: "str | list[Node] | dict[str, Node]"

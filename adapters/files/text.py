@@ -31,6 +31,11 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     return decode_text(data, path)
 
 
+def read_lines(path: Path, max_bytes: int = MAX_BYTES) -> list[tuple[int, str]]:
+    """The lines that are not blank, each with its number."""
+    return [each for each in enumerate(read_text(path, max_bytes).split("\n"), 1) if each[1].strip()]
+
+
 def decode_text(data: bytes, path: Path) -> str:
     """Read UTF-8, UTF-16, UTF-32, GB18030 (so also GBK) or Windows-1252. Lines end in a bare newline."""
     encodings = [*_CERTAIN, *_GUESSED]

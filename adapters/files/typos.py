@@ -1,4 +1,4 @@
-"""The slips that people make when they type YAML, each with its remedy."""
+"""The typos that people make when they type YAML, each with its remedy."""
 
 import re
 
@@ -37,16 +37,16 @@ _QUOTING = (
 _LONGEST_LINE = 500
 
 
-def layout_slip(line: str) -> str | None:
-    """A slip that can leave a file valid YAML, though not what its author meant."""
+def layout_typo(line: str) -> str | None:
+    """A typo that can leave a file valid YAML, though not what its author meant."""
     return _first_match(_LAYOUT, line)
 
 
-def syntax_slip(line: str) -> str | None:
+def syntax_typo(line: str) -> str | None:
     """The likely reason why YAML could not be read at this line."""
     return _first_match(_LAYOUT + _QUOTING, line)
 
 
-def _first_match(slips: tuple[tuple[str, str], ...], line: str) -> str | None:
+def _first_match(typos: tuple[tuple[str, str], ...], line: str) -> str | None:
     start = line[:_LONGEST_LINE]
-    return next((remedy for pattern, remedy in slips if re.search(pattern, start)), None)
+    return next((remedy for pattern, remedy in typos if re.search(pattern, start)), None)

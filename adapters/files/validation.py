@@ -12,7 +12,7 @@ from ...domain.dialogue.checks.findings import did_you_mean
 from ...domain.jsonvalue import Json, JsonObject
 from .faults import Fault, FileError
 from .nodes import Keys, Node
-from .typos import layout_slip
+from .typos import layout_typo
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -101,16 +101,16 @@ def _faults(model: type[BaseModel], root: Node, errors: dict[Keys, list[ErrorDet
     for keys in (keys for keys in errors if keys not in outer):
         node = root.at(keys)
         message = _message(model, root, keys, errors[keys])
-        slip = layout_slip(node.line_text) or _slip_below(node)
-        faults.append(node.fault(f"{message} {slip}" if slip else message))
+        typo = layout_typo(node.line_text) or _typo_below(node)
+        faults.append(node.fault(f"{message} {typo}" if typo else message))
     return faults
 
 
-def _slip_below(node: Node) -> str | None:
+def _typo_below(node: Node) -> str | None:
     """Lines that were meant as keys or items, and are not, are read as one text under the key above."""
     below = node.source.lines[node.line : node.line + 1]
     is_heading = node.line_text.partition(" #")[0].rstrip().endswith(":")
-    return layout_slip(below[0]) if below and node.bare and is_heading else None
+    return layout_typo(below[0]) if below and node.bare and is_heading else None
 
 
 def _message(model: type[BaseModel], root: Node, keys: Keys, complaints: Sequence[ErrorDetails]) -> str:

@@ -14,9 +14,9 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from .faults import FileError, file_error
-from .nodes import Node, Source
+from .nodes import Node, SourceFile
 from .text import read_text
-from .typos import syntax_slip
+from .typos import syntax_typo
 
 MAX_DEPTH = 60
 MAX_ALIASED = 2_000_000
@@ -57,13 +57,13 @@ def _without_inner_tabs(line: str) -> str:
 
 
 def _syntax_error(error: Any, path: Path, lines: Sequence[str]) -> FileError:
-    """The parser often stumbles a line after the slip, or at the end of what the slip opened."""
+    """The parser often stumbles a line after the typo, or at the end of what the typo opened."""
     stumbled = min(error.problem_mark.line + 1, len(lines))
     opened = error.context_mark.line + 1 if error.context_mark else stumbled
     before = next((n for n in range(stumbled - 1, 0, -1) if lines[n - 1].strip()), stumbled)
     for line in (stumbled, opened, before):
-        if slip := syntax_slip(lines[line - 1]):
-            return file_error(path, line, slip)
+        if typo := syntax_typo(lines[line - 1]):
+            return file_error(path, line, typo)
     if "flow" in (error.context or "") or "quoted" in (error.context or ""):
         remedy = "Close the bracket or quote that opens here, and quote any text that holds , : [ ] { or }."
         return file_error(path, opened, f"This is not valid YAML: {error.problem}. {remedy}")
@@ -77,7 +77,7 @@ class _Builder:
 
     def __init__(self, stream: Iterator[Any], path: Path, lines: Sequence[str]) -> None:
         self._stream = stream
-        self._source = Source(path, lines)
+        self._source = SourceFile(path, lines)
         self._anchors: dict[str, Node] = {}
         self._aliased = 0
 
@@ -130,8 +130,8 @@ class _Builder:
         children = self._children(depth)
         for key, node in zip(children, children, strict=True):
             if not isinstance(key.content, str):
-                slip = syntax_slip(key.line_text)
-                raise self._error(key.line, slip or "A key is a list or a map here. Put the text in quotes.")
+                typo = syntax_typo(key.line_text)
+                raise self._error(key.line, typo or "A key is a list or a map here. Put the text in quotes.")
             if first := entries.get(key.content):
                 problem = f"The duplicate key {key.content!r} is already on line {first.line}."
                 raise self._error(key.line, f"{problem} Remove or rename one; a new list item needs '- '.")

@@ -10,7 +10,7 @@ from ..shared.per_loop import PerLoop
 
 T = TypeVar("T")
 
-_REQUESTS_IN_A_LANE = 64
+_REQUESTS_PER_CLIENT = 64
 
 
 class ClientPool(Generic[T]):
@@ -23,12 +23,12 @@ class ClientPool(Generic[T]):
 
     @asynccontextmanager
     async def client(self) -> AsyncGenerator[T]:
-        lane = next(lane for lane in count() if self._busy[lane] < _REQUESTS_IN_A_LANE)
-        self._busy[lane] += 1
+        number = next(number for number in count() if self._busy[number] < _REQUESTS_PER_CLIENT)
+        self._busy[number] += 1
         try:
-            yield await self._clients.setdefault(lane, PerLoop(self._open_client)).get()
+            yield await self._clients.setdefault(number, PerLoop(self._open_client)).get()
         finally:
-            self._busy[lane] -= 1
+            self._busy[number] -= 1
 
     async def aclose(self) -> None:
         for clients in list(self._clients.values()):

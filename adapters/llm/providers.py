@@ -10,19 +10,19 @@ from typing import Any
 from ...domain.errors import SetupError
 from ...domain.messages import Sampling
 from ...ports.llm import LLM
-from . import presets
-from .retry import Retrying
+from . import endpoint
+from .wrappers import Retrying
 
 # An adapter is named as "module.Class", so that its SDK is imported only when it is asked for.
-PROVIDERS: dict[str, tuple[str, presets.Preset | None]] = {
-    "openai": ("openai.OpenAILLM", presets.OPENAI),
-    "ollama": ("openai.OpenAILLM", presets.OLLAMA),
-    "vllm": ("openai.OpenAILLM", presets.VLLM),
-    "llamacpp": ("openai.OpenAILLM", presets.LLAMACPP),
-    "deepseek": ("openai.OpenAILLM", presets.DEEPSEEK),
-    "qwen": ("openai.OpenAILLM", presets.QWEN),
-    "zhipu": ("openai.OpenAILLM", presets.ZHIPU),
-    "anthropic": ("anthropic.AnthropicLLM", presets.ANTHROPIC),
+PROVIDERS: dict[str, tuple[str, endpoint.Preset | None]] = {
+    "openai": ("openai.OpenAILLM", endpoint.OPENAI),
+    "ollama": ("openai.OpenAILLM", endpoint.OLLAMA),
+    "vllm": ("openai.OpenAILLM", endpoint.VLLM),
+    "llamacpp": ("openai.OpenAILLM", endpoint.LLAMACPP),
+    "deepseek": ("openai.OpenAILLM", endpoint.DEEPSEEK),
+    "qwen": ("openai.OpenAILLM", endpoint.QWEN),
+    "zhipu": ("openai.OpenAILLM", endpoint.ZHIPU),
+    "anthropic": ("anthropic.AnthropicLLM", endpoint.ANTHROPIC),
     "local": ("local.LocalLLM", None),
     "replay": ("tape.Replay", None),
 }

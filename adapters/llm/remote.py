@@ -5,9 +5,9 @@ import json
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Mapping
-from contextlib import AbstractAsyncContextManager, aclosing, contextmanager
+from contextlib import AbstractAsyncContextManager, aclosing, contextmanager, nullcontext
 from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from ...application.model import cut_at_stop, last_reply
 from ...domain.errors import SetupError
@@ -16,11 +16,10 @@ from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling
 from ..shared.closing import Closing
 from . import failures, features
 from .client_pool import ClientPool
-from .endpoint import find_endpoint
+from .endpoint import Preset, find_endpoint
 from .failures import Failure
 from .history import paired
 from .names import ToolNames
-from .presets import Preset
 
 _log = logging.getLogger(__name__)
 
@@ -53,6 +52,10 @@ class RemoteLLM(Closing, ABC):
     """It stays its owner's to close."""
     sampling: Sampling = field(default=Sampling(), repr=False)
 
+    _sdk: ClassVar[Any]
+    """The SDK's module. Both come from one generator, so their errors and streams have the same names."""
+    _path: str = field(init=False, repr=False)
+
     def __post_init__(
         self, preset: Preset, base_url: str | None, api_key: str | None, headers: Mapping[str, str] | None
     ) -> None:
@@ -71,23 +74,15 @@ class RemoteLLM(Closing, ABC):
         if self.http_client is not None and not hasattr(self.http_client, "aclose"):
             raise SetupError("http_client must be an AsyncClient, such as httpx2.AsyncClient().")
 
-    @property
     @abstractmethod
-    def _sdk(self) -> Any:
-        """The SDK's module. Both come from one generator, so their errors and streams have the same names."""
-
-    @property
-    @abstractmethod
-    def _path(self) -> str: ...
-
-    @abstractmethod
-    def _open_client(self) -> AbstractAsyncContextManager[Any]: ...
+    def _new_client(self, **options: Any) -> Any: ...
 
     @abstractmethod
     def _headers(self) -> dict[str, Any]: ...
 
     @abstractmethod
-    def _wire_request(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject: ...
+    def _wire_request(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject:
+        """The body to send. A field that is None is left out."""
 
     @abstractmethod
     def _reader(self) -> ReplyReader: ...
@@ -100,6 +95,13 @@ class RemoteLLM(Closing, ABC):
 
     async def aclose(self) -> None:
         await self._clients.aclose()
+
+    def _open_client(self) -> AbstractAsyncContextManager[Any]:
+        key = self._endpoint.key or "unused"  # Given none, the SDK would look for other credentials.
+        client = self._new_client(
+            api_key=key, timeout=self.timeout, max_retries=0, http_client=self.http_client
+        )
+        return client if self.http_client is None else nullcontext(client)
 
     async def _ask(self, request: LLMRequest, *, stream: bool) -> AsyncGenerator[Delta | LLMReply]:
         names = ToolNames(request)

@@ -17,9 +17,9 @@ from ...domain.messages import Delta, LLMReply, LLMRequest
 from ...domain.records import check_format
 from ...ports.llm import LLM, Capabilities
 from ..files.faults import file_error
-from ..files.text import read_text
+from ..files.text import read_lines
 from ..shared.closing import Closing
-from .wrapper import Wrapper
+from .wrappers import Wrapper
 
 FORMAT = 1
 _LARGEST_TAPE = 256_000_000
@@ -121,9 +121,7 @@ def _key(essence: JsonObject) -> str:
 
 
 def _read_tape(path: Path) -> Iterator[_Entry]:
-    for number, line in enumerate(read_text(path, _LARGEST_TAPE).split("\n"), 1):
-        if not line.strip():
-            continue
+    for number, line in read_lines(path, _LARGEST_TAPE):
         try:
             entry = json.loads(line)
             check_format(entry["format"], FORMAT, "reply")

@@ -52,7 +52,7 @@ class LeasedStore(Closing):
         if min(connections, lease, timeout) <= 0:
             raise SetupError("A store's connections, lease and timeout must be above zero.")
         self._database = database
-        self._link = RetryingDatabase(database, url, width=connections, timeout=timeout)
+        self._retrying = RetryingDatabase(database, url, width=connections, timeout=timeout)
         self._lease_seconds = lease
         self._holders = Queues()
         self._leases: dict[str, _Lease] = {}
@@ -71,7 +71,7 @@ class LeasedStore(Closing):
     async def load(self, key: str) -> Record | None:
         name = write_name(key)
         lease = self._leases.get(name)
-        row = (lease and lease.row) or await self._link.call(self._database.read, name)
+        row = (lease and lease.row) or await self._retrying.call(self._database.read, name)
         return Record(row.version, read_json(row.state)) if row and row.version else None
 
     async def commit(self, key: str, expected_version: int, state: Json, events: Sequence[Event]) -> int:
@@ -90,7 +90,7 @@ class LeasedStore(Closing):
         if limit <= 0 or after >= _MOST_EVENTS:
             return []
         page = max(after, 0), min(limit, _MOST_EVENTS)
-        rows = await self._link.call(self._database.events, write_name(key), *page)
+        rows = await self._retrying.call(self._database.events, write_name(key), *page)
         return [read_event(*row) for row in rows]
 
     async def find(self, key: str, event_id: str) -> Event | None:
@@ -98,19 +98,19 @@ class LeasedStore(Closing):
         lease = self._leases.get(name)
         if lease and lease.row and lease.row.lacks_event and lease.event_id == event_id:
             return None
-        row = await self._link.call(self._database.find, name, event_id)
+        row = await self._retrying.call(self._database.find, name, event_id)
         return read_event(*row) if row else None
 
     async def delete(self, key: str) -> None:
         name = write_name(key)
         if (lease := self._lease_to_change(name)) is None:
-            await self._link.call(self._database.delete, name)
-        elif not await self._link.call(self._database.clear, name, lease.holder):
+            await self._retrying.call(self._database.delete, name)
+        elif not await self._retrying.call(self._database.clear, name, lease.holder):
             raise stale(key)
 
     async def expire(self, older_than: timedelta) -> int:
         total, seconds = 0, older_than.total_seconds()
-        while deleted := await self._link.call(self._database.expire, seconds, _EXPIRED_AT_ONCE):
+        while deleted := await self._retrying.call(self._database.expire, seconds, _EXPIRED_AT_ONCE):
             total += deleted
         return total
 
@@ -139,7 +139,7 @@ class LeasedStore(Closing):
     async def _acquire(self, name: str, lease: _Lease) -> None:
         pause, request = pauses(longest=0.05), (name, lease.holder, self._lease_seconds, lease.event_id)
         try:
-            while not (row := await self._link.call(self._database.acquire, *request)):
+            while not (row := await self._retrying.call(self._database.acquire, *request)):
                 await asyncio.sleep(next(pause))
         except asyncio.CancelledError:
             await self._release(name, lease)  # The request may have got through.
@@ -158,7 +158,7 @@ class LeasedStore(Closing):
 
     async def _renew(self, name: str, lease: _Lease) -> None:
         with suppress(StoreError):  # If the lease is lost meanwhile, the commit is refused.
-            await self._link.call(self._database.renew, name, lease.holder, self._lease_seconds)
+            await self._retrying.call(self._database.renew, name, lease.holder, self._lease_seconds)
         if self._leases.get(name) is lease:
             self._renew_later(name, lease)
 
@@ -166,7 +166,7 @@ class LeasedStore(Closing):
         """Never fails, since what was committed stands and the lease lapses by itself."""
         try:
             async with asyncio.timeout(self._lease_seconds):
-                await self._link.call(self._database.release, name, lease.holder)
+                await self._retrying.call(self._database.release, name, lease.holder)
         except (StoreError, TimeoutError) as error:
             _log.warning("A lease was left to lapse. %s", error)
 
@@ -178,11 +178,11 @@ class LeasedStore(Closing):
             attempts += 1
             return self._database.write(name, change)
 
-        written = await self._link.call(write)
+        written = await self._retrying.call(write)
         if written or attempts < 2:
             return written
         # It may have been refused only because an earlier attempt got through.
-        row = await self._link.call(self._database.read, name)
+        row = await self._retrying.call(self._database.read, name)
         if row and row.version > change.expected_version + 1:
             raise StoreError(
                 "The connection broke during a commit, which may have been saved. Load it again."

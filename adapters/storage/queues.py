@@ -3,7 +3,9 @@
 import asyncio
 import threading
 from collections import deque
+from collections.abc import AsyncGenerator
 from concurrent.futures import Future
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 
@@ -27,8 +29,13 @@ class Queues:
     def __contains__(self, key: str) -> bool:
         return key in self._queues
 
-    def place(self, key: str = "") -> "Place":
-        return Place(self, key)
+    @asynccontextmanager
+    async def place(self, key: str = "") -> AsyncGenerator[None]:
+        await self.enter(key)
+        try:
+            yield
+        finally:
+            self.leave(key)
 
     async def enter(self, key: str) -> None:
         with self._guard:
@@ -56,17 +63,3 @@ class Queues:
             queue.inside -= 1
             if not queue.inside:
                 del self._queues[key]
-
-
-@dataclass(slots=True)
-class Place:
-    """`async with` a place in a queue."""
-
-    queues: Queues
-    key: str
-
-    async def __aenter__(self) -> None:
-        await self.queues.enter(self.key)
-
-    async def __aexit__(self, *_: object) -> None:
-        self.queues.leave(self.key)

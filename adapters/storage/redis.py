@@ -13,7 +13,7 @@ from . import redis_scripts as scripts
 from .codec import write_name
 from .database import Change, Row
 from .leased import CONNECTIONS, LEASE_SECONDS, TIMEOUT_SECONDS, LeasedStore
-from .passwords import hide_password
+from .retrying import hide_password
 
 with needs_extra("redis"):
     from redis import asyncio as redis

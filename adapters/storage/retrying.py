@@ -2,19 +2,23 @@
 
 import asyncio
 import random
+import re
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import ParamSpec, TypeVar
+from urllib.parse import unquote
 
 from ...domain.errors import StoreError
 from .database import Database
-from .passwords import hide_password
 from .queues import Queues
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _FIRST_CONTACT_SECONDS = 1.0  # A database that has never answered is more likely mistyped than restarting.
+
+# Greedy up to the last @, since people forget to escape the @ and / in a password.
+_PASSWORDS = re.compile(r"://[^:/]*:(.+)@|password=([^&]+)", re.DOTALL)
 
 
 def pauses(longest: float) -> Iterator[float]:
@@ -59,3 +63,13 @@ class RetryingDatabase:
 
     def _failure(self, cause: str) -> StoreError:
         return StoreError(hide_password(self._url, f"The store at {self._url} failed: {cause}"))
+
+
+def hide_password(url: str, text: str) -> str:
+    """`text` without the URL's password, or any piece that a driver may have mistaken for a host or port."""
+    passwords = [password for found in _PASSWORDS.findall(url) for password in found]
+    pieces = {piece for password in passwords for piece in re.split(r"[@/:?#]", password) if len(piece) > 2}
+    secrets = {form for secret in {*passwords, *pieces} for form in (secret, unquote(secret)) if form}
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, "***")
+    return text

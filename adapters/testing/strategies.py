@@ -115,7 +115,7 @@ def rendered_calls(draw: st.DrawFn, dialect: str | Dialect | None = None) -> Ren
 @st.composite
 def damaged_json(draw: st.DrawFn, value: Json) -> str:
     """A value as JSON with harmless damage: trailing commas, comments, Python's words, full-width marks."""
-    slips = {
+    spellings = {
         ",": (",", "，", ", /* next */", ",\n"),
         ":": (":", "：", " :"),
         "}": ("}", ",}", " // done\n}"),
@@ -125,7 +125,7 @@ def damaged_json(draw: st.DrawFn, value: Json) -> str:
         "null": ("null", "None"),
     }
     return _OUTSIDE_STRINGS.sub(
-        lambda token: draw(st.sampled_from(slips.get(token[0], (token[0],)))), dump_json(value)
+        lambda token: draw(st.sampled_from(spellings.get(token[0], (token[0],)))), dump_json(value)
     )
 
 

@@ -20,7 +20,7 @@ from ...domain.gate.schema.check import Schema
 from ...domain.jsonvalue import Json, JsonObject
 from ...domain.tools import ToolSpec
 from ..files.faults import Fault, FileError, Place, file_error
-from ..files.nodes import Keys, Node, Source
+from ..files.nodes import Keys, Node, SourceFile
 from ..files.text import read_text
 from ..files.yaml import read_yaml
 
@@ -30,7 +30,7 @@ _HOLDERS = ("function", "functions", "tools")
 
 
 class _Written(BaseModel, extra="forbid"):
-    """A slip such as `needs_aproval` must not pass unseen."""
+    """A typo such as `needs_aproval` must not pass unseen."""
 
     name: str = Field(min_length=1)
     description: str | None = None
@@ -126,7 +126,7 @@ def _read_file(path: Path) -> tuple[Json, Node]:
         raise file_error(path, line, f"This is not valid JSON5: {cause}. Correct it.") from error
     except RecursionError as error:
         raise file_error(path, None, "This is nested too deep. Flatten it.") from error
-    return value, Node(Source(path, ()), 0, "")
+    return value, Node(SourceFile(path, ()), 0, "")
 
 
 def _files(path: Path) -> list[Path]:

@@ -16,8 +16,7 @@ from ...domain.errors import NotFound
 from ...domain.jsonvalue import Json, dump_json
 from ..storage.database import ping
 from . import bodies
-from .access import Audience, Caller
-from .capacity import Capacity, unavailable
+from .access import Audience, Caller, Capacity, unavailable
 from .outline import outline_of
 
 _HEALTH_SECONDS = 2

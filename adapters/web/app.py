@@ -17,12 +17,10 @@ from starlette.routing import Route
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
 from ...domain.errors import InputError, NotFound, StoreError, Unreadable, WrongUser
-from .access import Access, Authorize
+from .access import Access, Authorize, Capacity, Sites, unavailable
 from .api import OPERATIONS, Admitted, Operation, json_response
 from .bodies import read_body, validate
-from .capacity import Capacity, unavailable
 from .openapi import openapi_document
-from .sites import Sites
 
 _log = logging.getLogger(__name__)
 

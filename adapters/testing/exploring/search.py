@@ -35,7 +35,7 @@ _MOST_MOVES = 14
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class Counterexample:
     kind: str
     """`crash`, `stuck` or `unconfirmed_write`."""
     message: str
@@ -49,7 +49,7 @@ class Problem:
 
 @dataclass(frozen=True, slots=True)
 class Exploration:
-    problems: Sequence[Problem]
+    problems: Sequence[Counterexample]
     conversations: int
     steps: frozenset[str]
     """The steps that were reached, named as in `turn.steps`."""
@@ -131,7 +131,7 @@ class _Search:
             self._shortest[played.trouble] = played
         return played
 
-    def _problem(self, trouble: Trouble) -> Problem:
+    def _problem(self, trouble: Trouble) -> Counterexample:
         """Hypothesis shrinks the moves, but not the answers that finished the conversation."""
         length = 0
         while length != len((played := self._shortest[trouble]).sent):
@@ -140,6 +140,6 @@ class _Search:
                 self._play([*played.sent[:index], *played.sent[index + 1 :]])
         setting = {key: getattr(self._setting, key) for key in Setting.model_fields}
         script = Script(name=trouble.kind.replace("_", " "), turns=played.sent, **setting)
-        return Problem(
+        return Counterexample(
             trouble.kind, (played.trouble or trouble).message, played.turns, script_as_test(script)
         )

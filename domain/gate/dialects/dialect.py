@@ -18,7 +18,7 @@ from ..grammars.json import JSON
 from ..grammars.site import Grammar
 from ..schema.walk import without_titles
 
-Place: TypeAlias = Literal["anywhere", "line", "start"]
+Placement: TypeAlias = Literal["anywhere", "line", "start"]
 """Where a marker counts: anywhere, at the start of a line, or before any prose and right after a call."""
 
 
@@ -30,7 +30,7 @@ class Form:
     grammar: Grammar = JSON
     closes: str | None = None
     _: KW_ONLY
-    place: Place = "anywhere"
+    place: Placement = "anywhere"
     marked: bool = True
     """Only a call opens like this. If ordinary text can too, it must name a declared tool to be one."""
     last: bool = False
@@ -50,7 +50,7 @@ class Reasoning:
     opens: str
     closes: str
     _: KW_ONLY
-    place: Place = "anywhere"
+    place: Placement = "anywhere"
     is_label: bool = False
     """It has no closing marker of its own and ends at the next label. With none, it was the answer."""
 
@@ -61,7 +61,7 @@ class Answer:
 
     opens: str
     _: KW_ONLY
-    place: Place = "anywhere"
+    place: Placement = "anywhere"
     after_reasoning: bool = False
     """What came before was reasoning, though nothing marked it."""
 

@@ -1,17 +1,19 @@
-"""Decide whether what a form has read is a call, a refusal, or just text that looks like one."""
+"""Read a form from its opening marker to its closing one, and decide: a call, a refusal, or only text."""
 
 import re
+from dataclasses import dataclass
 
 from ...jsonvalue import dump_json
 from ...tools import ToolCall
 from ..calls.checker import WrittenCall
 from ..dialects.dialect import Form
 from ..grammars.site import CallSite
+from ..grammars.tags import Tags
+from ..syntax.literals import end_of_broken, skip_space
 from ..syntax.markers import marker
 from ..syntax.source import ParseFailure, Source
-from ..values.json import canonical, is_object, show
+from ..values.json import canonical, excerpt, is_object, show
 from ..values.reading import FINAL_ANSWER
-from .forms import Attempt, NotThisForm, OnlyShown, attempt, end_of_damage
 from .lexicon import Entry
 from .output import Output
 from .prose import introduces_example, is_in_sentence, is_led_up_to, is_taken_back, placeholder_in
@@ -19,6 +21,40 @@ from .prose import introduces_example, is_in_sentence, is_led_up_to, is_taken_ba
 _SHORT = 60
 _NOTHING_MORE = marker(r"\s*\Z")
 _REPLY = re.compile(FINAL_ANSWER.replace(" ", "[ _]?"), re.I)
+
+# What is left over when a stray quote or brace has ended the arguments too early.
+_DEBRIS = marker(
+    r"""[ \t]*["'{]|[\s}\]]{0,40},?\s*["'][^"'\n]{1,100}["']\s*:|[^\n<\[`]{0,200}["']\s?\}"""
+    r"| ?[*+] ?[\d\[]"  # Or when the calls are part of an expression, such as `[...] * 3`.
+)
+_SPARE_BRACKETS = marker(r"(?:\s*[}\]]){1,4}")
+
+
+@dataclass(slots=True)
+class FormRead:
+    """What was read in a form: whole calls, damage, or both."""
+
+    calls: list[WrittenCall]
+    error: ParseFailure | None
+    end: int
+
+    @property
+    def names(self) -> list[str | None]:
+        return [*(call.name for call in self.calls), *([self.error.name] if self.error else [])]
+
+
+@dataclass(frozen=True, slots=True)
+class NotThisForm:
+    """The text up to `end` holds no call in this form, though another form may fit it."""
+
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class OnlyShown:
+    """A call that is shown and not made. No other form should take it."""
+
+    end: int
 
 
 class CallFinder:
@@ -35,14 +71,14 @@ class CallFinder:
 
     def read(
         self, source: Source, entry: Entry, form: Form, opened: re.Match[str], at_start: bool
-    ) -> Attempt | NotThisForm | OnlyShown:
-        """An `Attempt` has been written to the output."""
+    ) -> FormRead | NotThisForm | OnlyShown:
+        """A `FormRead` has been written to the output."""
         closes = marker(form.closes) if form.closes else None
         name = opened.groupdict().get("name")
         site = CallSite(
             source, opened.end(), self._tools, entry.marker, closes, name, form.marked, self._loose
         )
-        result = attempt(form, opened, site)
+        result = _read_form(form, opened, site)
         if isinstance(result, NotThisForm):
             return result
         may_be_unknown = (
@@ -52,7 +88,7 @@ class CallFinder:
         )
         is_call = form.marked or self._is_call(result, source, may_be_unknown)
         if result.error and (is_call or self._tools.find(result.error.name)):
-            result.end = end_of_damage(form, opened, site, result.error)
+            result.end = _end_of_damage(form, opened, site, result.error)
         elif result.error and self._loose and result.end - opened.start() < _SHORT:
             result.end = opened.start()  # A stray bracket may stand before a real call.
         if not is_call:
@@ -67,11 +103,11 @@ class CallFinder:
         is_placed = at_start or (self._loose and not is_in_sentence(self._out.prose))
         return is_placed and opened.string.startswith(("[", "{", "`"), opened.end())
 
-    def _is_whole_reply(self, result: Attempt, source: Source) -> bool:
+    def _is_whole_reply(self, result: FormRead, source: Source) -> bool:
         has_arguments = any(call.arguments for call in result.calls)
         return self._loose and has_arguments and _NOTHING_MORE.match(source, result.end) is not None
 
-    def _is_call(self, result: Attempt, source: Source, may_be_unknown: bool) -> bool:
+    def _is_call(self, result: FormRead, source: Source, may_be_unknown: bool) -> bool:
         """For a form that ordinary text can take too."""
         names = result.names
         if any(self._tools.find(name) or self._is_reply(name) for name in names):
@@ -82,7 +118,7 @@ class CallFinder:
             )
         return may_be_unknown and any(is_object(call.arguments) for call in result.calls)
 
-    def _is_meant(self, form: Form, result: Attempt, source: Source) -> bool:
+    def _is_meant(self, form: Form, result: FormRead, source: Source) -> bool:
         prose = self._out.prose
         if not self._loose or (form.marked and "`" not in prose[-40:]):
             return not introduces_example(prose)
@@ -105,7 +141,7 @@ class CallFinder:
     def _is_reply(self, name: str | None) -> bool:
         return name is not None and _REPLY.fullmatch(name) is not None and not self._tools.find(name)
 
-    def _record(self, result: Attempt, entry: Entry, form: Form, raw: str) -> None:
+    def _record(self, result: FormRead, entry: Entry, form: Form, raw: str) -> None:
         calls = result.calls
         if self._loose:
             self._has_block = self._has_block or (not result.error and not is_in_sentence(self._out.prose))
@@ -136,3 +172,70 @@ class CallFinder:
         self._out.was_reasoning()
         reply = call.arguments
         self._out.say(reply if isinstance(reply, str) else "" if reply is None else dump_json(reply))
+
+
+def _read_form(form: Form, opened: re.Match[str], site: CallSite) -> FormRead | NotThisForm:
+    try:
+        if not form.grammar.read(site):
+            return NotThisForm(site.at)
+        _close(form, site)
+    except ParseFailure as error:
+        error.name = site.name or error.name
+        whole = site.calls if error.code == "truncated" else []
+        return FormRead(whole, error, max(error.at, site.at))
+    for call in site.calls:
+        call.raw = call.raw or site.source.text[opened.start() : site.at]
+        call.id = call.id or opened.groupdict().get("id")
+    return FormRead(site.calls, None, site.at)
+
+
+def _end_of_damage(form: Form, opened: re.Match[str], site: CallSite, error: ParseFailure) -> int:
+    """Where reading may go on after a damaged call. In doubt, nowhere: its strings may quote other calls."""
+    text = site.source.text
+    closer = site.closes.compiled if site.closes and site.marked else None
+    if error.code == "truncated":
+        return len(text)
+    if isinstance(form.grammar, Tags):
+        found = closer.search(text, max(error.at, opened.end())) if closer else None
+        end = found.end() if found else None
+    else:
+        end = end_of_broken(text, opened.end(), closer)
+    if end is None or end < error.at:
+        site.source.wait()
+        return len(text)
+    return end
+
+
+def _close(form: Form, site: CallSite) -> None:
+    source = site.source
+    if _take_closer(site):
+        return
+    if form.marked or form.place == "start":
+        if _DEBRIS.match(source, site.at):
+            debris = excerpt(source.text[site.at : site.at + 40].strip())
+            message = f"Found `{debris}` after the end of the call. Check its brackets and its quotes."
+            error = ParseFailure("syntax", message, site.at)
+            error.name = site.calls[-1].name if site.calls else None
+            raise error
+        if spare := _SPARE_BRACKETS.match(source, site.at):
+            site.at = spare.end()
+            _note(site, "outer_brace")
+            if _take_closer(site):
+                return
+    if site.closes and form.marked and not site.closes.pattern.startswith("(?="):
+        _note(site, "missing_closer")
+        if site.closes.runs_out(source.text, skip_space(source.text, site.at)):
+            site.at = len(source.text)
+
+
+def _take_closer(site: CallSite) -> bool:
+    if site.closes is None:
+        return False
+    found = site.closes.match_whole(site.source, skip_space(site.source.text, site.at))
+    site.at = found.end() if found else site.at
+    return found is not None
+
+
+def _note(site: CallSite, repair: str) -> None:
+    for call in site.calls:
+        call.repairs.add(repair)

@@ -15,8 +15,7 @@ from ..dialects.dialect import Answer, End, Form, Reasoning, Section, Skip
 from ..syntax.literals import skip_space
 from ..syntax.markers import marker
 from ..syntax.source import NeedMore, ParseFailure, Source
-from .calls import CallFinder
-from .forms import Attempt, OnlyShown
+from .calls import CallFinder, FormRead, OnlyShown
 from .lexicon import Entry, Lexicon
 from .output import Output
 from .prose import is_mention
@@ -84,7 +83,7 @@ class Scanner:
                 text_until, declined = max(text_until, found.end()), None
                 break
             result = self._calls.read(source, entry, entry.rule, found, self._at_start)
-            if isinstance(result, Attempt):
+            if isinstance(result, FormRead):
                 self._after_call(entry.rule, result.end, result.error, found.start())
                 return
             text_until = max(text_until, result.end)

@@ -1,15 +1,13 @@
 """Say what is wrong with a value, exactly enough for a model to fix it in one try."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+
+from jsonschema import ValidationError
 
 from ...jsonvalue import Json
 from ..values.json import excerpt, nearest, show
 from .formats import FORMATS
 from .walk import alternatives, choices_of, listed, properties_of, types_of
-
-if TYPE_CHECKING:
-    from jsonschema import ValidationError
 
 _DEMANDS = {
     "const": "must be {}",
@@ -29,12 +27,12 @@ _DEMANDS = {
 _LONG = 600
 
 
-def explain(root: Json, errors: Iterable["ValidationError"]) -> str:
+def explain(root: Json, errors: Iterable[ValidationError]) -> str:
     sentences = (sentence for error in errors for sentence in _sentences(root, error))
     return " ".join(dict.fromkeys(sentences))
 
 
-def _sentences(root: Json, error: "ValidationError") -> list[str]:
+def _sentences(root: Json, error: ValidationError) -> list[str]:
     path, keyword = list(error.absolute_path), str(error.validator)
     setting: Json = error.validator_value
     value: Json = error.instance

@@ -73,7 +73,7 @@ def test_document_markers_around_one_document_are_fine():
         ("a: " + "[" * 5000, 1, "nested more than"),
     ],
 )
-def test_a_slip_gets_its_line_and_its_cause(text, line, cause):
+def test_a_typo_gets_its_line_and_its_cause(text, line, cause):
     with pytest.raises(FileError) as caught:
         parse(text)
     [fault] = caught.value.faults
