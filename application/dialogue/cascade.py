@@ -13,8 +13,8 @@ from ...domain.dialogue.matching.matcher import Match
 from ...domain.dialogue.planning.rules import order as rules
 from ...domain.dialogue.planning.rules.catalog import Catalog
 from ...domain.dialogue.planning.rules.clause_requests import texts_to_match
-from ...domain.dialogue.planning.rules.naming import without_identifiers
 from ...domain.dialogue.planning.rules.offers import tapped, with_earlier_values
+from ...domain.dialogue.planning.rules.sentences import without_identifiers
 from ...domain.dialogue.planning.rules.situation import Guess, Situation, Understood
 from ...domain.errors import SetupError
 from ...domain.messages import Usage

@@ -5,13 +5,13 @@ import re
 
 from ...language.terms import normalized
 
-_WISH = (
+_WANTING = (
     r"(?:want|wanna|need|wish|mean|meant|ask|look|try|interested|going|gonna|plan|intend|like|request"
     r"|say|said|tell|told|here|after|about)"
 )
 _DECLINING = re.compile(
     rf"""
-      (?:n'?t|\bnot|\bnever|\bno\ longer)\ (?:\w+ly\ |even\ |be\ )?{_WISH}(?:s|ed|ing)?\b
+      (?:n'?t|\bnot|\bnever|\bno\ longer)\ (?:\w+ly\ |even\ |be\ )?{_WANTING}(?:s|ed|ing)?\b
     | (?:^|[,.;!?]|\b(?:please|pls|but|just|so|and|actually|wait))\ *(?:do\ ?n[o']?t|never|not|no(?=\ +\w))\b
     | \b(?:rather\ not|not\ to|no\ need|instead\ of|rather\ than|never\ ?mind|won'?t\ be|shouldn'?t)\b
     | (?<!要)不(?:太|再)?要(?!紧) | (?<!想)不(?:太|再)?想 | (?<!是)不是 | (?<!用)不用 | (?<!需)不需

@@ -11,7 +11,7 @@ from ...jsonvalue import Json, JsonObject
 from ...language.text import Text, in_language, joined
 from .base import InvalidValue, Mention, Option, Slot, SlotContext, longest_first
 from .options import Options, differs_from
-from .patterns import Pattern, matches_of
+from .text import Pattern, matches_of
 
 _VALUE_FIELDS = ("value", "id")
 _LABEL_FIELDS = ("label", "name", "title", "summary")

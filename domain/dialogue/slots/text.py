@@ -1,13 +1,84 @@
-"""Text: free, or of a set form such as an order number."""
+"""Text: free, or of a set form such as an order number.
 
-from typing import Literal
+A bot's own regular expressions are matched in any letter case and width, and within a time limit.
+"""
 
-from pydantic import Field
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Literal, Protocol, TypeAlias, cast
+
+import regex
+from pydantic import AfterValidator, Field
 
 from ...jsonvalue import Json, JsonObject
 from ...language.text import narrow
 from .base import Mention, Slot, SlotContext
-from .patterns import Pattern, in_form, matches_of
+
+_SECONDS = 0.25  # A pattern that backtracks without end must not stop the bot.
+_ANCHORS = re.compile(r"^(?:\^|\\A|\\b)|(?<!\\)(?:\$|\\[Zzb])$")
+_FLAGS = re.compile(r"^\(\?[aimsux]+\)")
+_SPACED = re.compile(r"(?<![A-Za-z0-9])(?:[A-Za-z]{1,3}[ -]|\(\d+\) ?)?\d+(?:[ -]\d+){0,5}(?![A-Za-z0-9])")
+_EDGE = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
+_SEPARATOR = re.compile(r"[\s()-]")
+
+
+class _TimedPattern(Protocol):
+    """The part of `regex` that `re` lacks: matching with a time limit."""
+
+    def finditer(self, string: str, *, timeout: float) -> Iterator[re.Match[str]]: ...
+    def fullmatch(self, string: str, *, timeout: float) -> re.Match[str] | None: ...
+
+
+@cache
+def _compiled(pattern: str, flags: int = 0) -> _TimedPattern:
+    return cast("_TimedPattern", regex.compile(pattern, flags))
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        _compiled(pattern)
+    except regex.error as error:
+        raise ValueError(f"This is not a regular expression: {error}.") from None
+    return pattern
+
+
+Pattern: TypeAlias = Annotated[str, AfterValidator(_compiles)]
+
+
+@cache
+def _searcher(pattern: str) -> _TimedPattern:
+    """The pattern as found inside a sentence. `\\w` is ASCII, or it would run on into the Chinese."""
+    body = _ANCHORS.sub("", _FLAGS.sub("", pattern))
+    return _compiled(f"{_EDGE}(?:{body}){_EDGE}", regex.IGNORECASE | regex.ASCII)
+
+
+def matches_of(pattern: str | None, text: str) -> list[Mention]:
+    """The parts of a text that have the pattern's form."""
+    if pattern is None:
+        return []
+    plain = narrow(text)
+    try:
+        spans = [each.span() for each in _searcher(pattern).finditer(plain, timeout=_SECONDS)]
+    except (TimeoutError, regex.error):  # Not every pattern can stand inside another.
+        return []
+    # A full stop ends the sentence, even where the pattern would take it.
+    spans = [(start, start + len(plain[start:end].rstrip("."))) for start, end in spans]
+    spans = spans or [each.span() for each in _SPACED.finditer(plain)]
+    forms = {each: _in_form(pattern, each) for each in {plain[start:end] for start, end in spans}}
+    return [Mention(start, end, form) for start, end in spans if (form := forms[plain[start:end]])]
+
+
+def _in_form(pattern: str, text: str) -> str | None:
+    """The text in the letter case and spacing that the pattern wants, if there is one."""
+    try:
+        for spaced in dict.fromkeys((text, _SEPARATOR.sub("", text))):
+            for form in dict.fromkeys((spaced, spaced.upper(), spaced.lower(), spaced.title())):
+                if _compiled(pattern).fullmatch(form, timeout=_SECONDS):
+                    return form
+        return text if _compiled(pattern, regex.IGNORECASE).fullmatch(text, timeout=_SECONDS) else None
+    except TimeoutError:
+        return None
 
 
 class TextSlot(Slot):
@@ -34,7 +105,7 @@ class TextSlot(Slot):
             raise self.refusal(zh="请用文字告诉我。", en="I need that in words.")
         text: str | None = str(value).strip()
         if self.pattern is not None:
-            text = in_form(self.pattern, narrow(text)) or self.only_mention(text, context)
+            text = _in_form(self.pattern, narrow(text)) or self.only_mention(text, context)
         if text is None:
             raise self.refusal(zh="格式好像不对。", en="That is not in the right format.")
         if len(text) < self.min_length:

@@ -6,8 +6,8 @@ from ...language.text import narrow
 from ..conversation.buttons import from_payload
 from ..conversation.state import ClarifyReason, DialogueState
 from ..conversation.turn_plan import Confirm, ResumeFlow, SetSlots, StartFlow, TaskTurnPlan, TurnPlan
-from ..planning.rules.cards import typed_card
 from ..planning.rules.situation import Situation
+from ..planning.rules.topics import typed_card
 from ..replies.draft import Draft
 from ..validation.identifiers import looks_like_identifier
 from ..validation.validator import TurnPlanValidationResult, TurnPlanValidator

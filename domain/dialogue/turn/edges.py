@@ -6,7 +6,7 @@ from ..conversation.messages import BotMessage, Line, UserMessage
 from ..conversation.state import DialogueState
 from ..flows.stack import expire_tasks, follow_edits
 from ..planning.rules.language import detect_language
-from ..planning.rules.naming import without_numbers
+from ..planning.rules.sentences import without_numbers
 from ..replies.draft import Draft
 from ..validation.identifiers import note_identifiers
 

@@ -9,8 +9,8 @@ from ....language.text import has_han, in_language
 from ...bot.definition import Flow, KnowledgeIntent
 from ...conversation.turn_plan import ChitchatTurnPlan, TurnPlan
 from ..rules.catalog import Catalog, examples_of
-from ..rules.opening import plan_for_guess
 from ..rules.order import as_an_answer, understand
+from ..rules.requests import plan_for_guess
 from ..rules.sentences import clauses_of
 from ..rules.situation import Guess, Situation
 from .shortlist import Shortlist, ranked_by_words

@@ -1,26 +1,22 @@
 """Rules for messages that fill or correct the slots of the running flow."""
 
 import re
+from contextlib import suppress
 
 from ....jsonvalue import Json, JsonObject
 from ....language.phrases import plain_words
 from ....language.text import fold
 from ....language.words import commands
 from ....language.words import values as words
-from ...conversation.turn_plan import SetSlots
 from ...slots import InvalidValue, ListSlot, Options, YesNoSlot
 from ...slots.options import BARE_NUMBER, NEGATION
 from ...slots.yes_no import yes_or_no
-from .free_text import free_text_slots, introduced_text, is_name_like, kind_of_text, short_answer, text_in
+from .free_text import introduced_text, is_name_like, kind_of_text, short_answer, text_in
 from .mentions import find_values, left_over, spans_of_values
 from .sentences import asks_for_something, clauses_of, is_question, trimmed
-from .situation import OpenSlots, Situation, Understood, meaning
+from .situation import OpenSlots, Situation, Understood, filling
 
 _SHORT = 3  # Words in what may be an attempt at an answer.
-
-
-def _set(slots: JsonObject, *, sure: bool = True) -> Understood:
-    return meaning(SetSlots(slots=slots), sure=sure)
 
 
 def is_correcting(text: str) -> bool:
@@ -35,7 +31,7 @@ def whole_value(situation: Situation) -> Understood | None:
         return None
     for mention in slot.find(situation.text, situation.form.contexts[name])[:1]:
         if plain_words(situation.text[mention.start : mention.end]) == situation.words:
-            return _set({name: mention.value})
+            return filling({name: mention.value})
     return None
 
 
@@ -52,12 +48,12 @@ def plain_values(situation: Situation) -> Understood | None:
     if not slots or left_over(text, found, form):
         return None
     if situation.running is None:
-        return _set(slots) if is_correcting(text) else None
+        return filling(slots) if is_correcting(text) else None
     if form.asked and form.asked not in slots and _points_at_an_option(situation, form.asked):
         return None
     if situation.expects_free_text and not stretch and not _is_meant_for_other_slots(situation, slots):
         return None
-    return _set({**_leading_yes_or_no(situation), **_added_to_lists(slots, situation)})
+    return filling({**_leading_yes_or_no(situation), **_added_to_lists(slots, situation)})
 
 
 def _points_at_an_option(situation: Situation, name: str) -> bool:
@@ -116,7 +112,7 @@ def pointed_choice(situation: Situation) -> Understood | None:
         if value is None and listed is not options:
             value = _choice(situation.text, form, form.asked, options)
         if value is not None:
-            return _set({form.asked: value})
+            return filling({form.asked: value})
     return _changed_choice(situation) if situation.running and not situation.expects_free_text else None
 
 
@@ -131,7 +127,7 @@ def _changed_choice(situation: Situation) -> Understood | None:
     if NEGATION.search(text) or BARE_NUMBER.fullmatch(words.AROUND.removed_from(text)):
         return None
     fitting = {name: v for name in offers if (v := _choice(text, form, name, offers[name])) is not None}
-    return _set(_added_to_lists(fitting, situation), sure=False) if len(fitting) == 1 else None
+    return filling(_added_to_lists(fitting, situation), sure=False) if len(fitting) == 1 else None
 
 
 def _choice(text: str, form: OpenSlots, name: str, options: Options) -> Json:
@@ -154,10 +150,10 @@ def bare_answer(situation: Situation) -> Understood | None:
     if spans_of_values(situation.text, OpenSlots({name: slot}, {}, situation.form.contexts)):
         return None
     for text in (situation.text, words.HEDGED_NUMBER.removed_from(situation.words)):
-        try:
-            return _set({name: slot.check(text, situation.form.contexts[name])}) if len(text) < 20 else None
-        except InvalidValue:
-            continue
+        if len(text) >= 20:
+            break
+        with suppress(InvalidValue):
+            return filling({name: slot.check(text, situation.form.contexts[name])})
     return None
 
 
@@ -174,7 +170,7 @@ def free_text(situation: Situation) -> Understood | None:
     is_plain = not (asks_for_something(text) or commands.CANCEL.found_in(situation.words))
     is_sure = is_plain and (has_its_shape or not is_correcting(text))
     if kind is None or kind is words.REASON:
-        return _set({form.asked: text}, sure=is_sure and not _may_fill_others(text, form))
+        return filling({form.asked: text}, sure=is_sure and not _may_fill_others(text, form))
     return _name_or_address(situation, form.asked, sure=is_sure, has_its_shape=has_its_shape)
 
 
@@ -192,7 +188,7 @@ def _name_or_address(
         return values_among_words(situation)
     is_bare = has_its_shape or not (len(answer.split()) > _SHORT or spans_of_values(answer, form))
     is_vague = words.REFERRING.found_in(plain_words(answer))
-    return _set({name: answer}, sure=sure and is_bare and not is_vague)
+    return filling({name: answer}, sure=sure and is_bare and not is_vague)
 
 
 def _may_fill_others(text: str, form: OpenSlots) -> bool:
@@ -220,22 +216,17 @@ def values_among_words(situation: Situation) -> Understood | None:
         name: slots[name] for name in slots if name == form.asked or name not in form.filled or may_replace
     }
     slots = {**_leading_yes_or_no(situation), **_added_to_lists(slots, situation)}
-    return _set(slots, sure=False) if slots else None
+    return filling(slots, sure=False) if slots else None
 
 
 def attempted_answer(situation: Situation) -> Understood | None:
     """An answer that may not fit. It is passed on as typed, so that the slot can say what is wrong."""
-    form, slot = situation.form, situation.asked
-    if (
-        form.asked is None
-        or slot is None
-        or form.asked in free_text_slots(form)
-        or is_question(situation.text)
-    ):
+    form = situation.form
+    if form.asked is None or form.asked in form.free_text or is_question(situation.text):
         return None
     rest = words.AROUND.removed_from(situation.words)
     is_token = re.fullmatch(r"[a-z-]{0,4} ?\d[a-z\d-]*(?: \d+)*", rest) is not None
     has_options = bool(form.options(form.asked))
     if is_token or has_options or len(re.findall(r"[a-z']+|\w{1,2}", rest)) <= _SHORT:
-        return _set({form.asked: trimmed(situation.text)}, sure=is_token)
+        return filling({form.asked: trimmed(situation.text)}, sure=is_token)
     return None

@@ -99,8 +99,7 @@ def examples_of(entry: Flow | KnowledgeIntent) -> list[str]:
 
 def is_only_about(plain: str, entry: Flow | KnowledgeIntent, *, by_examples: bool = False) -> bool:
     """Whether every telling word is in the entry's name, or with `by_examples` in its examples."""
-    runs = _telling(plain)
-    return (_vocabulary(entry) if by_examples else _names(entry)).has_all(runs)
+    return _words_in((*_titles(entry), *(entry.examples if by_examples else ()))).has_all(_telling(plain))
 
 
 def opens_with_name(plain: str, entry: Flow | KnowledgeIntent) -> bool:
@@ -177,14 +176,6 @@ def _openings(texts: tuple[str, ...]) -> list[tuple[str, ...]]:
 
 def _titles(entry: Flow | KnowledgeIntent) -> tuple[str, ...]:
     return (entry.id, *wordings(entry.name))
-
-
-def _names(entry: Flow | KnowledgeIntent) -> _Words:
-    return _words_in(_titles(entry))
-
-
-def _vocabulary(entry: Flow | KnowledgeIntent) -> _Words:
-    return _words_in((*_titles(entry), *entry.examples))
 
 
 @lru_cache(maxsize=4096)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ....language.phrases import blanked, plain_words
 from ....language.words import commands, grammar, values
 from ...matching.matcher import Match
 from ...slots.yes_no import yes_or_no
 from .catalog import Catalog, is_named_in, is_only_about, opens_like, opens_with_name, says_something
-from .free_text import is_name_like, text_in
-from .mentions import find_values, is_only_values
-from .naming import guess_by_words, without_numbers, without_values
-from .sentences import Clause, clauses_of, is_question, is_request
+from .free_text import introduced_text, is_name_like, text_in
+from .mentions import find_values, is_only_values, spans_of_values
+from .sentences import Clause, clauses_of, is_question, is_request, without_numbers
 from .situation import Guess, Situation
 from .small_talk import is_small_talk
 
@@ -97,14 +97,16 @@ class RequestReader:
 
     def _guess(self, clause: Clause) -> Guess | None:
         match = self.matches[clause.text]
-        return self.catalog.sure_of(match) or guess_by_words(clause.text, match, self.catalog, self.situation)
+        return self.catalog.sure_of(match) or _guess_by_words(
+            clause.text, match, self.catalog, self.situation
+        )
 
     def _goes_with(self, clause: Clause, requests: list[Request]) -> bool:
         """Whether a clause only adds to the requests: a value, a reason, or an answer to the question."""
         asks = is_question(clause.text) or is_request(clause.text)
         flows = [request for request in requests if request.guess.kind == "flow"]
         for request in flows:
-            rest = without_values(clause.text, request.guess, self.situation)
+            rest = _without_values(clause.text, request.guess, self.situation)
             has_values = rest != without_numbers(clause.text)
             if has_values or text_in(clause.text, self.situation.new_form(request.guess.name)):
                 return not is_question(clause.text) or not values.AROUND.removed_from(rest)
@@ -127,7 +129,7 @@ class RequestReader:
         """Whether a clause is put as a request or a question. "It came late" may only be a reason."""
         if is_question(clause.text) or is_request(clause.text):
             return True
-        entry, said = self.catalog.entries[guess], without_values(clause.text, guess, self.situation)
+        entry, said = self.catalog.entries[guess], _without_values(clause.text, guess, self.situation)
         if says_something(said) and is_only_about(said, entry):
             return True
         is_named = is_named_in(clause.words, entry) or opens_with_name(clause.words, entry)
@@ -148,7 +150,7 @@ class RequestReader:
             return True
         if guess == Guess("flow", situation.running or ""):
             return is_only_about(
-                without_values(situation.text, guess, situation), self.catalog.entries[guess]
+                _without_values(situation.text, guess, situation), self.catalog.entries[guess]
             )
         if is_name_like(situation.form.asked or "") and self.matches[request.clause.text].sure:
             return True  # A name is nothing like a request.
@@ -183,3 +185,48 @@ def _turns_down(clause: Clause) -> bool:
 def _is_aside(clause: Clause) -> bool:
     is_empty = not says_something(clause.words)
     return is_empty or is_small_talk(clause.text) or commands.DONT_ASK.found_in(clause.words)
+
+
+def _guess_by_words(text: str, match: Match, catalog: Catalog, situation: Situation) -> Guess | None:
+    """A flow or an intent known by its own words, where too few examples leave the matcher unsure."""
+    if not catalog.is_small:
+        return None
+    likely = catalog.likeliest(match)
+    asks = is_question(text) and not is_request(text)
+    said = {guess: _without_values(text, guess, situation) for guess in likely}
+    return _with_all_words(said, catalog, asks) or (None if asks else _named_flow(text, likely, catalog))
+
+
+def _with_all_words(said: dict[Guess, str], catalog: Catalog, asks: bool) -> Guess | None:
+    """The one entry whose names or examples have every telling word. `said` is in the matcher's order."""
+    fitting = [
+        guess
+        for guess, words in said.items()
+        if says_something(words) and is_only_about(words, catalog.entries[guess], by_examples=True)
+    ]
+    named = [guess for guess in fitting if is_only_about(said[guess], catalog.entries[guess])]
+    expected = "knowledge" if asks else "flow"
+    for group in (fitting, named):
+        for narrowed in (group, [guess for guess in group if guess.kind == expected]):
+            if len(narrowed) == 1 and (narrowed[0] == next(iter(said)) or narrowed[0] in named):
+                return narrowed[0]
+    return None
+
+
+def _named_flow(text: str, likely: list[Guess], catalog: Catalog) -> Guess | None:
+    """The one flow that a request names, whatever else it says."""
+    flows = [guess for guess in likely if guess.kind == "flow"]
+    for names in (is_named_in, opens_with_name, opens_like):
+        if named := [guess for guess in flows if names(plain_words(text), catalog.entries[guess])]:
+            return named[0] if len(named) == 1 and named[0] in likely[:2] else None
+    return None
+
+
+def _without_values(text: str, guess: Guess, situation: Situation) -> str:
+    """The plain words of a text, less the values that it gives for a flow."""
+    if guess.kind == "knowledge":
+        return without_numbers(text)
+    form = situation.new_form(guess.name)
+    stretch = introduced_text(text, form)
+    spans = [*spans_of_values(text, form), *([(stretch.value_start, stretch.end)] if stretch else [])]
+    return without_numbers(blanked(text, spans))

@@ -3,21 +3,15 @@
 import re
 from dataclasses import replace
 
-from ....jsonvalue import JsonObject
 from ....language.phrases import blanked, plain_words
 from ....language.text import fold, phrase_pattern
 from ....language.words import values as words
-from ...conversation.turn_plan import SetSlots
 from ...slots import ListSlot, Options
 from .answers import is_correcting, without_items
-from .free_text import after_name, free_text_slots, is_name_like, kind_of_text, short_answer, slot_by_shape
+from .free_text import after_name, is_name_like, kind_of_text, short_answer, slot_by_shape
 from .mentions import find_values, left_over, names_of
 from .sentences import is_question, trimmed
-from .situation import OpenSlots, Situation, Understood, meaning
-
-
-def _changed(slots: JsonObject, *, sure: bool = True) -> Understood:
-    return meaning(SetSlots(slots=slots), sure=sure)
+from .situation import OpenSlots, Situation, Understood, filling
 
 
 def wrong_value(situation: Situation) -> Understood | None:
@@ -37,7 +31,7 @@ def wrong_value(situation: Situation) -> Understood | None:
     # Asked why something is sent back, "wrong size" is the reason.
     is_a_reason = kind_of_text(form.asked or "") is words.REASON and not form.slots[wrong[0]].is_identifier
     is_meant = was_asked_which or is_owned_up or (is_blamed and not is_a_reason)
-    return _changed(dict.fromkeys(wrong)) if is_meant else None
+    return filling(dict.fromkeys(wrong)) if is_meant else None
 
 
 def named_slots(plain: str, form: OpenSlots) -> list[str]:
@@ -59,7 +53,7 @@ def removed_items(situation: Situation) -> Understood | None:
             chosen = Options.of(each for each in form.options(name) if repr(each.value) in filled)
             dropped = chosen.picked(rest) if chosen and chosen.only_pointed_at(rest) else []
             if dropped and not without_items(dropped, form.filled[name]):
-                return _changed({name: without_items(form.filled[name], dropped) or None})
+                return filling({name: without_items(form.filled[name], dropped) or None})
     return None
 
 
@@ -75,7 +69,7 @@ def malformed_identifier(situation: Situation) -> Understood | None:
         return None
     if left_over(text, replace(found, withdrawn=targets, spans=(*found.spans, token.span())), form):
         return None
-    return _changed({targets[0]: text[token.start() : token.end()]})
+    return filling({targets[0]: text[token.start() : token.end()]})
 
 
 def unusable_replacement(situation: Situation) -> Understood | None:
@@ -88,7 +82,7 @@ def unusable_replacement(situation: Situation) -> Understood | None:
     for name in named_slots(situation.words, form):
         span = after_name(text, names_of(name, form.slots[name]))
         if span and not form.slots[name].is_free_text and plain_words(text[span[1] :]):
-            return _changed({name: trimmed(text[span[1] :])}, sure=False)
+            return filling({name: trimmed(text[span[1] :])}, sure=False)
     return None
 
 
@@ -100,19 +94,19 @@ def restated_text(situation: Situation) -> Understood | None:
     text = _without_lead_in(text)
     name = slot_by_shape(plain_words(text), situation.form)
     is_clear = name and (kind_of_text(name) is not words.REASON or words.RESTATING.search(situation.words))
-    return _changed({name: text}, sure=False) if name and is_clear else None
+    return filling({name: text}, sure=False) if name and is_clear else None
 
 
 def replaced_text(situation: Situation) -> Understood | None:
     """Free text is corrected by quoting it: "Bob, not Alice", "不是张伟，是张薇"."""
     form, folded = situation.form, fold(situation.text)
-    for name in free_text_slots(form) if situation.running else ():
+    for name in form.free_text if situation.running else ():
         old = name in form.filled and re.search(phrase_pattern(fold(form.filled[name])), folded)
         denials = words.NOT_BEFORE.spans(folded[: old.start()]) if old else []
         if old and denials and not folded[denials[-1][1] : old.start()].strip():
             new = _without_lead_in(blanked(situation.text, [(denials[-1][0], old.end())]))
             new = short_answer(new) if is_name_like(name) else new
-            return _changed({name: new if words.AROUND.removed_from(plain_words(new)) else None}, sure=False)
+            return filling({name: new if words.AROUND.removed_from(plain_words(new)) else None}, sure=False)
     return None
 
 

@@ -7,7 +7,6 @@ from ....language.phrases import Phrases, blanked, plain_words
 from ....language.text import fold
 from ....language.words import commands
 from ....language.words import values as words
-from ...slots import TextSlot
 from .mentions import names_of, spans_of_values
 from .sentences import Clause, clauses_of, is_question, is_request, trimmed
 from .situation import OpenSlots
@@ -54,10 +53,6 @@ def short_answer(text: str) -> str:
     return trimmed(text[start : _end_of_statement(text, start, one_clause=False)]) or text
 
 
-def free_text_slots(form: OpenSlots) -> list[str]:
-    return [name for name, slot in form.slots.items() if isinstance(slot, TextSlot) and slot.is_free_text]
-
-
 def text_in(text: str, form: OpenSlots) -> Stretch | None:
     return introduced_text(text, form) or recognised_text(text, form)
 
@@ -65,7 +60,7 @@ def text_in(text: str, form: OpenSlots) -> Stretch | None:
 def introduced_text(text: str, form: OpenSlots) -> Stretch | None:
     """The value in "the address is ...", "地址改成...", "because ..." or "my name is ..."."""
     found: list[Stretch] = []
-    for name in sorted(free_text_slots(form), key=lambda name: name != form.asked):
+    for name in sorted(form.free_text, key=lambda name: name != form.asked):
         kind = kind_of_text(name)
         lead_in = kind.lead_in.search(fold(text)) if kind and kind.lead_in else None
         span = after_name(text, names_of(name, form.slots[name])) or (lead_in.span() if lead_in else None)
@@ -136,7 +131,7 @@ def recognised_text(text: str, form: OpenSlots) -> Stretch | None:
 
 def slot_by_shape(plain: str, form: OpenSlots) -> str | None:
     for kind in words.TEXT_KINDS:
-        names = [name for name in free_text_slots(form) if kind_of_text(name) is kind]
+        names = [name for name in form.free_text if kind_of_text(name) is kind]
         if len(names) == 1 and kind.shape and kind.shape.found_in(plain):
             return names[0]
     return None

@@ -3,18 +3,25 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ....jsonvalue import Json, JsonObject
 from ....language.phrases import Phrases, between, blanked, plain_words
-from ....language.text import fold
+from ....language.text import fold, narrow
 from ....language.words import values as words
-from ...slots import AmountSlot, IntegerSlot, ListSlot, Mention, Slot, TextSlot, YesNoSlot
+from ...slots import AmountSlot, IntegerSlot, ListSlot, Mention, Slot, YesNoSlot
 from ...slots.base import MOST_MENTIONS, longest_first
-from .proper_names import proper_names
 from .situation import OpenSlots
 
 _NEAR = 40  # Characters on each side of a value that can say what it is for.
 _CHANGED_TO = re.compile(r"\s*(?:to|into|->|→)\s")
+
+# The parts of a proper name.
+_WORD = r"(?!I\b)(?:(?:St|Mt|Ft|Dr|Mrs?|Ms)\.|(?:[A-Z]\.){2,}|[A-ZÀ-Þ][A-Za-zÀ-ÿ'’-]*(?![\d@]))(?![A-Za-z])"
+_RUN = rf"{_WORD}(?: (?:(?:of|de|del|la|on|upon|the|&) )?{_WORD})*"
+_NAME = re.compile(rf" +({_RUN})")
+_REGION = re.compile(rf", {_RUN}(?=[.!?]|$)")
+_HOUSE_NUMBER = re.compile(rf" +(\d+[A-Za-z]?(?: \d+(?:st|nd|rd|th))? {_RUN}(?: ?# ?\w+)?)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,8 +122,7 @@ def _mentions(text: str, form: OpenSlots) -> dict[str, list[Mention]]:
         for name, slot in form.slots.items()
     }
     others = [mention for mentions in found.values() for mention in mentions[:MOST_MENTIONS]]
-    free = (name for name, slot in form.slots.items() if isinstance(slot, TextSlot) and slot.is_free_text)
-    return found | {name: proper_names(text, name, form, others) for name in free}
+    return found | {name: _proper_names(text, name, form, others) for name in form.free_text}
 
 
 def _switches(text: str, name: str, slot: Slot) -> list[Mention]:
@@ -213,3 +219,36 @@ def _value(name: str, spots: list[_Spot], form: OpenSlots) -> Json:
     last = changed[-1]
     agree = all(spot.readings[name] == last.readings[name] for spot in changed)
     return last.readings[name] if agree or words.SECOND_THOUGHT.found_in(last.before) else None
+
+
+def _proper_names(text: str, name: str, form: OpenSlots, others: Sequence[Mention]) -> list[Mention]:
+    """The people or places in an English sentence, known by their capitals and the preposition before them.
+
+    A name ends where one of the `others`, such as a date, begins.
+    """
+    prepositions = _prepositions(name)
+    if prepositions is None or text.isupper() or text.istitle():
+        return []
+    if name != form.asked and sum(_prepositions(each) is prepositions for each in form.slots) > 1:
+        return []
+    folded, cased = fold(text), narrow(text)
+    taken = [*((each.start, each.end) for each in others), *words.NO_NAME.spans(folded)]
+    spans = (_name_after(cased, end, taken) for _, end in prepositions.spans(folded)[:MOST_MENTIONS])
+    return [Mention(*span, text[span[0] : span[1]]) for span in spans if span]
+
+
+@lru_cache(maxsize=4096)
+def _prepositions(name: str) -> Phrases | None:
+    return next((before for keys, before in words.NAMED_AFTER if keys.found_in(plain_words(name))), None)
+
+
+def _name_after(text: str, place: int, taken: list[tuple[int, int]]) -> tuple[int, int] | None:
+    if (address := _HOUSE_NUMBER.match(text, place)) and words.ADDRESS.opening(plain_words(address[1])):
+        return address.span(1)
+    limit = min((start for start, end in taken if end > place), default=len(text))
+    found = _NAME.match(text, place, max(limit, place))
+    if found is None:
+        return None
+    region = _REGION.match(text, found.end())
+    is_region = region and region.end() <= limit and words.AROUND.removed_from(plain_words(region[0]))
+    return found.start(1), region.end() if region and is_region else found.end()

@@ -9,7 +9,7 @@ from ....language.words import commands
 from ...conversation.state import DialogueState
 from ...conversation.turn_plan import Confirm, SetSlots, TaskTurnPlan, TurnPlan
 from ...matching.matcher import Match
-from . import answers, controls, corrections, offers, opening, requests, topics
+from . import answers, controls, corrections, offers, requests, topics
 from .catalog import Catalog
 from .clause_requests import RequestReader
 from .situation import Situation, Understood
@@ -64,7 +64,7 @@ def before_matching(situation: Situation, catalog: Catalog) -> Understood | None
     if _is_a_reply(situation):
         return understand(situation)
     guess = None if situation.state.finished else catalog.with_example(situation.words)
-    return None if guess is None else Understood(opening.plan_for_guess(situation, guess), by="examples")
+    return None if guess is None else Understood(requests.plan_for_guess(situation, guess), by="examples")
 
 
 def after_matching(situation: Situation, catalog: Catalog, matches: Mapping[str, Match]) -> Understood | None:

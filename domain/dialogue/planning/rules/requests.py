@@ -1,31 +1,34 @@
-"""Turn all that a message asks for into one plan."""
+"""Turn all that a message asks for into one plan: start or go on with each flow, with its values."""
 
 from dataclasses import replace
 
 from ....jsonvalue import JsonObject
-from ....language.phrases import blanked
+from ....language.phrases import blanked, plain_words
 from ....language.words import grammar
 from ....language.words import values as words
 from ...conversation.turn_plan import (
     CancelFlow,
     Command,
     KnowledgeTurnPlan,
+    ResumeFlow,
     SetSlots,
     StartFlow,
     TaskTurnPlan,
     TurnPlan,
 )
+from ...slots import ListSlot
 from ...slots.yes_no import YES
-from . import answers, opening
-from .catalog import says_something
+from . import answers
+from .catalog import is_only_about, says_something
 from .clause_requests import Request, Requests
-from .free_text import free_text_slots, is_remark, kind_of_text, recognised_text
+from .free_text import is_remark, kind_of_text, recognised_text, text_in
 from .mentions import find_values, left_over, spans_of_values
 from .sentences import Clause, clauses_of, is_question, trimmed
-from .situation import OpenSlots, Situation, Understood, meaning
+from .situation import Guess, OpenSlots, Situation, Understood, meaning
 from .small_talk import is_small_talk
 
 _LONGEST_LONE_ID = 200  # Characters. Such a message is read with the slots of every flow.
+_NO_THING = words.SOMETHING | words.AROUND
 
 
 def plan_for_requests(situation: Situation, requests: Requests) -> Understood | None:
@@ -51,7 +54,7 @@ def _may_say_more(situation: Situation, tasks: list[Request], rest: str) -> bool
     if situation.expects_free_text or (situation.expects_yes_or_no and YES.opening(situation.words)):
         return True
     if tasks:
-        return opening.may_hold_more(situation, tasks[0].guess.name)
+        return _may_hold_more(situation, tasks[0].guess.name)
     return situation.running is not None and bool(
         clauses_of(rest) or spans_of_values(situation.text, situation.form)
     )
@@ -73,8 +76,8 @@ def _task_commands(
             **(_shared_identifiers(situation.form, form) if replaced else {}),
             **(_remark_as_reason(part, form, requests) if len(tasks) == 1 else {}),
         }
-        going_on = [] if commands else opening.go_on_with(situation, flow, part)
-        commands += going_on or opening.start(situation, flow, part, known)
+        going_on = [] if commands else _go_on_with(situation, flow, part)
+        commands += going_on or _start(situation, flow, part, known)
     return tuple(commands)
 
 
@@ -89,7 +92,7 @@ def _replaced_task(situation: Situation, tasks: list[Request]) -> list[str]:
     if run is None or len(tasks) != 1 or not words.INSTEAD.found_in(situation.words):
         return []
     flow = tasks[0].guess.name
-    has_own_values = opening.opening_values(situation.text, situation.new_form(flow))
+    has_own_values = _opening_values(situation.text, situation.new_form(flow))
     return [] if flow == run.flow or has_own_values else [run.flow]
 
 
@@ -100,7 +103,7 @@ def _shared_identifiers(old: OpenSlots, new: OpenSlots) -> JsonObject:
 
 def _remark_as_reason(text: str, form: OpenSlots, requests: Requests) -> JsonObject:
     """Whatever is stated beside a request is its reason, if the flow takes one."""
-    names = [name for name in free_text_slots(form) if kind_of_text(name) is words.REASON]
+    names = [name for name in form.free_text if kind_of_text(name) is words.REASON]
     remarks = [
         each.text
         for each in clauses_of(_without(text, [request.clause for request in requests.wanted]))
@@ -157,3 +160,97 @@ def lone_identifier(situation: Situation) -> Understood | None:
             start = [StartFlow(flow=flow)] if looked_up else []
             return meaning(*start, SetSlots(slots=found.slots), sure=False)
     return None
+
+
+def plan_for_guess(situation: Situation, guess: Guess) -> TurnPlan:
+    """The plan for a message that asks for one thing as a whole."""
+    if guess.kind == "knowledge":
+        return guess.plan
+    text = situation.text
+    return TurnPlan.of(*(_go_on_with(situation, guess.name, text) or _start(situation, guess.name, text, {})))
+
+
+def _go_on_with(situation: Situation, flow: str, text: str) -> list[Command]:
+    """Nothing, unless the flow is open and the text is about that same run of it."""
+    run = next((run for run in reversed(situation.state.stack) if run.flow == flow), None)
+    if run is None:
+        return []
+    if run is situation.state.active and not words.IN_ADDITION.found_in(plain_words(text)):
+        return _setting(_opening_values(text, situation.form)) or [ResumeFlow(flow=flow)]
+    slots = _opening_values(text, situation.new_form(flow))
+    is_same_run = all(run.slots.get(name) in (None, value) for name, value in slots.items())
+    return [ResumeFlow(flow=flow), *_setting(slots)] if is_same_run else []
+
+
+def _start(situation: Situation, flow: str, text: str, known: JsonObject) -> list[Command]:
+    """`known` holds values from elsewhere, which those in the text replace."""
+    form = situation.new_form(flow)
+    slots = {**known, **_items_to_come(situation, flow, text), **_opening_values(text, form)}
+    commands: list[Command] = []
+    for identifier in _one_run_per_identifier(text, form, slots):
+        commands += [StartFlow(flow=flow), *_setting({**identifier, **slots})]
+    return commands
+
+
+def _setting(slots: JsonObject) -> list[Command]:
+    return [SetSlots(slots=slots)] if slots else []
+
+
+def _opening_values(text: str, form: OpenSlots) -> JsonObject:
+    """The values that come with a request: "Cancel H123, my flight is late"."""
+    anywhere = find_values(text, form).slots
+    stretch = text_in(text, form)
+    if stretch is None:
+        return anywhere
+    # "H123 was a mistake" is the reason, and also says which booking.
+    identifiers = {name: value for name, value in anywhere.items() if form.slots[name].is_identifier}
+    return {**identifiers, **find_values(stretch.cut_from(text), form).slots, stretch.slot: stretch.value}
+
+
+def _one_run_per_identifier(text: str, form: OpenSlots, slots: JsonObject) -> list[JsonObject]:
+    """In "check H123 and H456" there are two runs of one flow."""
+    names = [name for name, slot in form.slots.items() if slot.is_identifier]
+    if len(names) != 1 or names[0] in slots or words.EITHER.found_in(plain_words(text)):
+        return [{}]
+    name = names[0]
+    values = {str(each.value): each.value for each in form.slots[name].find(text, form.contexts[name])}
+    return [{name: value} for value in values.values()] if len(values) > 1 else [{}]
+
+
+def _items_to_come(situation: Situation, flow: str, text: str) -> JsonObject:
+    """In "order the soup and both salads" the items are not loaded yet, so the words are kept until then."""
+    form = situation.new_form(flow)
+    lists = [
+        name for name, slot in form.slots.items() if isinstance(slot, ListSlot) and slot.choices_expression
+    ]
+    if len(lists) != 1:
+        return {}
+    rest = _without_free_text(text, form)
+    things = [
+        each.text
+        for each in clauses_of(blanked(rest, find_values(rest, form).spans))
+        if words.A_THING.found_in(each.words)
+        and not words.PROBLEM.found_in(each.words)
+        and not is_only_about(_NO_THING.removed_from(each.words), situation.flows[flow], by_examples=True)
+    ]
+    return {lists[0]: ", ".join(things)} if things else {}
+
+
+def _without_free_text(text: str, form: OpenSlots) -> str:
+    stretch = text_in(text, form)
+    return stretch.cut_from(text) if stretch else text
+
+
+def _may_hold_more(situation: Situation, flow: str) -> bool:
+    """Whether a request has words in which a model might find a value or a correction."""
+    form, text = situation.new_form(flow), situation.text
+    unreadable = {name for name, slot in form.slots.items() if slot.is_free_text or slot.choices_expression}
+    if len(clauses_of(text)) == 1:  # A reason takes a clause of its own.
+        unreadable = {name for name in unreadable if kind_of_text(name) is not words.REASON}
+    if flow != situation.running and not (unreadable and unreadable - _opening_values(text, form).keys()):
+        return False
+    clauses = [
+        each.text for each in clauses_of(_without_free_text(text, form)) if not is_small_talk(each.text)
+    ]
+    unread = (left_over(each, find_values(each, form), form) for each in clauses)
+    return not all(is_only_about(each, situation.flows[flow], by_examples=True) for each in unread)

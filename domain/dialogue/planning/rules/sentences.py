@@ -1,17 +1,18 @@
-"""Cut a message into clauses, and tell a question or a request from a statement."""
+"""Cut a message into clauses, tell a question or a request from a statement, and leave out its numbers."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ....language.phrases import plain_words
+from ....language.phrases import blanked, plain_words
 from ....language.text import HAN, fold
-from ....language.words import grammar
+from ....language.words import grammar, values
 
 _STOP = re.compile(
     r"[;!?。\n…]+|,(?!\d{3}(?!\d))|\.+(?![a-z0-9])| - |—+"
     rf"|(?<=[{HAN}\d]) +(?=[{HAN}]{{4}})"  # In Chinese, a space often does for a comma.
 )
+_WITH_DIGIT = re.compile(r"(?<![a-z])[a-z]*\d[a-z\d]*")
 _EDGES = " \t\n,，.。;；:：、!！"
 
 
@@ -54,3 +55,11 @@ def asks_for_something(text: str) -> bool:
 
 def trimmed(text: str) -> str:
     return text.strip(_EDGES)
+
+
+def without_numbers(text: str) -> str:
+    return " ".join(_WITH_DIGIT.sub(" ", plain_words(text)).split())
+
+
+def without_identifiers(text: str) -> str:
+    return blanked(text, values.ID_LIKE.spans(fold(text)))

@@ -6,12 +6,12 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
-from ....jsonvalue import Json
+from ....jsonvalue import Json, JsonObject
 from ....language.phrases import plain_words
 from ...bot.definition import Flow, slots_of
 from ...conversation.state import DialogueState
-from ...conversation.turn_plan import Command, StartFlow, TurnPlan
-from ...slots import Mention, Options, Slot, SlotContext
+from ...conversation.turn_plan import Command, SetSlots, StartFlow, TurnPlan
+from ...slots import Mention, Options, Slot, SlotContext, TextSlot
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,10 @@ def meaning(*commands: Command, sure: bool = True) -> Understood:
     return Understood(TurnPlan.of(*commands), sure)
 
 
+def filling(slots: JsonObject, *, sure: bool = True) -> Understood:
+    return meaning(SetSlots(slots=slots), sure=sure)
+
+
 @dataclass(frozen=True)
 class OpenSlots:
     """The slots of one flow that a message can fill, and what they hold so far."""
@@ -51,6 +55,10 @@ class OpenSlots:
     asked: str | None = None
     mentions: dict[str, list[Mention]] = field(default_factory=dict[str, list[Mention]])
     """What has been found in each text so far, since one rule after another looks for the same values."""
+
+    @cached_property
+    def free_text(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if isinstance(slot, TextSlot) and slot.is_free_text]
 
     def options(self, name: str) -> Options:
         return Options.of(self.slots[name].offered(self.contexts[name]))

@@ -1,15 +1,22 @@
-"""The topic of a question, where resemblance to the examples settles nothing or misleads."""
+"""What a question is about, where the examples settle nothing or mislead: its topic, and its card."""
 
+import re
+from collections.abc import Collection
+
+from ....jsonvalue import Json, JsonObject
 from ....language.phrases import plain_words
+from ....language.text import fold, narrow
 from ....language.words import grammar, values
 from ...bot.definition import KnowledgeIntent
 from ...conversation.turn_plan import StartFlow
 from ...matching.matcher import Match
-from .cards import typed_card
+from ...slots import Slot, SlotContext, TextSlot
 from .catalog import Catalog, says_something
 from .sentences import clauses_of, is_question
 from .situation import Guess, Situation, Understood
 from .small_talk import is_small_talk
+
+_DIGITS = re.compile(r"\d+")
 
 
 def likely_topic(situation: Situation, catalog: Catalog, match: Match) -> Understood | None:
@@ -53,3 +60,37 @@ def _asks_for_a_figure(text: str) -> bool:
 
 def _about(topic: Guess) -> Understood:
     return Understood(topic.plan, sure=False, by="examples")
+
+
+def typed_card(text: str, kind: str, situation: Situation) -> JsonObject | None:
+    """The card of this type, if the text has the id of exactly one: "is P100 waterproof?"."""
+    slots, context = _card_slots(situation), SlotContext(situation.now)
+    found = [(slot.from_focus, each.value) for slot in slots for each in slot.find(text, context)]
+    ids = {value for card_type, value in found if card_type == kind}
+    if not found and all(slot.from_focus != kind for slot in slots):
+        ids = _ids_by_shape(text, situation.state.focused(kind))
+    return {"type": kind, "id": ids.pop()} if len(ids) == 1 else None
+
+
+def _card_slots(situation: Situation) -> Collection[Slot]:
+    """A slot that takes a card's id knows the form of such ids. Of those with one pattern, one will do."""
+    return {
+        (slot.from_focus, slot.pattern if isinstance(slot, TextSlot) else id(slot)): slot
+        for flow in situation.flows.values()
+        for slot in flow.slots.values()
+        if slot.from_focus and slot.is_identifier
+    }.values()
+
+
+def _ids_by_shape(text: str, focused: JsonObject | None) -> set[Json]:
+    """Letters and digits. Beside a card, only its like counts: "does it play mp3?" is about that card."""
+    words = (narrow(text[start:end]) for start, end in values.ID_LIKE.spans(fold(text)))
+    return {
+        word
+        for word in words
+        if word[0].isalpha() and (focused is None or _shape(word) == _shape(str(focused.get("id"))))
+    }
+
+
+def _shape(word: str) -> str:
+    return _DIGITS.sub("0", fold(word))

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from support.hotel import NOW
 from turnplan.domain.dialogue.slots import AnySlot, InvalidValue, SlotContext, appears_in
 
-SCENE = SlotContext(NOW)
+CONTEXT = SlotContext(NOW)
 slot = TypeAdapter(AnySlot).validate_python
 THINGS = {"A1": "无线耳机 headphones", "A2": "desk lamp 台灯", "A3": "blue mug", "A4": "red mug"}
 ORDER = {"pattern": r"A\d{4}"}
@@ -84,10 +84,10 @@ SLOTS = [slot(kind) for kind, _ in READINGS]
 @pytest.mark.parametrize(("kind", "given", "stored"), CASES)
 def test_a_value_is_stored_in_one_form_or_refused_in_both_languages(kind, given, stored):
     if stored is not None:
-        assert slot(kind).check(given, SCENE) == stored
+        assert slot(kind).check(given, CONTEXT) == stored
         return
     with pytest.raises(InvalidValue) as refusal:
-        slot(kind).check(given, SCENE)
+        slot(kind).check(given, CONTEXT)
     assert set(refusal.value.reason) == {"en", "zh"}
 
 
@@ -103,30 +103,30 @@ JSON = st.none() | st.booleans() | st.integers() | st.floats() | TYPED
 @given(st.sampled_from(SLOTS), JSON | st.lists(JSON, max_size=2) | st.dictionaries(TYPED, JSON, max_size=1))
 def test_any_value_is_refused_or_stored_in_a_form_that_checks_shows_and_fits_the_schema(declared, value):
     try:
-        stored = declared.check(value, SCENE)
+        stored = declared.check(value, CONTEXT)
     except InvalidValue:
         return
-    assert declared.check(stored, SCENE) == stored
-    assert declared.show(stored, SCENE)
+    assert declared.check(stored, CONTEXT) == stored
+    assert declared.show(stored, CONTEXT)
     assert Draft202012Validator(declared.json_schema()).is_valid(stored)
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.sampled_from(SLOTS), TYPED)
 def test_mentions_lie_inside_the_text_in_order(declared, text):
-    edges = [edge for mention in declared.find(text, SCENE) for edge in (mention.start, mention.end)]
+    edges = [edge for mention in declared.find(text, CONTEXT) for edge in (mention.start, mention.end)]
     assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
 
 
 def test_an_unclear_choice_names_the_options_that_fit():
     with pytest.raises(InvalidValue) as refusal:
-        slot({"choices": THINGS}).check("the mug", SCENE)
+        slot({"choices": THINGS}).check("the mug", CONTEXT)
     assert [option.value for option in refusal.value.candidates] == ["A3", "A4"]
 
 
 def test_an_id_is_found_before_the_choices_are_loaded_and_must_then_be_one_of_them():
     orders = slot({"choices": "orders", **ORDER})
-    assert [mention.value for mention in orders.find("cancel a1001", SCENE)] == ["A1001"]
+    assert [mention.value for mention in orders.find("cancel a1001", CONTEXT)] == ["A1001"]
     loaded = SlotContext(NOW, options=orders.options_from({"A1001": "order of a lamp", "A1002": "mug"}))
     assert orders.check("order a1001", loaded) == orders.check("the lamp", loaded) == "A1001"
     with pytest.raises(InvalidValue):
@@ -134,7 +134,7 @@ def test_an_id_is_found_before_the_choices_are_loaded_and_must_then_be_one_of_th
 
 
 def test_an_id_may_be_given_without_its_punctuation():
-    assert slot({"choices": ["#W12", "#W13"], "pattern": r"#?W\d\d"}).check("w12", SCENE) == "#W12"
+    assert slot({"choices": ["#W12", "#W13"], "pattern": r"#?W\d\d"}).check("w12", CONTEXT) == "#W12"
 
 
 def test_options_from_an_action_can_be_picked_by_anything_in_them():
@@ -180,24 +180,24 @@ def test_a_value_is_shown_in_the_customers_language(kind, stored, native, englis
 
 
 def test_half_a_moment_takes_its_other_half_from_what_was_said_before():
-    scene = SlotContext(NOW, earlier="2026-03-10T09:00:00+08:00")
-    assert slot("datetime").check("8pm", scene) == "2026-03-10T20:00:00+08:00"
-    assert slot("datetime").check("后天", scene) == "2026-03-06T09:00:00+08:00"
+    context = SlotContext(NOW, earlier="2026-03-10T09:00:00+08:00")
+    assert slot("datetime").check("8pm", context) == "2026-03-10T20:00:00+08:00"
+    assert slot("datetime").check("后天", context) == "2026-03-06T09:00:00+08:00"
 
 
 def test_a_time_that_the_clocks_skip_becomes_one_that_exists():
-    scene = SlotContext(datetime(2026, 3, 7, 12, tzinfo=ZoneInfo("America/New_York")))
-    assert slot("datetime").check("tomorrow at 2:30 am", scene) == "2026-03-08T03:30:00-04:00"
+    context = SlotContext(datetime(2026, 3, 7, 12, tzinfo=ZoneInfo("America/New_York")))
+    assert slot("datetime").check("tomorrow at 2:30 am", context) == "2026-03-08T03:30:00-04:00"
 
 
 def test_a_bot_can_word_the_complaint():
     with pytest.raises(InvalidValue, match="An A and four digits"):
-        slot({**ORDER, "invalid": "An A and four digits."}).check("12", SCENE)
+        slot({**ORDER, "invalid": "An A and four digits."}).check("12", CONTEXT)
 
 
 def test_a_pattern_that_backtracks_for_ever_refuses_instead():
     with pytest.raises(InvalidValue):
-        slot({"pattern": "(a|aa)+b"}).check("a" * 200 + "!b!", SCENE)
+        slot({"pattern": "(a|aa)+b"}).check("a" * 200 + "!b!", CONTEXT)
 
 
 @pytest.mark.parametrize(
