@@ -12,9 +12,13 @@ from typing import TYPE_CHECKING, Any
 from ..domain.errors import SetupError
 
 if TYPE_CHECKING:
-    from ..application.dialogue.cascade import PlannerMode
+    from ..application.dialogue.clarify_responder import ClarifyResponder
     from ..application.dialogue.dialogue_engine import DialogueEngine
+    from ..application.dialogue.turn_planner import TurnPlanner
+    from ..domain.dialogue.planning.cascade import PlannerMode
+    from ..domain.dialogue.validation.validator import TurnPlanValidator
     from ..domain.functions import Function
+    from ..domain.gate.values.policy import RepairPolicy
     from ..ports import LLM, Embedder, ManagedStore, Store
     from ..prompts import Prompts
     from .llm import Retrying
@@ -79,13 +83,19 @@ def load_bot(
     clock: Callable[[], datetime] | None = None,
     prompts: Prompts | None = None,
     compact: bool | None = None,
+    *,
+    policy: RepairPolicy | None = None,
+    turn_planner: TurnPlanner | None = None,
+    validator: TurnPlanValidator | None = None,
+    responder: ClarifyResponder | None = None,
 ) -> DialogueEngine:
     """An engine for the bot in a folder.
 
     With no `llm`, no model is ever called. With no `store`, conversations are kept in memory.
     Either may be given as the text that `connect` or `open_store` takes.
     `actions` adds to those of the bot's `actions.py`, or replaces them by name. `compact` chooses
-    the one-label prompt for small models; None decides by the model's name.
+    the one-label prompt for small models; None decides by the model's name. The rest are as for
+    `DialogueEngine`.
     """
     from ..application.dialogue.dialogue_engine import DialogueEngine
     from .botfiles import read_bot
@@ -101,4 +111,8 @@ def load_bot(
         clock=clock,
         prompts=prompts,
         compact=compact,
+        policy=policy,
+        turn_planner=turn_planner,
+        validator=validator,
+        responder=responder,
     )

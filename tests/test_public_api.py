@@ -1,4 +1,4 @@
-"""The public names and signatures are a promise. Run this file to rewrite the snapshot."""
+"""The public names and signatures are a promise. Run this file to add the new ones to the snapshot."""
 
 import dataclasses
 import enum
@@ -74,9 +74,17 @@ def test_the_public_names_and_signatures_match_the_snapshot(module):
         line for line in SNAPSHOT.read_text(encoding="utf-8").splitlines() if line.startswith(f"{module}:")
     ]
     try:
-        assert list(describe(module)) == promised
+        offered = list(describe(module))
     except MissingExtra as error:
         pytest.skip(str(error))
+    assert [line for line in offered if line not in promised] == []
+    assert [line for line in promised if not any(keeps(now, line) for now in offered)] == []
+
+
+def keeps(now, promised):
+    """A signature may gain optional parameters at its end."""
+    added = now.removeprefix(promised.removesuffix(")") + ", ")
+    return now == promised or (added != now and all("=" in each or each == "*" for each in added.split(", ")))
 
 
 def test_completion_shows_the_public_names():
@@ -85,6 +93,9 @@ def test_completion_shows_the_public_names():
 
 
 if __name__ == "__main__":
-    SNAPSHOT.write_text(
-        "".join(f"{line}\n" for module in MODULES for line in describe(module)), encoding="utf-8"
-    )
+    lines = SNAPSHOT.read_text(encoding="utf-8").splitlines()
+    offered = [line for module in MODULES for line in describe(module)]
+    for before, line in zip([None, *offered], offered, strict=False):
+        if line not in lines:
+            lines.insert(lines.index(before) + 1 if before else 0, line)
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

@@ -12,10 +12,11 @@ from uuid import uuid4
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
 from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.conversation.turn import Turn
 from ...domain.errors import InputError, SetupError, WrongUser
 from ..wiring import SHOP, find_bot
 from .chat_input import HELP, Command, Message, Notice, read_line
-from .chat_output import show_banner, show_explanation, show_messages, show_turn
+from .chat_output import show_banner, show_explanation, show_message, show_messages, show_turn
 from .options import add_bot, add_json, engine_of
 from .terminal import notes, print_error, print_json, safe
 
@@ -105,14 +106,26 @@ class _Chat:
         notes.print(safe(f"Saved {path}."), style="dim")
 
     async def _send(self, message: Message) -> None:
-        turn = await self._engine.send(self._id, message.text, focus=message.card, user=self._args.user)
+        args, shown, seen = self._args, 0, self._state and self._state.turns
+        # Buttons are numbered by the turn's end, and an explanation comes before what it explains.
+        is_live = not (args.json or self._explain)
+        async for event in self._engine.stream(
+            self._id, message.text, focus=message.card, user=args.user, reply_to=seen
+        ):
+            if event.kind == "end":
+                self._show(event.data, shown)
+            elif is_live := is_live and not event.data.buttons:
+                show_message(event.data)
+                shown += 1
+
+    def _show(self, turn: Turn, shown: int) -> None:
         self._state = turn.state
         if self._args.json:
             print_json(turn.to_dict())
             return
         if self._explain:
             show_explanation(turn)
-        show_turn(turn, self._engine.bot)
+        show_turn(turn, self._engine.bot, shown)
 
     async def _obey(self, command: str, argument: str) -> None:
         match command:

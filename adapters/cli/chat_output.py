@@ -36,8 +36,9 @@ def show_banner(engine: DialogueEngine, model: str | None, *, as_note: bool) -> 
     console.print(safe(f"{f'Try {tries}. ' if tries else ''}/help lists the commands."), style="dim")
 
 
-def show_turn(turn: Turn, bot: Bot) -> None:
-    show_messages(turn.messages, turn.state, bot)
+def show_turn(turn: Turn, bot: Bot, shown: int) -> None:
+    """All of it but the first messages, which have been `shown`."""
+    show_messages(turn.messages[shown:], turn.state, bot)
     for error in turn.errors:
         notes.print(safe(f"{_MARGIN}error: {error}"), style="red")
     if turn.handoff:
@@ -47,11 +48,15 @@ def show_turn(turn: Turn, bot: Bot) -> None:
 def show_messages(messages: Sequence[BotMessage], state: DialogueState, bot: Bot) -> None:
     numbers, slash = count(1), "/" if could_be_answer(state, bot) else ""
     for message in messages:
-        console.print(Text.assemble(("bot> ", "bold cyan"), safe(message.text).replace("\n", f"\n{_MARGIN}")))
-        if message.data is not None:
-            console.print(safe(f"{_MARGIN}card: {dump_json(message.data)}"), style="dim")
+        show_message(message)
         for button in message.buttons:
             console.print(Text.assemble(_MARGIN, (f"[{slash}{next(numbers)}] ", "cyan"), safe(button.title)))
+
+
+def show_message(message: BotMessage) -> None:
+    console.print(Text.assemble(("bot> ", "bold cyan"), safe(message.text).replace("\n", f"\n{_MARGIN}")))
+    if message.data is not None:
+        console.print(safe(f"{_MARGIN}card: {dump_json(message.data)}"), style="dim")
 
 
 def show_explanation(turn: Turn) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
-from ...application.dialogue.cascade import PlannerMode
 from ...application.dialogue.dialogue_engine import DialogueEngine
 from ...domain.dialogue.conversation.messages import Button
 from ...domain.dialogue.conversation.turn import Turn
+from ...domain.dialogue.planning.cascade import PlannerMode
 from ...domain.errors import InputError
 from ...domain.jsonvalue import JsonObject
 from ...domain.language.text import fold
@@ -72,6 +72,7 @@ class Stage:
             user=self._setting.customer,
             deps=self._options.get("deps", self._setting.deps),
             focus=exchange.card,
+            reply_to=len(self.turns),
             plan=exchange.plan,
         )
         self.turns.append(turn)

@@ -15,7 +15,7 @@ from ...domain.agent.run import Run
 from ...domain.errors import InputError, LLMError, NotFound, StoreError, TurnplanError
 from ...domain.ids import checked_id
 from ...domain.jsonvalue import JsonObject
-from ...domain.machine.effects import Answer
+from ...domain.machine.effects import HumanAnswer
 from ...domain.solver.run import SolverRun, inputs_for
 from . import wire
 
@@ -52,7 +52,7 @@ class TemporalSolver:
     async def resume(
         self,
         run_id: str,
-        answer: Answer | None = None,
+        answer: HumanAnswer | None = None,
         *,
         reply_to: str | None = None,
         user: str | None = None,
@@ -69,7 +69,7 @@ class TemporalSolver:
     async def _go_on(
         self,
         run_id: str,
-        answer: Answer | None,
+        answer: HumanAnswer | None,
         user: str | None,
         *,
         resuming: bool,

@@ -10,11 +10,11 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError
 
-from ...application.runs.drivers import DurableDriver
+from ...application.runs.durable_driver import DurableDriver
 from ...application.runs.journal import Journal
-from ...domain.agent.ledger import LimitReached
 from ...domain.jsonvalue import Json, JsonObject, dump_json
-from ...domain.machine.effects import Answer, AskModel, Replied, RunEvent, ToolJob, ToolOutcome, Waiting
+from ...domain.machine.budget import LimitReached
+from ...domain.machine.effects import AskModel, HumanAnswer, Replied, RunEvent, ToolJob, ToolOutcome, Waiting
 from ...domain.records import Event, Record
 from ...domain.tools import Context
 from . import wire
@@ -57,7 +57,7 @@ class Host:
     """What the driver needs of its workflow."""
 
     heartbeat_timeout: timedelta
-    pause: Callable[[Waiting | JsonObject], Awaitable[Answer]]
+    pause: Callable[[Waiting | JsonObject], Awaitable[HumanAnswer]]
     """Stand still, for a question or after a failure, until a signal comes."""
     keep_history_short: Callable[[], None]
 
@@ -131,7 +131,7 @@ class WorkflowDriver(DurableDriver):
             await workflow.sleep(0.001)  # A workflow that computes for two seconds is taken to be stuck.
         return await super()._ask(effect)
 
-    async def _wait(self, effect: Waiting) -> Answer:
+    async def _wait(self, effect: Waiting) -> HumanAnswer:
         answer = await super()._wait(effect)
         if answer is None:
             answer = await self._host.pause(effect)

@@ -18,7 +18,7 @@ from temporalio.worker import (
     WorkflowInterceptorClassInput,
 )
 
-from ...application.runs.performing import ask_model, run_job
+from ...application.performing import ask_model, run_job
 from ...application.runs.task_solver import Parts, TaskSolver, parts_of
 from ...domain.errors import LLMError, LLMErrorKind
 from ...domain.jsonvalue import dump_json

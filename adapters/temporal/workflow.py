@@ -6,12 +6,12 @@ from temporalio import workflow
 
 from ...application.runs.journal import Journal
 from ...application.runs.runner import Begin
-from ...domain.agent.codec import to_json
-from ...domain.agent.ledger import Ledger, LimitReached, Limits
-from ...domain.agent.run import Ending
+from ...domain.agent.ledger import Ledger
+from ...domain.agent.run import Ending, to_json
 from ...domain.errors import TurnplanError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
-from ...domain.machine.effects import Answer, Waiting
+from ...domain.machine.budget import LimitReached
+from ...domain.machine.effects import HumanAnswer, Waiting
 from ...domain.tools import Context, ToolSpec
 from . import wire
 from .driver import CarriedLog, Host, WorkflowDriver
@@ -25,10 +25,10 @@ class SolverWorkflow:
 
     def __init__(self) -> None:
         self._id = workflow.info().workflow_id
-        self._ledger = Ledger(Limits())
+        self._ledger = Ledger()
         self._pauses = 0
         self._paused_for: Waiting | JsonObject | None = None
-        self._answer: Answer | None = None
+        self._answer: HumanAnswer | None = None
 
     @workflow.run
     async def run(self, packed: bytes) -> bytes:
@@ -60,7 +60,7 @@ class SolverWorkflow:
         wait = self._paused_for
         return wire.pack_run(self._ledger.run(self._id, wait)) if isinstance(wait, Waiting) else b""
 
-    async def _pause(self, reason: Waiting | JsonObject) -> Answer:
+    async def _pause(self, reason: Waiting | JsonObject) -> HumanAnswer:
         self._pauses += 1
         self._paused_for = reason
         why = (

@@ -2,6 +2,7 @@
 
 import hmac
 import inspect
+import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Mapping
@@ -15,8 +16,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from ...domain.errors import Refused, SetupError
+from ...domain.errors import InputError, NotFound, Refused, SetupError, StoreError, Unreadable, WrongUser
 
+_log = logging.getLogger(__name__)
 Audience: TypeAlias = Literal["anyone", "token holder", "customer", "operator"]
 Authorize: TypeAlias = Callable[[Request], Any]
 
@@ -183,3 +185,23 @@ class Capacity:
             self._in_flight[conversation_id] -= 1
             if not self._in_flight[conversation_id]:
                 del self._in_flight[conversation_id]
+
+
+def refusal_of(error: Exception) -> HTTPException:
+    match error:
+        case HTTPException():
+            return error
+        case NotFound():
+            return HTTPException(404, str(error))
+        case WrongUser():
+            return HTTPException(403, "This conversation belongs to another user.")
+        case InputError():
+            return HTTPException(422, str(error))
+        case Unreadable():  # Sending it to this worker again cannot help.
+            _log.error("A request was not served. %s", error)
+            return HTTPException(409, str(error))
+        case StoreError():  # Its message names the database, which is no business of a customer's.
+            _log.error("A request was not served. %s", error)
+            return unavailable("The store cannot take this now. Send it again, with the same message_id.")
+        case _:  # Starlette raises it again after the answer, and the server logs it.
+            return HTTPException(500, "The server failed. Its log has the cause.")

@@ -10,14 +10,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
+from ...application.driver import events_of
+from ...domain.dialogue.conversation.messages import BotMessage
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn import Turn
 from ...domain.errors import NotFound
 from ...domain.jsonvalue import Json, dump_json
+from ...domain.machine.effects import RunEvent
 from ..storage.database import ping
 from . import bodies
-from .access import Audience, Caller, Capacity, unavailable
+from .access import Audience, Caller, Capacity, refusal_of, unavailable
 from .outline import outline_of
+from .streaming import EVENT_STREAM, EventStream
 
 _HEALTH_SECONDS = 2
 
@@ -48,6 +52,14 @@ class Admitted:
                 conversation_id, text, user=self.caller.user, deps=self.caller.deps, **details
             )
 
+    async def stream(
+        self, write: Callable[[RunEvent | Exception], str], conversation_id: str, text: str, **details: Any
+    ) -> Response:
+        events = events_of(
+            lambda show: self.send(conversation_id, text, on_event=show, **details), stoppable=False
+        )
+        return EventStream(await anext(events), events, lambda each: _encode(write(each)))
+
 
 def json_response(value: Json, status: int = 200) -> Response:
     return Response(_encode(dump_json(value)), status, media_type="application/json")
@@ -65,21 +77,37 @@ def _reply(turn: Turn) -> Response:
 async def send_message(call: Admitted) -> Response:
     body: bodies.CustomerMessage = call.body
     details = {"focus": body.focus, "message_id": body.message_id, "reply_to": body.reply_to}
+    if call.request.headers.get("accept", "").startswith(EVENT_STREAM) or _asks_to_stream(call):
+        return await call.stream(_server_sent, call.id, body.text or "", **details)
     return _reply(await call.send(call.id, body.text or "", **details))
+
+
+def _asks_to_stream(call: Admitted) -> bool:
+    return call.request.query_params.get("stream", "").lower() == "true"
+
+
+def _server_sent(event: RunEvent | Exception) -> str:
+    if isinstance(event, Exception):
+        return f"event: error\ndata: {dump_json({'error': refusal_of(event).detail})}\n\n"
+    data = bodies.Reply.of(event.data) if event.kind == "end" else event.data
+    return f"event: {event.kind}\ndata: {dump_json(data.model_dump(mode='json'))}\n\n"
 
 
 async def send_rasa_message(call: Admitted) -> Response:
     body: bodies.RasaMessage = call.body
-    turn = await call.send(body.sender, body.message, **dict(body.metadata or ()))
-    replies = [
-        reply.model_dump(mode="json", exclude_none=True)
-        for message in turn.messages
-        for reply in bodies.RasaReply.all_of(message, body.sender)
-    ]
-    if call.request.query_params.get("stream", "").lower() == "true":
-        lines = "".join(f"{dump_json(reply)}\n" for reply in replies)
-        return Response(_encode(lines), media_type="text/event-stream")
-    return json_response(replies)
+    details = dict(body.metadata or ())
+
+    def replies(*messages: BotMessage) -> list[Json]:
+        each = (reply for message in messages for reply in bodies.RasaReply.all_of(message, body.sender))
+        return [reply.model_dump(mode="json", exclude_none=True) for reply in each]
+
+    def lines(event: RunEvent | Exception) -> str:
+        said = replies(event.data) if isinstance(event, RunEvent) and event.kind == "message" else []
+        return "".join(f"{dump_json(reply)}\n" for reply in said)
+
+    if _asks_to_stream(call):
+        return await call.stream(lines, body.sender, body.message, **details)
+    return json_response(replies(*(await call.send(body.sender, body.message, **details)).messages))
 
 
 async def greet_rasa_widget(_: Admitted) -> Response:
@@ -149,7 +177,8 @@ _CONVERSATION = "/v1/conversations/{id}"
 # fmt: off
 OPERATIONS = (
     Operation("POST", f"{_CONVERSATION}/messages", "customer", send_message,
-              "Send a customer's message", bodies.Reply, bodies.CustomerMessage),
+              "Send a customer's message. With Accept: text/event-stream, the reply comes as events",
+              bodies.Reply, bodies.CustomerMessage),
     Operation("POST", "/webhooks/rest/webhook", "customer", send_rasa_message,
               "Send a message in Rasa's REST format", list[bodies.RasaReply], bodies.RasaMessage),
     Operation("GET", "/webhooks/rest/", "token holder", greet_rasa_widget,

@@ -1,6 +1,5 @@
 """The ASGI app: every request is checked, then handled, and any failure becomes a status and a cause."""
 
-import logging
 import os
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
@@ -16,13 +15,11 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
-from ...domain.errors import InputError, NotFound, StoreError, Unreadable, WrongUser
-from .access import Access, Authorize, Capacity, Sites, unavailable
+from ...domain.errors import InputError, StoreError
+from .access import Access, Authorize, Capacity, Sites, refusal_of
 from .api import OPERATIONS, Admitted, Operation, json_response
 from .bodies import read_body, validate
 from .openapi import openapi_document
-
-_log = logging.getLogger(__name__)
 
 _INSPECTOR = Path(__file__).parent / "inspector"
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -125,27 +122,7 @@ def _files() -> list[Operation]:
 
 
 async def _explain(_: Request, error: Exception) -> Response:
-    refusal = _refusal_of(error)
+    refusal = refusal_of(error)
     response = json_response({"error": refusal.detail}, refusal.status_code)
     response.headers.update(refusal.headers or {})
     return response
-
-
-def _refusal_of(error: Exception) -> HTTPException:
-    match error:
-        case HTTPException():
-            return error
-        case NotFound():
-            return HTTPException(404, str(error))
-        case WrongUser():
-            return HTTPException(403, "This conversation belongs to another user.")
-        case InputError():
-            return HTTPException(422, str(error))
-        case Unreadable():  # Sending it to this worker again cannot help.
-            _log.error("A request was not served. %s", error)
-            return HTTPException(409, str(error))
-        case StoreError():  # Its message names the database, which is no business of a customer's.
-            _log.error("A request was not served. %s", error)
-            return unavailable("The store cannot take this now. Send it again, with the same message_id.")
-        case _:  # Starlette raises it again after the answer, and the server logs it.
-            return HTTPException(500, "The server failed. Its log has the cause.")

@@ -1,47 +1,23 @@
-"""Plan a turn as cheaply as is safe: by rules, then by the bot's examples, and only then by a model."""
+"""What the cascade consults: the bot's examples, and a model."""
 
 import logging
-from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import get_args
 
 from ...domain.dialogue.bot.definition import Bot
 from ...domain.dialogue.conversation.state import DialogueState
-from ...domain.dialogue.conversation.turn import PlannedBy
 from ...domain.dialogue.conversation.turn_plan import TurnPlan
-from ...domain.dialogue.matching.matcher import Match
-from ...domain.dialogue.planning.rules import order as rules
-from ...domain.dialogue.planning.rules.catalog import Catalog
-from ...domain.dialogue.planning.rules.clause_requests import texts_to_match
-from ...domain.dialogue.planning.rules.offers import tapped, with_earlier_values
-from ...domain.dialogue.planning.rules.sentences import without_identifiers
-from ...domain.dialogue.planning.rules.situation import Guess, Situation, Understood
+from ...domain.dialogue.planning.cascade import CascadeMachine, MatchExamples, PlannerMode, ProposePlan
+from ...domain.dialogue.planning.rules.situation import Guess, Planned
 from ...domain.errors import SetupError
+from ...domain.machine.effects import Consult
 from ...domain.messages import Usage
 from ...ports.embedder import Embedder
-from ...ports.llm import LLM
-from ...prompts import Prompts
+from ..driver import drive_alone
 from .indexes import ExampleMatcher
-
-if TYPE_CHECKING:
-    from .turn_planner import TurnPlanner
-
-PlannerMode: TypeAlias = Literal["cascade", "llm", "examples"]
+from .turn_planner import TurnPlanner
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class Planned:
-    plan: TurnPlan
-    """Empty if the message was not understood."""
-    planned_by: PlannedBy
-    options: tuple[Guess, ...] = ()
-    """With an empty plan: the likeliest meanings, best first."""
-    repairs: tuple[str, ...] = ()
-    usage: Usage = field(default=Usage())
-    failure: str | None = None
-    """Why the model gave no plan."""
 
 
 class Cascade:
@@ -49,76 +25,48 @@ class Cascade:
         self,
         bot: Bot,
         *,
-        llm: LLM | None = None,
         embedder: Embedder | None = None,
         planner: PlannerMode = "cascade",
-        prompts: Prompts | None = None,
-        compact: bool | None = None,
+        turn_planner: TurnPlanner | None = None,
     ) -> None:
+        self._bot, self._model = bot, turn_planner
         if planner not in get_args(PlannerMode):
             raise SetupError(f"planner is one of {', '.join(get_args(PlannerMode))}, not {planner!r}.")
-        if planner == "llm" and llm is None:
+        if planner == "llm" and self._model is None:
             raise SetupError("planner='llm' needs a model. Give one, or use planner='cascade'.")
-        self._bot = bot
-        self._mode = planner
-        self._catalog = Catalog(bot.flows, bot.knowledge, bot.documents)
-        self._matcher = ExampleMatcher(self._catalog.examples(), embedder)
-        self._model: TurnPlanner | None = None
-        if llm is not None and planner != "examples":
-            # Imported late: a bot with no model never needs the gate or jsonschema.
-            from . import turn_planner
-
-            self._model = turn_planner.TurnPlanner(llm, prompts, compact=compact)
+        has_model, compact = (
+            self._model is not None and planner != "examples",
+            getattr(self._model, "compact", False),
+        )
+        self.machine = CascadeMachine(bot, planner, has_model=has_model, compact=compact)
+        self._matcher = ExampleMatcher(self.machine.catalog.examples(), embedder)
 
     async def plan(self, state: DialogueState, now: datetime) -> Planned:
-        """The plan for `state.pending`. A model's failure is reported, never raised."""
-        situation = Situation(state.heard, state, self._bot.flows, now)
-        understood = tapped(situation)
-        if understood is None and self._starts_with_rules(situation):
-            understood = await self._without_model(situation)
-        if understood and (understood.sure or self._model is None):
-            plan = with_earlier_values(understood.plan, situation)
-            return Planned(plan, understood.by, understood.options)
-        match = await self._match(situation.text)
-        if self._model is None:
-            return Planned(TurnPlan(), "examples", self._catalog.options_for(situation, match))
-        return await self._by_model(self._model, situation, match)
+        """The plan for `state.pending`, outside a turn. A model's failure is reported, never raised."""
+        return await drive_alone(self.machine.plan(state, now), on_consult=self.consult)
 
     async def ranked(self, text: str) -> list[Guess]:
         """What the bot's examples say that a text is about, best first."""
-        return self._catalog.ranked(await self._matcher.match(text))
+        return self.machine.catalog.ranked(await self._matcher.match(text))
 
-    def _starts_with_rules(self, situation: Situation) -> bool:
-        """One label cannot carry a value or a yes, so with the compact prompt the rules read answers."""
-        is_compact = self._model is not None and self._model.compact
-        return self._mode != "llm" or (is_compact and situation.state.question is not None)
-
-    async def _without_model(self, situation: Situation) -> Understood | None:
-        understood = rules.before_matching(situation, self._catalog)
-        if understood is None:
-            matches = {text: await self._match(text) for text in texts_to_match(situation.text)}
-            understood = rules.after_matching(situation, self._catalog, matches)
-        return None if self._mode == "llm" and understood and understood.by == "examples" else understood
-
-    async def _match(self, text: str) -> Match:
-        """An order number says nothing about what is wanted, and can hide a likeness to an example."""
-        match = await self._matcher.match(text)
-        bare = text if match.sure else without_identifiers(text)
-        return match if bare == text or not bare.strip() else await self._matcher.match(bare)
-
-    async def _by_model(self, model: "TurnPlanner", situation: Situation, match: Match) -> Planned:
-        bot, options = self._bot, self._catalog.options_for(situation, match)
+    async def consult(self, effect: Consult) -> object:
+        if isinstance(effect, MatchExamples):
+            return await self._matcher.match(effect.text)
+        assert isinstance(effect, ProposePlan)
         try:
-            proposal = await model.propose(
-                situation.state, bot.flows, bot.knowledge, self._catalog.ranked(match)
-            )
+            return await self._propose(effect)
         except SetupError:
             raise
-        except Exception as error:  # An adapter written by a user may raise anything.
+        except Exception as error:  # An adapter or a planner written by a user may raise anything.
             _log.warning("The model gave no plan (%s).", type(error).__name__)
-            failure = str(error) or type(error).__name__
-            return Planned(
-                TurnPlan(), "llm", options, usage=getattr(error, "usage", Usage()), failure=failure
-            )
-        plan = rules.without_doubtful_consent(proposal.plan, situation)
-        return Planned(plan, "llm", () if proposal.plan.tracks else options, proposal.repairs, proposal.usage)
+            failure, usage = str(error) or type(error).__name__, getattr(error, "usage", Usage())
+            return Planned(TurnPlan(), planned_by="llm", usage=usage, failure=failure)
+
+    async def _propose(self, effect: ProposePlan) -> Planned:
+        """A user's planner need only have `predict`, and is given a state that it cannot spoil."""
+        model, bot = self._model, self._bot
+        assert model is not None
+        if type(model).predict is TurnPlanner.predict:
+            return await model.propose(effect.state, bot.flows, bot.knowledge, effect.likely)
+        plan = await model.predict(effect.state.model_copy(deep=True), bot.flows, bot.knowledge)
+        return Planned(plan, planned_by="llm")

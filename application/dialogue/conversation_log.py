@@ -1,16 +1,22 @@
-"""Conversations in a store: the state under one key, and one event for each turn."""
+"""Conversations in a store: the state under one key, and one event for each turn.
 
+A turn with many writes stores each as an event under a second key, so as not to store the whole state each
+time. The state then says from which of those events on it is to be brought up to date.
+"""
+
+from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import cast
 
 from pydantic import ValidationError
 
-from ...domain.dialogue.conversation.state import DialogueState
+from ...domain.dialogue.bot.values import STORED
+from ...domain.dialogue.conversation.state import DialogueState, Progress
 from ...domain.dialogue.conversation.turn import Turn
 from ...domain.errors import NotFound, Unreadable
 from ...domain.jsonvalue import JsonObject
-from ...domain.records import Event, check_format
+from ...domain.records import Event, Record, check_format
 from ...ports.store import Store, appender_of, finder_of
 
 FORMAT = 1
@@ -22,6 +28,10 @@ def key_of(conversation_id: str) -> str:
     return f"conversation:{conversation_id}"
 
 
+def _progress_key(conversation_id: str) -> str:
+    return f"progress:{conversation_id}"
+
+
 @dataclass(slots=True)
 class Conversation:
     """A state, and what is needed to commit it."""
@@ -30,6 +40,8 @@ class Conversation:
     version: int = 0
     replies: dict[str, int] = field(default_factory=dict[str, int])
     """The turns of the latest message ids. It stays empty with a store that can `find` them."""
+    progress: tuple[int, int] | None = None
+    """While progress is being added: the version of its key, and the number of its events."""
 
 
 class ConversationLog:
@@ -44,29 +56,36 @@ class ConversationLog:
         key, appender = key_of(conversation_id), appender_of(self._store)
         return appender.hold_to_append(key, message_id) if appender is not None else self._store.hold(key)
 
-    async def load(self, conversation_id: str) -> Conversation | None:
+    async def load(self, conversation_id: str, *, to_change: bool = False) -> Conversation | None:
         record = await self._store.load(key_of(conversation_id))
         if record is None:
             return None
         stored = _as_object(record.state)
         check_format(stored.get("format"), FORMAT, "conversation")
         try:
-            return Conversation(
-                DialogueState.from_dict(stored["state"]), record.version, dict(stored["replies"])
-            )
+            state = DialogueState.from_dict(stored["state"])
+            if "progress" in stored:
+                if to_change:  # So that a worker which has lost the hold can add no more.
+                    await self._claim_progress(conversation_id)
+                async for event in self._events(_progress_key(conversation_id), stored["progress"]):
+                    check_format(event.format, FORMAT, "conversation")
+                    Progress.model_validate(event.data, context=STORED).add_to(state.stack[-1])
+            return Conversation(state, record.version, dict(stored["replies"]))
         except (ValidationError, KeyError) as error:
             raise Unreadable(
                 f"The stored conversation {conversation_id!r} is damaged. Delete it to go on."
             ) from error
 
-    async def require(self, conversation_id: str) -> Conversation:
-        conversation = await self.load(conversation_id)
+    async def require(self, conversation_id: str, *, to_change: bool = False) -> Conversation:
+        conversation = await self.load(conversation_id, to_change=to_change)
         if conversation is None:
             raise NotFound(f"No conversation has the id {conversation_id!r}.")
         return conversation
 
-    async def saved_turn(self, conversation: Conversation, message_id: str) -> Turn | None:
+    async def saved_turn(self, conversation: Conversation, message_id: str | None) -> Turn | None:
         """The turn that a message with this id has already had."""
+        if message_id is None:
+            return None
         key = key_of(conversation.state.conversation_id)
         if message_id in conversation.replies:
             return _turn_in((await self._store.events(key, conversation.replies[message_id] - 1, 1))[0])
@@ -75,9 +94,18 @@ class ConversationLog:
         )
         return _turn_in(event) if event else None
 
-    async def checkpoint(self, conversation: Conversation) -> None:
-        """Commit the state in the middle of a turn."""
-        await self._commit(conversation, conversation.state.to_dict(), ())
+    async def checkpoint(self, conversation: Conversation, progress: Progress | None) -> None:
+        """Commit the state in the middle of a turn. `progress` is all that is new since the last time."""
+        conversation_id = conversation.state.conversation_id
+        if progress and conversation.progress:
+            version, count = conversation.progress
+            event = Event("progress", progress.to_dict(), None, FORMAT)
+            stored = {"format": FORMAT, "events": count + 1}
+            version = await self._store.commit(_progress_key(conversation_id), version, stored, (event,))
+            conversation.progress = version, count + 1
+        else:
+            conversation.progress = await self._claim_progress(conversation_id) if progress else None
+            await self._commit(conversation, conversation.state.to_dict(), ())
 
     async def append(self, conversation: Conversation, turn: Turn) -> None:
         """Commit a turn and the state it left, together."""
@@ -85,17 +113,11 @@ class ConversationLog:
             remembered = [*conversation.replies.items(), (turn.message_id, turn.id)]
             # A store need not keep the order of an object's keys.
             conversation.replies = dict(sorted(remembered, key=lambda each: each[1])[-_MOST_REMEMBERED:])
-        data = turn.to_dict()
+        data, conversation.progress = turn.to_dict(), None
         await self._commit(conversation, data["state"], (Event("turn", data, turn.message_id, FORMAT),))
 
     async def turns(self, conversation_id: str, after: int = 0, limit: int | None = None) -> list[Turn]:
-        found: list[Turn] = []
-        while wanted := _PAGE if limit is None else min(_PAGE, limit - len(found)):
-            page = await self._store.events(key_of(conversation_id), after + len(found), wanted)
-            found += map(_turn_in, page)
-            if len(page) < wanted:
-                break
-        return found
+        return [_turn_in(event) async for event in self._events(key_of(conversation_id), after, limit)]
 
     async def export(self, conversation_id: str) -> JsonObject:
         """Everything that is stored about a conversation, as JSON."""
@@ -110,10 +132,28 @@ class ConversationLog:
 
     async def delete(self, conversation_id: str) -> None:
         async with self.hold(conversation_id):
+            await self._store.delete(_progress_key(conversation_id))
             await self._store.delete(key_of(conversation_id))
 
+    async def _events(self, key: str, after: int, limit: int | None = None) -> AsyncIterator[Event]:
+        read = 0
+        while wanted := _PAGE if limit is None else min(_PAGE, limit - read):
+            page = await self._store.events(key, after + read, wanted)
+            for event in page:
+                yield event
+            read += len(page)
+            if len(page) < wanted:
+                break
+
+    async def _claim_progress(self, conversation_id: str) -> tuple[int, int]:
+        key = _progress_key(conversation_id)
+        record = await self._store.load(key) or Record(0, {"format": FORMAT, "events": 0})
+        return await self._store.commit(key, record.version, record.state, ()), record.state["events"]
+
     async def _commit(self, conversation: Conversation, state: JsonObject, events: tuple[Event, ...]) -> None:
-        stored = {"format": FORMAT, "state": state, "replies": conversation.replies}
+        stored: JsonObject = {"format": FORMAT, "state": state, "replies": conversation.replies}
+        if conversation.progress:
+            stored["progress"] = conversation.progress[1]
         key = key_of(conversation.state.conversation_id)
         conversation.version = await self._store.commit(key, conversation.version, stored, events)
 

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import Any, Self, TypeAlias
@@ -15,23 +16,34 @@ from ...domain.dialogue.conversation.messages import BotMessage
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn import Turn
 from ...domain.dialogue.conversation.turn_plan import TurnPlan
-from ...domain.dialogue.replies.draft import Arrival, Draft
-from ...domain.dialogue.turn.edges import close_turn, open_turn, record_operator
+from ...domain.dialogue.flows.actions import Actions
+from ...domain.dialogue.flows.saving import SaveState
+from ...domain.dialogue.planning.cascade import PlannerMode
+from ...domain.dialogue.replies.context import Arrival, TurnContext
+from ...domain.dialogue.replies.reply import as_event
+from ...domain.dialogue.turn.edges import record_operator
+from ...domain.dialogue.turn.knowledge import FindPassage
+from ...domain.dialogue.turn.machine import Clarify, Parts, TurnMachine
+from ...domain.dialogue.validation.validator import TurnPlanValidator
 from ...domain.errors import InputError, WrongUser
+from ...domain.gate.values.policy import RepairPolicy
 from ...domain.ids import checked_id
 from ...domain.jsonvalue import Json, JsonObject
-from ...domain.tools import ToolSpec
+from ...domain.machine.effects import AskModel, Consult, Replied, RunEvent, ToolJob, ToolOutcome
+from ...domain.tools import Context
 from ...ports import LLM, Embedder, Store
 from ...ports.closing import close
 from ...prompts import Prompts
 from ..blocking import run_blocking
+from ..driver import Driver, check_listener, events_of
+from ..performing import OnEvent, ask_model
 from ..toolbox import Toolbox, Tools
 from ..tracing import span
-from .cascade import Cascade, PlannerMode
+from .cascade import Cascade
+from .clarify_responder import ClarifyResponder
 from .conversation_log import Conversation, ConversationLog
-from .knowledge_responder import KnowledgeResponder
-from .turn_handler import Services, TurnHandler
-from .wording import Wording
+from .indexes import KnowledgeSearch
+from .turn_planner import TurnPlanner
 
 _log = logging.getLogger(__name__)
 Clock: TypeAlias = Callable[[], datetime]
@@ -41,7 +53,9 @@ class DialogueEngine:
     """Holds a bot's conversations. It keeps no state of its own, so any number of engines can share a store.
 
     `clock` gives the time; one with no zone is taken to be in the bot's. `compact` chooses the
-    planning prompt for small models; by default the model's name decides.
+    planning prompt for small models; by default the model's name decides. `policy` says what the gate may
+    repair in a plan. `turn_planner` and `responder` replace the built-in ones, and `validator` may refuse
+    plans that the built-in one would accept.
     """
 
     def __init__(
@@ -56,18 +70,22 @@ class DialogueEngine:
         clock: Clock | None = None,
         prompts: Prompts | None = None,
         compact: bool | None = None,
+        policy: RepairPolicy | None = None,
+        turn_planner: TurnPlanner | None = None,
+        validator: TurnPlanValidator | None = None,
+        responder: ClarifyResponder | None = None,
     ) -> None:
         self.bot, self.store, self.llm, self.planner = bot, store, llm, planner
         self.actions = Toolbox(actions)
-        self.cascade = Cascade(
-            bot, llm=llm, embedder=embedder, planner=planner, prompts=prompts, compact=compact
-        )
-        wording = Wording(llm, prompts)
-        knowledge = KnowledgeResponder(bot, wording, embedder)
-        self._services = Services(self.cascade, wording, knowledge, self.actions)
+        if turn_planner is None and llm is not None:
+            turn_planner = TurnPlanner(llm, prompts, compact=compact, policy=policy)
+        self.cascade = Cascade(bot, embedder=embedder, planner=planner, turn_planner=turn_planner)
+        self._validator, self._responder = validator, responder or ClarifyResponder(bot)
+        self._render = None if llm is None else (prompts or Prompts()).render
+        self._knowledge = KnowledgeSearch(bot.documents, embedder)
         self._log = ConversationLog(store)
         self._clock = clock or partial(datetime.now, bot.zone)
-        self._specs: Mapping[str, ToolSpec] | None = None
+        self._parts: Parts | None = None
 
     @property
     def flows(self) -> Mapping[str, Flow]:
@@ -88,28 +106,49 @@ class DialogueEngine:
         message_id: str | None = None,
         reply_to: int | str | None = None,
         plan: TurnPlan | Mapping[str, Json] | None = None,
+        on_event: OnEvent | None = None,
     ) -> Turn:
         """Handle one message, and return the turn once it is stored.
 
         `user` is the host's id for the customer; a conversation belongs to its first. `deps` reaches actions
         and is never stored. `focus` is a card. A repeated `message_id` gets the saved turn. `reply_to` is the
-        id of the last turn that the customer had seen. `plan` stands in for the planner's.
+        id of the last turn that the customer had seen. `plan` stands in for the planner's. `on_event` is
+        given each message of the reply as soon as it is sure.
         """
         received_at = time.time()
+        check_listener(on_event)
         incoming = Incoming.of(self.bot, conversation_id, text, user, focus, message_id, reply_to, plan)
         facts: dict[str, object] = {"conversation_id": incoming.conversation_id}
         with span("turn", facts):
             async with self._log.hold(incoming.conversation_id, incoming.message_id):
                 conversation = await self._open(incoming)
-                saved = (
-                    await self._log.saved_turn(conversation, incoming.message_id)
-                    if incoming.message_id
-                    else None
-                )
-                facts["turn"] = turn = saved or await self._take_turn(
-                    conversation, incoming, deps, received_at
-                )
-                return turn
+                turn, shown = await self._log.saved_turn(conversation, incoming.message_id), 0
+                if turn is None:
+                    turn, shown = await self._take_turn(conversation, incoming, deps, received_at, on_event)
+                facts["turn"] = turn
+        if on_event is not None:
+            for message in turn.messages[shown:]:
+                on_event(as_event(message))
+        return turn
+
+    def stream(
+        self,
+        conversation_id: str,
+        text: str | None = "",
+        *,
+        user: str | None = None,
+        deps: Any = None,
+        focus: Mapping[str, Json] | None = None,
+        message_id: str | None = None,
+        reply_to: int | str | None = None,
+        plan: TurnPlan | Mapping[str, Json] | None = None,
+    ) -> AsyncGenerator[RunEvent]:
+        """`send`, as a `message` event for each message and then an `end` with the stored turn.
+
+        Closing the iterator early does not stop the turn: it waits until that is stored.
+        """
+        send = partial(self.send, user=user, deps=deps, focus=focus, message_id=message_id, reply_to=reply_to)
+        return events_of(lambda show: send(conversation_id, text, plan=plan, on_event=show), stoppable=False)
 
     def send_sync(
         self,
@@ -122,10 +161,11 @@ class DialogueEngine:
         message_id: str | None = None,
         reply_to: int | str | None = None,
         plan: TurnPlan | Mapping[str, Json] | None = None,
+        on_event: OnEvent | None = None,
     ) -> Turn:
         """`send`, for callers that block."""
         send = partial(self.send, user=user, deps=deps, focus=focus, message_id=message_id, reply_to=reply_to)
-        return run_blocking(send(conversation_id, text, plan=plan))
+        return run_blocking(send(conversation_id, text, plan=plan, on_event=on_event))
 
     async def history(self, conversation_id: str, after: int = 0, limit: int | None = None) -> list[Turn]:
         """The turns whose id is above `after`, oldest first. An unknown conversation has none."""
@@ -169,7 +209,7 @@ class DialogueEngine:
         await self.aclose()
 
     async def _open(self, incoming: Incoming) -> Conversation:
-        conversation = await self._log.load(incoming.conversation_id)
+        conversation = await self._log.load(incoming.conversation_id, to_change=True)
         if conversation is None:
             return Conversation(DialogueState(conversation_id=incoming.conversation_id, user=incoming.user))
         if conversation.state.user != incoming.user:
@@ -177,51 +217,52 @@ class DialogueEngine:
         return conversation
 
     async def _take_turn(
-        self, conversation: Conversation, incoming: Incoming, deps: Any, received_at: float
-    ) -> Turn:
-        started = time.perf_counter()
-        if self._specs is None:
-            self._specs = {spec.name: spec for spec in await self.actions.specs()}
-        state = conversation.state
-        draft = Draft(self.bot, state, Arrival(self._now(), received_at, incoming.reply_to))
-        open_turn(draft, incoming.message)
-        handler = TurnHandler(
-            self._services, self._specs, draft, deps, partial(self._log.checkpoint, conversation)
-        )
-        planned, reason = await handler.handle(incoming.plan, too_long=incoming.too_long)
-        if state.question and state.question.takes_yes_or_no:
-            await asyncio.sleep(0)  # A yes sent together with this message must arrive before the question.
-        messages = close_turn(draft, shown_at=time.time())
-        turn = Turn(
-            id=state.turns,
-            at=draft.arrival.now,
-            text=incoming.message.text,
-            focus=incoming.message.focus,
-            message_id=incoming.message_id,
-            messages=messages,
-            handoff=state.handoff,
-            plan=planned.plan,
-            planned_by=planned.planned_by,
-            clarify_reason=reason,
-            repairs=tuple(planned.repairs),
-            actions=draft.actions,
-            steps=tuple(draft.steps),
-            errors=tuple(draft.errors),
-            usage=draft.usage,
-            seconds=time.perf_counter() - started,
-            state=state,
-        )
+        self,
+        conversation: Conversation,
+        incoming: Incoming,
+        deps: Any,
+        received_at: float,
+        on_event: OnEvent | None,
+    ) -> tuple[Turn, int]:
+        """The stored turn, and how many of its messages have gone out already."""
+        started, state = time.perf_counter(), conversation.state
+        if self._parts is None:
+            actions = Actions(await self.actions.specs())
+            self._parts = Parts(self.cascade.machine, self._validator, actions, self._render)
+        arrival = Arrival(received_at, incoming.reply_to, redelivered=state.pending == incoming.message)
+        context = TurnContext(self.bot, state, self._now(), arrival)
+        performer = _Performer(self.llm, self.actions, Context(state.user, deps, state.conversation_id))
+        driver = Driver(performer, state.conversation_id, on_event, partial(self._consult, conversation))
+        turn = await driver.finish(TurnMachine(self._parts, context).run(incoming))
+        if state.question and state.question.turn == turn.id:
+            if state.question.takes_yes_or_no:
+                await asyncio.sleep(0)  # A yes sent with this message must arrive before the question.
+            state.question.shown_at = time.time()
+        turn = turn.model_copy(update={"seconds": time.perf_counter() - started})
         await self._log.append(conversation, turn)
         if turn.errors:
             _log.warning("Turn %d of %r met a fault; see its `errors`.", turn.id, state.conversation_id)
-        return turn
+        return turn, context.reply.shown
+
+    async def _consult(self, conversation: Conversation, effect: Consult) -> object:
+        match effect:
+            case SaveState():
+                return await self._log.checkpoint(conversation, effect.progress)
+            case FindPassage(question=None):
+                return await self._knowledge.first(effect.sources)
+            case FindPassage(question=str(question)):
+                return await self._knowledge.best(question, effect.sources)
+            case Clarify():
+                return await self._responder.respond(effect.state, effect.verdict, effect.plan)
+            case _:
+                return await self.cascade.consult(effect)
 
     async def _operate(
         self, conversation_id: str, change: Callable[[DialogueState], None], *said: BotMessage
     ) -> Turn:
         conversation_id = checked_id(conversation_id)
         async with self._log.hold(conversation_id):
-            conversation = await self._log.require(conversation_id)
+            conversation = await self._log.require(conversation_id, to_change=True)
             state, messages = conversation.state, list(said)
             change(state)
             record_operator(state, messages)
@@ -240,6 +281,26 @@ class DialogueEngine:
     def _now(self) -> datetime:
         now = self._clock()
         return now.astimezone(self.bot.zone) if now.tzinfo else now.replace(tzinfo=self.bot.zone)
+
+
+@dataclass(frozen=True, slots=True)
+class _Performer:
+    """A flow takes an action's result as the value that it is, and gives its writes their keys."""
+
+    llm: LLM | None
+    toolbox: Toolbox
+    context: Context
+
+    async def ask(self, effect: AskModel) -> Replied:
+        assert self.llm is not None
+        return await ask_model(self.llm, effect)
+
+    async def run(self, job: ToolJob) -> tuple[ToolOutcome, float]:
+        await asyncio.sleep(0)  # What was just said goes out, and a loop of quick actions lets others in.
+        context = replace(self.context, focus=job.focus, idempotency_key=job.key or None)
+        result = await self.toolbox.call(job.call, context, job.timeout)
+        text = "" if result.ok else result.text
+        return ToolOutcome(result.status, text, result.output, result.slot, result.unfit), 0
 
 
 def _take_over(state: DialogueState) -> None:

@@ -47,6 +47,11 @@ class KnowledgeSearch:
         )
         self._by_meaning = _BuiltOnce(self._build_by_meaning)
 
+    async def first(self, sources: Sequence[str]) -> Passage | None:
+        """The opening passage of the first of these documents."""
+        finder = await self._by_words.get()
+        return next((each for each in finder.passages if each.source in sources[:1]), None)
+
     async def best(self, question: str, sources: Collection[str] | None = None) -> Passage | None:
         """The passage that answers the question, or None if none does."""
         if self._embedder:

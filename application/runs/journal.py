@@ -8,11 +8,18 @@ import json
 from collections import defaultdict
 from dataclasses import replace
 
-from ...domain.agent.codec import to_json
-from ...domain.agent.run import Run
+from ...domain.agent.run import Run, to_json
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
-from ...domain.machine.effects import Answer, AskModel, Replied, RunTools, ToolOutcome, Waiting, fingerprint
+from ...domain.machine.effects import (
+    AskModel,
+    HumanAnswer,
+    Replied,
+    RunTools,
+    ToolOutcome,
+    Waiting,
+    fingerprint,
+)
 from ...domain.messages import LLMReply, RawCall, Usage
 from ...domain.records import Event, check_format
 from ...ports.store import Store
@@ -111,17 +118,17 @@ class Journal:
             "outcome", job=job, status=outcome.status, text=outcome.text, is_json=is_json, seconds=seconds
         )
 
-    def was_asked(self) -> bool:
-        return self._find("asked") is not None
+    def asked(self) -> JsonObject | None:
+        return self._find("asked")
 
-    async def write_asked(self) -> None:
-        await self._write("asked")
+    async def write_asked(self, arguments: JsonObject | None) -> None:
+        await self._write("asked", arguments=arguments)
 
-    def answer(self) -> Answer | None:
+    def answer(self) -> HumanAnswer | None:
         data = self._find("answer")
         return None if data is None else data["answer"]
 
-    async def write_answer(self, answer: Answer) -> None:
+    async def write_answer(self, answer: HumanAnswer) -> None:
         await self._write("answer", answer=answer)
 
     def _find(self, kind: str, job: int | None = None) -> JsonObject | None:

@@ -1,9 +1,9 @@
 """Runs by id: starting one, continuing it after a crash, and resuming it with a person's answer."""
 
 import asyncio
-import inspect
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypedDict, cast
 
@@ -12,15 +12,16 @@ from ...domain.agent.run import Ending, Run
 from ...domain.errors import NotFound, SetupError, WrongUser
 from ...domain.ids import checked_id
 from ...domain.jsonvalue import JsonObject, dump_json
-from ...domain.machine.effects import Answer, Machine, RunEvent, Waiting
+from ...domain.machine.effects import HumanAnswer, Machine, Waiting
 from ...domain.tools import Context, ToolSpec
 from ...ports.llm import LLM
 from ...ports.store import Store
+from ..driver import Driver, check_listener
+from ..performing import InProcess, OnEvent
 from ..toolbox import Toolbox
 from ..tracing import span
-from .drivers import Driver, DurableDriver
+from .durable_driver import DurableDriver
 from .journal import Journal
-from .performing import InProcess, OnEvent
 
 Begin: TypeAlias = Callable[[JsonObject, Sequence[ToolSpec]], tuple[Machine[Ending], Ledger]]
 """Makes a fresh machine from a run's inputs and the tools."""
@@ -40,10 +41,10 @@ class _Request:
     begin: Begin
     on_event: OnEvent | None
     inputs: JsonObject | None = None
-    answer: Answer | None = None
+    answer: HumanAnswer | None = None
     reply_to: str | None = None
 
-    def answer_to(self, wait: Waiting) -> Answer | None:
+    def answer_to(self, wait: Waiting) -> HumanAnswer | None:
         return self.answer if self.reply_to in (None, wait.id) else None
 
 
@@ -69,6 +70,8 @@ class Runner:
         self._kind, self._begin = kind, begin
         self._models, self._toolbox, self._store = models, toolbox, store
         self._parked: dict[str, _Parked] = {}
+        self._answered: dict[str, tuple[str | None, Future[Run]]] = {}
+        """The user and the coming result of each run that has left `_parked` and is at work."""
 
     async def run(
         self,
@@ -88,7 +91,7 @@ class Runner:
     async def resume(
         self,
         run_id: str,
-        answer: Answer | None = None,
+        answer: HumanAnswer | None = None,
         user: str | None = None,
         deps: Any = None,
         on_event: OnEvent | None = None,
@@ -104,8 +107,7 @@ class Runner:
         return await self._serve(run_id, request)
 
     async def _serve(self, run_id: str, request: _Request) -> Run:
-        if inspect.iscoroutinefunction(request.on_event):
-            raise SetupError("on_event takes a plain function. To await between events, use stream().")
+        check_listener(request.on_event)
         facts: dict[str, object] = {"run_id": run_id, "agent": self._kind}
         with span("run", facts):
             if self._store is None:
@@ -116,20 +118,38 @@ class Runner:
             return run
 
     async def _in_memory(self, run_id: str, request: _Request) -> Run:
-        context = request.context
-        if parked := self._parked.get(run_id):
-            check_user(run_id, parked.context.user, context.user, resuming=request.inputs is None)
-            if request.answer_to(parked.wait) is None:
-                return parked.ledger.run(run_id, parked.wait)
-            del self._parked[run_id]
-            machine, ledger = parked.machine, parked.ledger
-            context = parked.context if context.deps is None else replace(parked.context, deps=context.deps)
-        elif request.inputs is None:
-            raise NotFound(
-                f"No run with the id {run_id!r} is waiting. Without a store, no other run is kept."
-            )
-        else:
+        context, resuming = request.context, request.inputs is None
+        if run_id in self._answered:  # An answer that arrives while the run works is dropped.
+            owner, result = self._answered[run_id]
+            check_user(run_id, owner, context.user, resuming=resuming)
+            return await asyncio.wrap_future(result)
+        if (parked := self._parked.get(run_id)) is None:
+            if request.inputs is None:
+                raise NotFound(
+                    f"No run with the id {run_id!r} is waiting. Without a store, no other run is kept."
+                )
             machine, ledger = request.begin(request.inputs, await self._toolbox.specs())
+            return await self._work(run_id, request, machine, ledger, context)
+        check_user(run_id, parked.context.user, context.user, resuming=resuming)
+        if request.answer_to(parked.wait) is None:
+            return parked.ledger.run(run_id, parked.wait)
+        context = parked.context if context.deps is None else replace(parked.context, deps=context.deps)
+        _, result = self._answered[run_id] = context.user, Future[Run]()
+        result.set_running_or_notify_cancel()  # So that a caller who stops waiting cannot cancel it.
+        del self._parked[run_id]
+        try:
+            result.set_result(await self._work(run_id, request, parked.machine, parked.ledger, context))
+            return result.result()
+        finally:
+            del self._answered[run_id]
+            if not result.done():
+                result.set_exception(
+                    NotFound(f"The run {run_id!r} failed, and without a store it is not kept.")
+                )
+
+    async def _work(
+        self, run_id: str, request: _Request, machine: Machine[Ending], ledger: Ledger, context: Context
+    ) -> Run:
         performer = InProcess(self._models, self._toolbox, context, request.on_event)
         stop = await Driver(performer, run_id, request.on_event).drive(machine, request.answer)
         if isinstance(stop, Waiting):
@@ -179,18 +199,3 @@ def check_user(run_id: str, owner: str | None, user: str | None, *, resuming: bo
     """Whoever resumes a run without naming a user is the operator, who may answer for anyone."""
     if user != owner and not (resuming and user is None):
         raise WrongUser(f"The run {run_id!r} was not started by this user.")
-
-
-async def events_of(work: Callable[[OnEvent], Awaitable[Run]]) -> AsyncIterator[RunEvent]:
-    """The events of `work`, then an `end` whose data is the run. Closing the iterator cancels the work."""
-    events: asyncio.Queue[RunEvent | None] = asyncio.Queue()
-    task = asyncio.ensure_future(work(events.put_nowait))
-    task.add_done_callback(lambda _: events.put_nowait(None))
-    try:
-        while event := await events.get():
-            yield event
-        run = task.result()
-        yield RunEvent("end", run.status, data=run)
-    finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)

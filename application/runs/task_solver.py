@@ -4,14 +4,15 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack, get_args
 
-from ...domain.agent.ledger import Ledger, Limits
+from ...domain.agent.ledger import Ledger
 from ...domain.agent.run import Ending
 from ...domain.agent.settings import Settings
 from ...domain.errors import SetupError
 from ...domain.gate.dialects.dialect import Dialect
 from ...domain.gate.values.policy import RepairPolicy
 from ...domain.jsonvalue import JsonObject
-from ...domain.machine.effects import Answer, Machine, RunEvent
+from ...domain.machine.budget import Budget
+from ...domain.machine.effects import HumanAnswer, Machine, RunEvent
 from ...domain.messages import Sampling
 from ...domain.solver.context import RoleName, Rules, SolverContext
 from ...domain.solver.cycle import Cycle
@@ -22,10 +23,11 @@ from ...ports.llm import LLM, capabilities_of
 from ...ports.store import Store
 from ...prompts.loader import Prompts
 from ..blocking import run_blocking
+from ..driver import events_of
+from ..performing import OnEvent
 from ..toolbox import Toolbox, Tools
 from .agent_settings import PromptsLike, prompts_of, settings_for
-from .performing import OnEvent
-from .runner import Begin, HostOptions, Runner, events_of
+from .runner import Begin, HostOptions, Runner
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +90,7 @@ class TaskSolver:
         }
         shape = Shape(max_depth, max_width)
         self._rules = Rules(settings, shape, max_subtask_steps, max_tools, max_prompt_chars, ask_human)
-        self._limits = Limits(max_requests, max_tokens, max_seconds)
+        self._limits = Budget(max_requests, max_tokens, max_seconds)
         models: Mapping[str, LLM] = {name: role.llm for name, role in players.items()}
         toolbox = Toolbox(tools)
         self._rules.check_tools(toolbox.known)
@@ -113,7 +115,7 @@ class TaskSolver:
     async def resume(
         self,
         run_id: str,
-        answer: Answer | None = None,
+        answer: HumanAnswer | None = None,
         *,
         reply_to: str | None = None,
         user: str | None = None,
@@ -133,7 +135,10 @@ class TaskSolver:
         self, goal: str, run_id: str | None = None, **options: Unpack[HostOptions]
     ) -> AsyncIterator[RunEvent]:
         """The events of `run` as they happen. The last is `end`, and its data is the run."""
-        return events_of(lambda on_event: self.run(goal, run_id, **options | {"on_event": on_event}))
+        return events_of(
+            lambda on_event: self.run(goal, run_id, **options | {"on_event": on_event}),
+            lambda run: run.status,
+        )
 
     def run_sync(self, goal: str, run_id: str | None = None, **options: Unpack[HostOptions]) -> SolverRun:
         return run_blocking(self.run(goal, run_id, **options))
@@ -141,7 +146,7 @@ class TaskSolver:
     def resume_sync(
         self,
         run_id: str,
-        answer: Answer | None = None,
+        answer: HumanAnswer | None = None,
         *,
         reply_to: str | None = None,
         **options: Unpack[HostOptions],
@@ -151,7 +156,7 @@ class TaskSolver:
     def _begin(self, inputs: JsonObject, tools: Sequence[ToolSpec]) -> tuple[Machine[Ending], Ledger]:
         """A fresh machine, for a driver: the library's own, or Temporal."""
         self._rules.check_tools(tools)
-        ledger = Ledger(self._limits)
+        ledger = Ledger.for_inputs(inputs, self._limits)
         return Cycle(SolverContext(self._rules, ledger, tools), inputs["goal"]).run(), ledger
 
 

@@ -5,30 +5,30 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
+from ...domain.agent.asking import Expectations
 from ...domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
-from ...domain.agent.choose_style import ENVELOPES, style_for
-from ...domain.agent.codec import steps_from_json, steps_to_json, task_from_json
 from ...domain.agent.history import MessageLike, follow_up, last_turns, read_messages
-from ...domain.agent.judging import Expectations
-from ...domain.agent.ledger import Ledger, Limits
+from ...domain.agent.ledger import RULES, Ledger
 from ...domain.agent.loop import Loop
-from ...domain.agent.run import Ending, Run
-from ...domain.agent.styles import Offer
+from ...domain.agent.run import Ending, Run, steps_from_json, steps_to_json, task_from_json
+from ...domain.agent.styles import ENVELOPES, Offer, style_for
 from ...domain.errors import InputError, SetupError
 from ...domain.gate.dialects.dialect import Dialect
 from ...domain.gate.values.policy import RepairPolicy
 from ...domain.jsonvalue import Json, JsonObject
-from ...domain.machine.effects import Answer, Machine, RunEvent
+from ...domain.machine.budget import Budget
+from ...domain.machine.effects import HumanAnswer, Machine, RunEvent
 from ...domain.machine.node import ToolNode
 from ...domain.messages import Sampling
 from ...domain.tools import ToolSpec
 from ...ports.llm import LLM
 from ...ports.store import Store
 from ..blocking import run_blocking
+from ..driver import events_of
+from ..performing import OnEvent
 from ..toolbox import Toolbox, Tools
 from .agent_settings import AnswerType, PromptsLike, prompts_of, settings_for
-from .performing import OnEvent
-from .runner import HostOptions, Runner, events_of
+from .runner import HostOptions, Runner
 
 
 class RunOptions(HostOptions, total=False):
@@ -94,7 +94,7 @@ class ToolAgent:
             max_history_chars=max_history_chars,
             max_repeats=max_repeats,
         )
-        self._limits = Limits(tokens=max_tokens, seconds=max_seconds)
+        self._limits = Budget(max_tokens=max_tokens, max_seconds=max_seconds)
         self._max_steps, self._instructions, self._history_turns = max_steps, instructions, history_turns
         self._built_in = (ASK_HUMAN,) if ask_human else ()
         self._output = self._answer_type(output)
@@ -123,7 +123,7 @@ class ToolAgent:
     async def resume(
         self,
         run_id: str,
-        answer: Answer | None = None,
+        answer: HumanAnswer | None = None,
         *,
         reply_to: str | None = None,
         deps: Any = None,
@@ -143,7 +143,9 @@ class ToolAgent:
 
     def stream(self, question: str | None = None, **options: Unpack[RunOptions]) -> AsyncIterator[RunEvent]:
         """The events of `run` as they happen. The last is `end`, and its data is the run."""
-        return events_of(lambda on_event: self.run(question, **options | {"on_event": on_event}))
+        return events_of(
+            lambda on_event: self.run(question, **options | {"on_event": on_event}), lambda run: run.status
+        )
 
     def run_sync(self, question: str | None = None, **options: Unpack[RunOptions]) -> Run:
         return run_blocking(self.run(question, **options))
@@ -151,7 +153,7 @@ class ToolAgent:
     def resume_sync(
         self,
         run_id: str,
-        answer: Answer | None = None,
+        answer: HumanAnswer | None = None,
         *,
         reply_to: str | None = None,
         output: Any = None,
@@ -180,6 +182,7 @@ class ToolAgent:
             "must_call": options.get("must_call"),
             "retries": options.get("retries"),
             "output": output and output.parser.schema,
+            **RULES,
         }
 
     def _begin(
@@ -200,7 +203,7 @@ class ToolAgent:
             names := [s.name for s in Offer(tools, finish).shown()]
         ):
             raise SetupError(f"must_call names {must_call!r}, and the tools are: {', '.join(names)}.")
-        ledger = Ledger(self._limits)
+        ledger = Ledger.for_inputs(inputs, self._limits)
         ledger.details["tags"] = inputs["tags"]
         task = parent.task if parent and inputs["task"] is None else task_from_json(inputs["task"])
         check, parser = (output.objection, output.parser) if output else (None, None)

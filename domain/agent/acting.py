@@ -2,16 +2,29 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
 from unicodedata import normalize
 
+from ..gate.calls.arguments import meaning_of, with_defaults
 from ..gate.calls.checker import make_call_id
 from ..jsonvalue import JsonObject, dump_json
-from ..machine.effects import Answer, Machine, Ran, RunTools, ToolJob, ToolOutcome, Waiting, fingerprint
+from ..machine.effects import (
+    HumanAnswer,
+    Machine,
+    RunTools,
+    ToolJob,
+    ToolOutcome,
+    ToolsRan,
+    Waiting,
+    fingerprint,
+)
 from ..machine.node import StepStatus, ToolNode
+from ..machine.writes import Standing, standing_after
 from ..tools import ToolCall, ToolResult, ToolSpec
 from .builtin import ASK_HUMAN
 from .ledger import Ledger
 from .settings import Settings
+from .styles import Offer, style_for
 
 LocalTools = Mapping[str, Callable[[JsonObject], str]]
 
@@ -35,7 +48,7 @@ _YES = frozenset(
 )
 
 
-def is_yes(answer: Answer) -> bool:
+def is_yes(answer: HumanAnswer) -> bool:
     """Only a plain yes counts: "yes, but only half" approves nothing."""
     if isinstance(answer, bool):
         return answer
@@ -50,79 +63,104 @@ def carry_out(
     local: LocalTools,
 ) -> Machine[None]:
     """Give each node of one reply its outcome. Nothing runs until every person who is needed has answered."""
-    ready: list[tuple[ToolNode, ToolSpec]] = []
-    jobs: list[ToolJob] = []
+    ready: list[tuple[ToolNode, ToolJob, _Write | None]] = []
+    meanings: set[str] = set()
     for node in nodes:
         call = node.command
         assert call is not None
         spec = specs[call.name]
         if spec is ASK_HUMAN:
-            answer: Answer = yield Waiting("question", call.arguments["requirement"], call)
+            answer: HumanAnswer = yield Waiting("question", call.arguments["requirement"], call)
             _settle(node, "ok", _in_words(answer))
         elif call.name in local:
             outcome = ToolOutcome.of(ToolResult(local[call.name](call.arguments)), settings.max_result_chars)
             _settle(node, "ok", outcome.text)
         elif not spec.is_guarded:
-            ready.append((node, spec))
-            jobs.append(_job(settings, call, spec, ledger.new_key()))
-        elif key := (yield from _clear_write(settings, ledger, node, call, spec)):
-            ready.append((node, spec))
-            jobs.append(_job(settings, call, spec, key))
-    outcomes = (yield from _run(ledger, jobs)) if jobs else ()
-    for (node, spec), job, outcome in zip(ready, jobs, outcomes, strict=True):
-        if outcome.status == "unknown":
-            outcome = yield from _recover(settings, ledger, job, spec)
-        if job.writes and outcome.status in ("error", "timeout", "unknown"):
-            ledger.unsettled[fingerprint(job.call)] = job.key, outcome.status
-        _settle(node, outcome.status, outcome.text)
-        node.output = outcome.output
+            ready.append((node, _job(settings, call, spec, ledger.new_key()), None))
+        elif (write := _Write(settings, ledger, spec, node)).meaning in meanings and not ledger.by_spelling:
+            _settle(node, "refused", settings.render("agent/same_write"))
+        else:
+            meanings.add(write.meaning)
+            if job := (yield from write.cleared()):
+                ready.append((node, job, write))
+    outcomes = (yield from _run(ledger, [job for _, job, _ in ready])) if ready else ()
+    for (node, job, write), outcome in zip(ready, outcomes, strict=True):
+        if write:
+            yield from write.conclude(job, outcome)
+        else:
+            _settle_by(node, outcome)
 
 
-def call_tool(
-    settings: Settings, ledger: Ledger, spec: ToolSpec, arguments: JsonObject
-) -> Machine[ToolOutcome]:
-    """A call of the machine's own, to a tool that only reads. It is no step."""
+def call_tool(settings: Settings, ledger: Ledger, spec: ToolSpec) -> Machine[ToolOutcome | None]:
+    """The machine's own call, with no arguments, to a tool that only reads. None if the gate refuses it."""
     key = ledger.new_key()
-    call = ToolCall(make_call_id("own", key), spec.name, arguments)
-    (outcome,) = yield from _run(ledger, [_job(settings, call, spec, key)])
-    return outcome
-
-
-def _clear_write(
-    settings: Settings, ledger: Ledger, node: ToolNode, call: ToolCall, spec: ToolSpec
-) -> Machine[str | None]:
-    """The key under which the write may run, or None if a person said no."""
-    same = fingerprint(call)
-    earlier_key, how_it_ended = ledger.unsettled.get(same, (None, None))
-    # After an error the tool has said what went wrong, and the model may try again under the same key.
-    if how_it_ended in ("timeout", "unknown") and not spec.idempotent:
-        answer: Answer = yield _ask_about_unknown(call)
-    else:
-        answer = (yield Waiting("approval", f"Allow {_shown(call)}?", call)) if spec.needs_approval else True
-    if not is_yes(answer):
-        _settle(node, "denied", settings.render("agent/denied", answer=_in_words(answer)))
+    call = style_for(settings, Offer((spec,))).parser.check(spec.name, {}, make_call_id("own", key))
+    if not isinstance(call, ToolCall):
         return None
-    ledger.unsettled.pop(same, None)
-    return earlier_key or ledger.new_key()
+    return (yield from _run(ledger, [_job(settings, call, spec, key)]))[0]
 
 
-def _recover(settings: Settings, ledger: Ledger, job: ToolJob, spec: ToolSpec) -> Machine[ToolOutcome]:
-    """Deal with a write that was started by a process that died."""
-    outcome = ToolOutcome("unknown")
-    while outcome.status == "unknown":
-        answer: Answer = spec.idempotent or (yield _ask_about_unknown(job.call))
+class _Write:
+    """One call of a tool that writes, from the question before it to what is known after it."""
+
+    def __init__(self, settings: Settings, ledger: Ledger, spec: ToolSpec, node: ToolNode) -> None:
+        call = node.command
+        assert call is not None
+        self._settings, self._ledger, self._spec, self._node = settings, ledger, spec, node
+        self.meaning = fingerprint(call) if ledger.by_spelling else meaning_of(spec, call.arguments)
+        self._earlier, before = ledger.open_writes.get(self.meaning, (None, "unsent"))
+        self._standing: Standing = before
+        # Another try is spelled as the first was, since a backend compares what comes under one key.
+        self._call = replace(call, arguments=self._earlier.call.arguments) if self._earlier else call
+        self._shown = with_defaults(spec, self._call.arguments)
+
+    def cleared(self) -> Machine[ToolJob | None]:
+        """The job that may run, or None if a person said no."""
+        is_risky = self._standing == "in_doubt" and not self._spec.idempotent
+        is_asked = is_risky or self._spec.needs_approval
+        if is_asked and not (yield from self._is_allowed(about_doubt=is_risky, refusal="denied")):
+            return None
+        key = self._earlier.key if self._earlier else self._ledger.new_key()
+        job = _job(self._settings, self._call, self._spec, key)
+        return replace(job, approved=self._shown) if is_asked else job
+
+    def conclude(self, job: ToolJob, outcome: ToolOutcome) -> Machine[None]:
+        """Try again after a crash, or a redeploy that changed what was approved, and note what is known."""
+        ledger = self._ledger
+        while outcome.status in ("unknown", "outdated"):
+            self._standing = standing_after(outcome.status, self._standing)
+            is_in_doubt, self._shown = self._standing == "in_doubt", outcome.output or self._shown
+            if outcome.status == "outdated" or not self._spec.idempotent:
+                if not (yield from self._is_allowed(is_in_doubt, "unknown" if is_in_doubt else "denied")):
+                    break
+                job = replace(job, approved=self._shown)
+            (outcome,) = yield from _run(ledger, [job])
+        else:
+            _settle_by(self._node, outcome)
+        standing = standing_after(outcome.status, "unsent" if ledger.by_spelling else self._standing)
+        ledger.open_writes.pop(self.meaning, None)
+        if standing in ("failed", "in_doubt"):
+            ledger.open_writes[self.meaning] = job, standing
+
+    def _is_allowed(self, about_doubt: bool, refusal: Literal["denied", "unknown"]) -> Machine[bool]:
+        """Ask a person. After anything but a yes, the step has the status `refusal`."""
+        call, askings = self._call, self._ledger.askings
+        askings[call.id] += 1
+        shown = f"{call.name}({dump_json(self._shown)})"
+        doubt = f"{shown} was started, and it is not known whether it took effect. Run it again?"
+        kind, question = ("unknown_outcome", doubt) if about_doubt else ("approval", f"Allow {shown}?")
+        answer: HumanAnswer = yield Waiting(kind, question, call, self._shown, askings[call.id])
         if not is_yes(answer):
-            text = settings.render("agent/unknown_outcome", answer=_in_words(answer))
-            return ToolOutcome("unknown", text, text)
-        (outcome,) = yield from _run(ledger, [job])
-    return outcome
+            template = "agent/denied" if refusal == "denied" else "agent/unknown_outcome"
+            _settle(self._node, refusal, self._settings.render(template, answer=_in_words(answer)))
+        return is_yes(answer)
 
 
 def _run(ledger: Ledger, jobs: Sequence[ToolJob]) -> Machine[tuple[ToolOutcome, ...]]:
-    if (left := ledger.seconds_left()) is not None:
+    if (left := ledger.budget.seconds_left()) is not None:
         jobs = [replace(job, timeout=min(left, job.timeout or left)) for job in jobs]
-    ran: Ran = yield RunTools(tuple(jobs))
-    ledger.seconds += ran.seconds
+    ran: ToolsRan = yield RunTools(tuple(jobs))
+    ledger.budget.seconds += ran.seconds
     return ran.outcomes
 
 
@@ -136,14 +174,11 @@ def _settle(node: ToolNode, status: StepStatus, text: str) -> None:
     node.observation = text if status == "ok" else f"[{status}] {text}"
 
 
-def _ask_about_unknown(call: ToolCall) -> Waiting:
-    question = f"{_shown(call)} was started, and it is not known whether it took effect. Run it again?"
-    return Waiting("unknown_outcome", question, call)
+def _settle_by(node: ToolNode, outcome: ToolOutcome) -> None:
+    assert outcome.status != "outdated"
+    _settle(node, outcome.status, outcome.text)
+    node.output = outcome.output
 
 
-def _in_words(answer: Answer) -> str:
+def _in_words(answer: HumanAnswer) -> str:
     return answer if isinstance(answer, str) else "yes" if answer else "no"
-
-
-def _shown(call: ToolCall) -> str:
-    return f"{call.name}({dump_json(call.arguments)})"

@@ -1,24 +1,122 @@
-"""Asking a model until its reply passes the gate, or the gate gives up. Repairs stay out of the history."""
+"""Asking a model for a reply that is what the loop expects. Repairs stay out of the history."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ..errors import LLMError
-from ..gate.values.policy import Accept, AskAgain, FixArguments, GiveUp
+from ..gate.parsers.values import ValueParser
+from ..gate.values.policy import AskAgain, FixArguments
 from ..gate.values.reading import Problem, Reading
-from ..jsonvalue import Json, JsonObject
-from ..machine.effects import AskModel, Machine, Replied, RunEvent
-from ..machine.repair_request import repair_messages
+from ..jsonvalue import Json, JsonObject, dump_json
+from ..machine.ask import ask_once, repair_messages, until_accepted
+from ..machine.budget import Budget
+from ..machine.effects import AskModel, Machine, RunEvent
+from ..machine.node import Assignment
 from ..messages import LLMReply, LLMRequest, Message, Usage
-from ..tools import ToolCall
-from .judging import Expectations
-from .ledger import Ledger
-from .styles import Style
+from ..tools import ToolCall, ToolSpec
+from .settings import Settings
+from .styles import Offer, Style, style_for
 from .transcript import Transcript
+
+CUT_SHORT = ("length", "content_filter")
+"""The finish reasons of a reply that the model did not end itself."""
+
+
+@dataclass(frozen=True, slots=True)
+class Expectations:
+    """Every objection becomes one of the reading's problems, and so draws on the gate's one budget."""
+
+    finish: str | None = None
+    """The function that ends the loop."""
+    or_text: bool = False
+    """A reply with no call is an answer, although there is a `finish`."""
+    output: ValueParser | None = None
+    check: Callable[[Json], str | None] | None = None
+    """Given the answer, returns an objection or None."""
+    submits_answer: bool = False
+    """The answer is the conclusion inside `subtask_submit`, not the whole of its arguments."""
+    may_be_empty: bool = False
+    """The caller can do without the text, so an empty reply is not asked for again."""
+    several: bool = False
+    """`finish` may be called more than once in a reply, and the answer lists the arguments of each."""
+
+    @property
+    def text_ends(self) -> bool:
+        return self.or_text or self.finish is None
+
+    def judge(
+        self, reading: Reading, must_call: str | None, finish_reason: str | None
+    ) -> tuple[Reading, Json]:
+        """The reading with any further problems, and the answer if it holds one."""
+        if reading.problems:
+            return reading, None
+        if not reading.calls:
+            return self._judge_text(reading, must_call, finish_reason)
+        if must_call is not None:
+            wanted = tuple(call for call in reading.calls if call.name == must_call)
+            if not wanted:
+                return _lacking(reading, f"Only {must_call} may be called now."), None
+            if must_call == self.finish:
+                reading = replace(reading, calls=wanted if self.several else wanted[:1])
+        if self.finish is None or all(call.name != self.finish for call in reading.calls):
+            return reading, None
+        if len(reading.calls) > 1 and not self.several:
+            return _lacking(reading, f"Call {self.finish} by itself, once you have seen every result."), None
+        return self._judge_finish(reading, reading.calls)
+
+    def _judge_text(
+        self, reading: Reading, must_call: str | None, finish_reason: str | None
+    ) -> tuple[Reading, Json]:
+        if self.or_text:
+            if reading.text.strip() and finish_reason != "length":
+                return reading, reading.text
+            return _lacking(
+                reading, f"The reply was empty or cut off. Be brief, or call {self.finish}."
+            ), None
+        if must_call is not None:
+            return _lacking(reading, f"The reply held no call. Call {must_call}."), None
+        if not self.text_ends:
+            return reading, None
+        if not (reading.text.strip() or self.may_be_empty or self.output or finish_reason in CUT_SHORT):
+            return _lacking(reading, "The reply was empty. Write your answer."), None
+        return self._judge_answer(reading, reading.text, finish_reason)
+
+    def _judge_finish(self, reading: Reading, calls: Sequence[ToolCall]) -> tuple[Reading, Json]:
+        call = calls[0]
+        if self.submits_answer:
+            result = call.arguments["result"]
+            if not result["success"]:
+                return reading, result["conclusion"]
+            return self._judge_answer(reading, result["conclusion"], None)
+        answer = [each.arguments for each in calls] if self.several else call.arguments
+        if self.check and (objection := self.check(answer)):
+            said = "\n".join(dump_json(each.arguments) for each in calls)
+            problem = Problem("invalid_argument", objection, said, call.name, call.id)
+            return replace(reading, calls=(), problems=(problem,)), None
+        return reading, answer
+
+    def _judge_answer(
+        self, reading: Reading, answer: Json, finish_reason: str | None
+    ) -> tuple[Reading, Json]:
+        if self.output is not None:
+            read = (
+                self.output.parse(answer, finish_reason)
+                if isinstance(answer, str)
+                else self.output.check(answer)
+            )
+            if not read.ok:
+                return replace(reading, calls=(), problems=read.problems), None
+            answer = read.value
+        if self.check and (objection := self.check(answer)):
+            return replace(reading, calls=(), problems=(Problem("invalid_argument", objection),)), None
+        return reading, answer
+
+
+def _lacking(reading: Reading, message: str) -> Reading:
+    return replace(reading, calls=(), problems=(Problem("no_value", message, reading.raw),))
 
 
 @dataclass(slots=True)
-class Proposal:
+class JudgedReply:
     """A reply as the gate left it. If the reading has problems, the gate gave up."""
 
     reading: Reading
@@ -26,83 +124,61 @@ class Proposal:
     answer: Json
     finish_reason: str | None
     usage: Usage
-    retries: int = 0
 
 
 class Asker:
-    def __init__(self, ledger: Ledger, transcript: Transcript, expectations: Expectations) -> None:
+    def __init__(self, budget: Budget, transcript: Transcript, expectations: Expectations) -> None:
         self.transcript = transcript
-        self._ledger = ledger
+        self._budget = budget
         self._expectations = expectations
 
-    def propose(self, must_call: str | None, note: str) -> Machine[Proposal]:
+    def ask(self, must_call: str | None, note: str) -> Machine[list[JudgedReply]]:
+        """The first reply, and each that was asked for to repair it. The last one counts."""
         style = self.transcript.style
         settings = style.settings
         messages = self.transcript.messages(self._with_demand(note, must_call) if must_call else note)
-        reply = yield from self._ask(style, messages, must_call, settings.role)
-        reading, thoughts = self._read(reply, must_call)
-        reading, answer = self._expectations.judge(reading, must_call, reply.finish_reason)
-        proposal = Proposal(reading, thoughts, answer, reply.finish_reason, reply.usage)
-        while True:
-            decision = settings.policy.decide(proposal.reading, proposal.retries)
-            if isinstance(decision, Accept):
-                return proposal
-            if must_call and decision.problems[0].code == "no_value":
-                yield RunEvent("warning", f"The model was asked to call {must_call}, and did not.")
-            if isinstance(decision, GiveUp):
-                return proposal
-            yield RunEvent("repair", decision.feedback, data=decision.problems)
-            proposal = yield from self._repair(proposal, decision, messages, must_call, note)
+        replies: list[JudgedReply] = []
 
-    def _repair(
-        self,
-        broken: Proposal,
-        decision: FixArguments | AskAgain,
-        messages: Sequence[Message],
-        must_call: str | None,
-        note: str,
-    ) -> Machine[Proposal]:
-        style, forced = self.transcript.style, must_call
-        settings = style.settings
-        names = [problem.name for problem in decision.problems]
-        only_arguments = isinstance(decision, FixArguments) and all(name in style.specs for name in names)
-        to_fix = names[0] if only_arguments and len(names) == 1 else None
-        said = broken.reading.raw
-        if only_arguments and style.plain is not style:
-            style, forced, said = style.plain, must_call or to_fix, _unwrapped(decision.problems)
-            messages = self.transcript.in_style(style).messages(note)
-        schemas = {spec.name: spec.parameters for spec in (*style.specs.values(), *style.offered)}
-        asking = repair_messages(said, decision, schemas, settings.render)
-        reply = yield from self._ask(
-            style, [*messages, *asking], forced, settings.repair_role or settings.role
-        )
-        reading, thoughts = self._read(reply, must_call, to_fix)
-        if only_arguments and _holds_only_fixes(reading, broken.reading):
-            reading, thoughts = _with_kept_calls(reading, broken.reading), broken.thoughts
-        reading, answer = self._expectations.judge(reading, must_call, reply.finish_reason)
-        usage = broken.usage + reply.usage
-        return Proposal(reading, thoughts, answer, reply.finish_reason, usage, broken.retries + 1)
+        def judge(reply: LLMReply, reading: Reading, thoughts: Sequence[JsonObject]) -> Machine[Reading]:
+            reading, answer = self._expectations.judge(reading, must_call, reply.finish_reason)
+            replies.append(JudgedReply(reading, thoughts, answer, reply.finish_reason, reply.usage))
+            if must_call and reading.problems and reading.problems[0].code == "no_value":
+                yield RunEvent("warning", f"The model was asked to call {must_call}, and did not.")
+            return reading
+
+        def first() -> Machine[Reading]:
+            reply = yield from self._ask(style, messages, must_call, settings.role)
+            return (yield from judge(reply, *self._read(reply, must_call)))
+
+        def repair(broken: Reading, decision: FixArguments | AskAgain) -> Machine[Reading]:
+            names = [problem.name for problem in decision.problems]
+            only_arguments = isinstance(decision, FixArguments) and all(name in style.specs for name in names)
+            to_fix = names[0] if only_arguments and len(names) == 1 else None
+            spoken, forced, said, before = style, must_call, broken.raw, messages
+            if only_arguments and style.plain is not style:
+                spoken, forced, said = style.plain, must_call or to_fix, _unwrapped(decision.problems)
+                before = self.transcript.in_style(spoken).messages(note)
+            schemas = {spec.name: spec.parameters for spec in (*spoken.specs.values(), *spoken.offered)}
+            asking = [*before, *repair_messages(said, decision, schemas, settings.render)]
+            reply = yield from self._ask(spoken, asking, forced, settings.repair_role or settings.role)
+            reading, thoughts = self._read(reply, must_call, to_fix)
+            if only_arguments and _holds_only_fixes(reading, broken):
+                reading, thoughts = _with_kept_calls(reading, broken), replies[-1].thoughts
+            return (yield from judge(reply, reading, thoughts))
+
+        yield from until_accepted(settings.policy, first(), repair)
+        return replies
 
     def _ask(
         self, style: Style, messages: Sequence[Message], must_call: str | None, role: str
     ) -> Machine[LLMReply]:
-        ledger, settings = self._ledger, style.settings
-        ledger.check_request()
-        output = self._expectations.output
+        settings, output = style.settings, self._expectations.output
         # A server that enforces a schema lets nothing else through, not even a call.
         schema = output.schema if output and settings.takes_schema and not style.specs else None
         choice = style.tool_choice(must_call)
         request = LLMRequest(messages, style.offered, choice, schema, style.stop, settings.sampling)
         parser = style.parser if style.streams else None
-        replied: Replied = yield AskModel(request, role, ledger.seconds_left(), settings.tolerates, parser)
-        ledger.seconds += replied.seconds
-        if replied.reply is not None:
-            ledger.usage += replied.reply.usage
-            return replied.reply
-        ledger.usage += Usage(requests=1)
-        if replied.error is None:
-            raise ledger.out_of_time()
-        raise LLMError(replied.message, kind=replied.error)
+        return ask_once(self._budget, AskModel(request, role, None, settings.tolerates, parser))
 
     def _with_demand(self, note: str, must_call: str) -> str:
         """Where the request cannot force a call, words must."""
@@ -157,3 +233,56 @@ def _with_kept_calls(repaired: Reading, broken: Reading) -> Reading:
     again = [(call.name, call.arguments) for call in repaired.calls]
     kept = [call for call in broken.calls if (call.name, call.arguments) not in again]
     return replace(repaired, calls=(*kept, *repaired.calls))
+
+
+def ask_for(
+    settings: Settings,
+    budget: Budget,
+    task: Assignment,
+    spec: ToolSpec,
+    check: Callable[[Json], str | None] | None = None,
+    *,
+    accepts: JsonObject | None = None,
+    force: bool = True,
+    or_text: bool = False,
+) -> Machine[JsonObject | str | None]:
+    """The arguments of one call to `spec`, a plain reply if `or_text`, or None if the gate gave up.
+
+    Unlike a loop's replies, it is no step.
+    """
+    expects = Expectations(spec.name, or_text, check=check)
+    return _one_reply(settings, budget, task, Offer((), spec, accepts), expects, spec.name if force else None)
+
+
+def ask_for_several(
+    settings: Settings,
+    budget: Budget,
+    task: Assignment,
+    spec: ToolSpec,
+    check: Callable[[Json], str | None],
+    *,
+    accepts: JsonObject | None = None,
+) -> Machine[list[JsonObject]]:
+    """The arguments of each call to `spec` in one reply, checked together; none if the gate gave up."""
+    expects = Expectations(spec.name, check=check, several=True)
+    return (yield from _one_reply(settings, budget, task, Offer((), spec, accepts), expects, spec.name)) or []
+
+
+def ask_text(settings: Settings, budget: Budget, task: Assignment) -> Machine[str]:
+    """One plain reply; empty if the gate gave up. It is no step."""
+    return (
+        yield from _one_reply(settings, budget, task, Offer(()), Expectations(may_be_empty=True), None)
+    ) or ""
+
+
+def _one_reply(
+    settings: Settings,
+    budget: Budget,
+    task: Assignment,
+    offer: Offer,
+    expects: Expectations,
+    must_call: str | None,
+) -> Machine[Json]:
+    transcript = Transcript(style_for(settings, offer), task, None)
+    replies = yield from Asker(budget, transcript, expects).ask(must_call, "")
+    return replies[-1].answer

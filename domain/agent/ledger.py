@@ -1,63 +1,37 @@
-"""The one budget and record of a run, shared by every machine that works on it."""
+"""The one record of a run, shared by every machine that works on it."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
-from ..errors import SetupError
 from ..jsonvalue import JsonObject
-from ..machine.effects import Waiting
+from ..machine.budget import Budget
+from ..machine.effects import ToolJob, Waiting
 from ..machine.node import ToolNode
-from ..messages import Usage
+from ..machine.writes import Standing
 from .run import Ending, Run
 
-
-class LimitReached(Exception):
-    """Raised inside a machine in place of an effect that the run cannot afford."""
-
-
-@dataclass(frozen=True, slots=True)
-class Limits:
-    """None means no limit. Time spent waiting for a person does not count."""
-
-    requests: int | None = None
-    tokens: int | None = None
-    seconds: float | None = None
-
-    def __post_init__(self) -> None:
-        for name, limit in ("requests", self.requests), ("tokens", self.tokens), ("seconds", self.seconds):
-            if limit is not None and not limit > 0:
-                raise SetupError(f"The limit on {name} must be above 0, or None for none. It is {limit!r}.")
+RULES: JsonObject = {"write_rules": 2}
+"""Among a run's inputs. One that began without it must replay as it ran, knowing writes by their spelling."""
 
 
+@dataclass(slots=True)
 class Ledger:
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
-        self.usage = Usage()
-        self.seconds = 0.0
-        self.steps: list[ToolNode] = []
-        self.details: JsonObject = {}
-        self.unsettled: dict[str, tuple[str, str]] = {}
-        """The key and status of each write that failed but may have happened, by its fingerprint."""
-        self._call_ids: set[str] = set()
-        self._keys = 0
+    budget: Budget = field(default_factory=Budget)
+    by_spelling: bool = False
+    steps: list[ToolNode] = field(default_factory=list[ToolNode])
+    details: JsonObject = field(default_factory=JsonObject)
+    open_writes: dict[str, tuple[ToolJob, Standing]] = field(
+        default_factory=dict[str, tuple[ToolJob, Standing]]
+    )
+    """Each write that failed or is in doubt, by what it means."""
+    askings: Counter[str] = field(default_factory=Counter[str])
+    """How often a person was asked about each call, by its id."""
+    _call_ids: set[str] = field(default_factory=set[str])
+    _keys: int = 0
 
-    def seconds_left(self) -> float | None:
-        """Raises `LimitReached` if there are none."""
-        if self.limits.seconds is None:
-            return None
-        if self.seconds >= self.limits.seconds:
-            raise self.out_of_time()
-        return self.limits.seconds - self.seconds
-
-    def out_of_time(self) -> LimitReached:
-        return LimitReached(f"The limit of {self.limits.seconds} seconds was reached.")
-
-    def check_request(self) -> None:
-        """Raises `LimitReached` unless a model may be asked once more."""
-        limits = self.limits
-        if limits.requests is not None and self.usage.requests >= limits.requests:
-            raise LimitReached(f"The limit of {limits.requests} model requests was reached.")
-        if limits.tokens is not None and self.usage.total_tokens >= limits.tokens:
-            raise LimitReached(f"The limit of {limits.tokens} tokens was reached.")
+    @classmethod
+    def for_inputs(cls, inputs: JsonObject, limits: Budget) -> "Ledger":
+        return cls(replace(limits), by_spelling=not RULES.items() <= inputs.items())
 
     def claim_id(self, call_id: str) -> bool:
         """Whether the id is new to this run. Providers refuse a history that uses one twice."""
@@ -72,7 +46,7 @@ class Ledger:
 
     def run(self, run_id: str, stop: Ending | Waiting) -> Run:
         """The run as it stands, now that its machine has stopped."""
-        steps, details = list(self.steps), dict(self.details)
+        steps, usage, details = list(self.steps), self.budget.usage, dict(self.details)
         if isinstance(stop, Waiting):
-            return Run(run_id, "waiting", None, steps, self.usage, stop.question, stop, details)
-        return Run(run_id, stop.status, stop.output, steps, self.usage, stop.reason, None, details)
+            return Run(run_id, "waiting", None, steps, usage, stop.question, stop, details)
+        return Run(run_id, stop.status, stop.output, steps, usage, stop.reason, None, details)

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..gate.calls.checker import make_call_id
+from ..machine.budget import LimitReached
 from ..machine.effects import Machine, RunEvent
 from ..machine.node import Assignment, ToolNode
 from ..messages import Message
 from ..tools import ToolCall, ToolSpec
 from .acting import LocalTools, carry_out
-from .asking import Asker, Proposal
-from .choose_style import style_for
+from .asking import CUT_SHORT, Asker, Expectations, JudgedReply
 from .history import messages_of, split_replies
-from .judging import CUT_SHORT, Expectations
 from .ledger import Ledger
 from .run import Ending
 from .settings import Settings
-from .styles import Offer
+from .styles import Offer, style_for
 from .transcript import Transcript
 
 _LONGEST_CYCLE = 3
@@ -47,7 +46,7 @@ class Loop:
         self._local = local or {}
         self._last = parent
         transcript = Transcript(style_for(settings, offer), task, expects.output and expects.output.schema)
-        self._asker = Asker(ledger, transcript, self._expects)
+        self._asker = Asker(ledger.budget, transcript, self._expects)
         self._recent: deque[object] = deque(maxlen=_LONGEST_CYCLE * (settings.max_repeats or 0))
         if parent is not None:
             self._inherit(parent.path())
@@ -70,23 +69,24 @@ class Loop:
 
     def run(self, max_steps: int, must_call: str | None = None) -> Machine[Ending]:
         """`must_call` holds for the first step, and `finish` is forced on the last."""
-        for number in range(1, max_steps + 1):
-            ending = yield from self.step(
-                must_call or (self._expects.finish if number == max_steps else None)
-            )
-            if ending is not None:
-                return ending
-            must_call = None
+        try:
+            for number in range(1, max_steps + 1):
+                forced = must_call or (self._expects.finish if number == max_steps else None)
+                if ending := (yield from self.step(forced)):
+                    return ending
+                must_call = None
+        except LimitReached as limit:
+            return Ending("limit", reason=str(limit))
         return Ending("limit", reason=f"The limit of {max_steps} steps was reached.")
 
     def step(self, must_call: str | None = None, note: str = "") -> Machine[Ending | None]:
         """One reply and its calls. `note` is for this request only. None means that the loop can go on."""
-        proposal = yield from self._asker.propose(must_call, note)
-        nodes = self._add_nodes(proposal)
-        first = nodes[0]
-        if ending := self._ending(proposal, first):
-            if first.command is None and proposal.finish_reason in CUT_SHORT:
-                yield RunEvent("warning", f"The reply was cut short ({proposal.finish_reason}).", first)
+        replies = yield from self._asker.ask(must_call, note)
+        nodes = self._add_nodes(replies)
+        reply, first = replies[-1], nodes[0]
+        if ending := self._ending(reply, first):
+            if first.command is None and reply.finish_reason in CUT_SHORT:
+                yield RunEvent("warning", f"The reply was cut short ({reply.finish_reason}).", first)
             return ending
         if first.command is None:
             first.status = "invalid"
@@ -107,13 +107,14 @@ class Loop:
         for node in nodes:
             yield RunEvent("result", node.observation, node)
 
-    def _add_nodes(self, proposal: Proposal) -> list[ToolNode]:
-        reading = proposal.reading
+    def _add_nodes(self, replies: Sequence[JudgedReply]) -> list[ToolNode]:
+        reply = replies[-1]
+        reading = reply.reading
         calls = reading.calls if reading.ok else ()
         nodes = [ToolNode(command=self._with_own_id(call), place=n) for n, call in enumerate(calls)] or [
             ToolNode()
         ]
-        for node, thoughts in zip(nodes, proposal.thoughts, strict=False):
+        for node, thoughts in zip(nodes, reply.thoughts, strict=False):
             node.thoughts = dict(thoughts)
         first = nodes[0]
         first.content, first.reasoning, first.provider_data = (
@@ -121,7 +122,7 @@ class Loop:
             reading.reasoning,
             reading.provider_data,
         )
-        first.usage, first.retries = proposal.usage, proposal.retries
+        first.usage, first.retries = sum((each.usage for each in replies[:-1]), reply.usage), len(replies) - 1
         if reading.reasoning:
             first.thoughts.setdefault("reasoning", reading.reasoning)
         for node in nodes:
@@ -137,8 +138,8 @@ class Loop:
             call = replace(call, id=make_call_id(call.id, len(self._ledger.steps)))
         return call
 
-    def _ending(self, proposal: Proposal, node: ToolNode) -> Ending | None:
-        reading = proposal.reading
+    def _ending(self, reply: JudgedReply, node: ToolNode) -> Ending | None:
+        reading = reply.reading
         if not reading.ok:
             node.status, node.content = "invalid", reading.raw
             node.output = node.observation = reading.feedback()
@@ -148,12 +149,12 @@ class Loop:
             )
         if not (node.command.name == self._expects.finish if node.command else self._expects.text_ends):
             return None
-        node.status, node.output = "ok", proposal.answer
+        node.status, node.output = "ok", reply.answer
         if node.command and self._expects.submits_answer and not node.command.arguments["result"]["success"]:
-            return Ending("failed", proposal.answer, "The model reported that it did not succeed.")
-        if node.command is None and proposal.finish_reason in CUT_SHORT and self._expects.output is None:
-            return _cut_short(proposal)
-        return Ending("done", proposal.answer)
+            return Ending("failed", reply.answer, "The model reported that it did not succeed.")
+        if node.command is None and reply.finish_reason in CUT_SHORT and self._expects.output is None:
+            return _cut_short(reply)
+        return Ending("done", reply.answer)
 
     def _repeating(self, nodes: list[ToolNode]) -> Ending | None:
         """Polling is no repetition: only the same calls with the same results count."""
@@ -176,10 +177,10 @@ class Loop:
                 self._asker.transcript.add(messages_of(reply), [node.thoughts for node in reply])
 
 
-def _cut_short(proposal: Proposal) -> Ending:
-    if proposal.finish_reason == "length":
-        return Ending("limit", proposal.answer, "The answer was cut off. Raise the model's max_tokens.")
-    return Ending("failed", proposal.answer, "The provider's content filter stopped the answer.")
+def _cut_short(reply: JudgedReply) -> Ending:
+    if reply.finish_reason == "length":
+        return Ending("limit", reply.answer, "The answer was cut off. Raise the model's max_tokens.")
+    return Ending("failed", reply.answer, "The provider's content filter stopped the answer.")
 
 
 def _thought(node: ToolNode) -> str:

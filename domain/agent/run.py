@@ -1,13 +1,16 @@
-"""How a run stands when it has ended or must wait."""
+"""How a run stands when it has ended or must wait, and its form as JSON."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from ..jsonvalue import JsonObject
+from ..jsonvalue import Json, JsonObject, dump_json
 from ..machine.effects import Waiting
-from ..machine.node import ToolNode
+from ..machine.node import Assignment, ToolNode
 from ..messages import Usage
-from .codec import call_from_json, steps_from_json, steps_to_json, to_json
+from ..tools import ToolCall
+from .history import read_messages
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +60,8 @@ class Run:
     @classmethod
     def from_dict(cls, data: JsonObject) -> "Run":
         inherited, wait = data["branched_from"], data["waiting"]
+        if wait:
+            wait = {key: wait[key] for key in wait if key != "id"} | {"call": call_from_json(wait["call"])}
         return cls(
             id=data["id"],
             status=data["status"],
@@ -64,6 +69,63 @@ class Run:
             steps=steps_from_json([*inherited, *data["steps"]])[len(inherited) :],
             usage=Usage(**data["usage"]),
             reason=data["reason"],
-            waiting=wait and Waiting(wait["kind"], wait["question"], call_from_json(wait["call"])),
+            waiting=Waiting(**cast(JsonObject, wait)) if wait else None,
             details=data["details"],
         )
+
+
+_PLAIN = (
+    "content",
+    "thoughts",
+    "output",
+    "observation",
+    "status",
+    "retries",
+    "place",
+    "reasoning",
+    "provider_data",
+)
+
+
+def to_json(value: object) -> Json:
+    """NaN and the infinities, which JSON lacks, become text."""
+    return json.loads(dump_json(value), parse_constant=str)
+
+
+def call_from_json(data: JsonObject) -> ToolCall:
+    return ToolCall(
+        data["id"], data["name"], data["arguments"], tuple(data["repairs"]), data["provider_data"]
+    )
+
+
+def task_from_json(data: JsonObject) -> Assignment:
+    history, extra = read_messages(data["history"]), read_messages(data["extra_messages"])
+    return Assignment(
+        data["question"], data["instructions"], history, data["variables"], extra, data["extra_position"]
+    )
+
+
+def steps_to_json(steps: Sequence[ToolNode]) -> list[JsonObject]:
+    """A parent is written as its index, and a task only on the step where it begins."""
+    indexes = {id(node): index for index, node in enumerate(steps)}
+    entries: list[JsonObject] = []
+    for node in steps:
+        parent = indexes.get(id(node.parent))
+        entry = {name: getattr(node, name) for name in _PLAIN}
+        entry |= {"command": node.command, "usage": node.usage, "parent": parent}
+        if parent is None or node.task is not steps[parent].task:
+            entry["task"] = node.task
+        entries.append(entry)
+    return to_json(entries)
+
+
+def steps_from_json(entries: Sequence[JsonObject]) -> list[ToolNode]:
+    steps: list[ToolNode] = []
+    for entry in entries:
+        node = ToolNode(**{name: entry[name] for name in _PLAIN}, usage=Usage(**entry["usage"]))
+        node.command = entry["command"] and call_from_json(entry["command"])
+        index: int | None = entry["parent"]
+        node.follow(None if index is None else steps[index])
+        node.task = node.parent.task if node.parent and "task" not in entry else task_from_json(entry["task"])
+        steps.append(node)
+    return steps

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import LLMErrorKind, SetupError
 from ..gate.dialects.dialect import Dialect
 from ..gate.values.policy import RepairPolicy
 from ..messages import Sampling
-
-if TYPE_CHECKING:
-    from .styles import Offer, Style
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Settings:
     max_history_chars: int | None = 200_000
     max_repeats: int | None = 5
     tolerates: frozenset[LLMErrorKind] = frozenset()
-    styles: "dict[tuple[int, ...], tuple[Offer, Style]]" = field(
+    styles: dict[tuple[int, ...], Any] = field(
         default_factory=dict[tuple[int, ...], Any], init=False, repr=False, compare=False
     )
     """Those built so far, by the identities of their tools, because each holds compiled validators."""

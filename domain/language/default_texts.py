@@ -87,6 +87,14 @@ _ENGLISH_AND_CHINESE = {
         "I can't tell yet whether your request ({{ flow }}) went through. Shall I send it again?",
         "暂时无法确定这次{{ flow }}的处理结果。要用同一个请求再试一次吗？",
     ),
+    "how_to_send_again": (
+        'To be sure that nothing is done twice by mistake, please tap Yes or write "send it again".',
+        "为避免误操作造成重复办理，请点击“是”，或回复“再试一次”。",
+    ),
+    "unfit_value": (
+        "Sorry, I can't use that as the {{ slot }}.",
+        "抱歉，这个{{ slot }}无法使用。",
+    ),
     "left_in_doubt": (
         "I can't tell whether your request ({{ flow }}) went through. A person can check it for you.",
         "暂时无法确定这次{{ flow }}的处理结果，可以转人工客服为您核实。",

@@ -13,10 +13,13 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 from ..errors import LLMErrorKind
 from ..gate.parsers.tool_calls import ToolCallParser
-from ..jsonvalue import Json
+from ..jsonvalue import Json, JsonObject
 from ..messages import LLMReply, LLMRequest
 from ..tools import ToolCall, ToolResult
 from .node import ToolNode
+
+ToolStatus: TypeAlias = Literal["ok", "refused", "error", "timeout", "unknown", "outdated"]
+"""`unknown`: the process that started the write died. `outdated`: it is no longer what was approved."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,8 @@ class AskModel:
     """The failures that the machine handles. Any other stops the driver, and the run can be continued."""
     parser: ToolCallParser | None = None
     """Reads the reply as it arrives, if its text is meant for the user."""
+    optional: bool = False
+    """The machine can do without a reply, so it is told of any failure but a `SetupError`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,10 @@ class ToolJob:
     timeout: float | None = None
     """Seconds. If the tool declares a shorter time, that holds."""
     max_chars: int | None = None
+    approved: JsonObject | None = None
+    """The arguments that a person was shown, defaults included. The tool may be given no others."""
+    focus: JsonObject | None = None
+    """In a conversation, the card that the call is about."""
 
     def idempotency_key(self, run_id: str | None, user: str | None) -> str:
         """A host may use a run's id twice, so a write's key also says who writes what."""
@@ -70,26 +79,28 @@ def fingerprint(call: ToolCall, *beside: str | None) -> str:
 
 @dataclass(frozen=True, slots=True)
 class RunTools:
-    """Answered by `Ran`. The jobs run concurrently."""
+    """Answered by `ToolsRan`. The jobs run concurrently."""
 
     jobs: tuple[ToolJob, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class ToolOutcome:
-    """`unknown` is for a write that was started by a process that then died."""
+    """A `ToolResult` as a machine is told it and a journal keeps it."""
 
-    status: Literal["ok", "refused", "error", "timeout", "unknown"]
+    status: ToolStatus
     text: str = ""
     output: Json = None
+    slot: str | None = None
+    unfit: bool = False
 
     @classmethod
     def of(cls, result: ToolResult, max_chars: int | None) -> "ToolOutcome":
         try:
             text = result.text
-        except (ValueError, RecursionError) as error:  # Such as a list that holds itself.
+        except Exception as error:  # Such as a list that holds itself, or an object whose `str` raises.
             text = f"The tool ran, but its result cannot be written as JSON: {error}"
-            return cls("error", text, text)
+            return cls(result.status, text, text)
         if max_chars is None or len(text) <= max_chars:
             return cls(result.status, text, result.output)
         text = f"{text[:max_chars]}\n[truncated: {max_chars} of {len(text)} characters shown]"
@@ -97,7 +108,7 @@ class ToolOutcome:
 
 
 @dataclass(frozen=True, slots=True)
-class Ran:
+class ToolsRan:
     outcomes: tuple[ToolOutcome, ...]
     seconds: float = 0.0
 
@@ -109,21 +120,30 @@ class Waiting:
     kind: Literal["approval", "question", "unknown_outcome"]
     question: str
     call: ToolCall
+    arguments: JsonObject | None = None
+    """Of a write: all that the tool would be given, defaults included."""
+    asking: int = 1
+    """Counts the questions about this call."""
 
     @property
     def id(self) -> str:
-        """Tells this question from the run's others."""
-        return f"{self.kind}:{self.call.id}"
+        """Tells this asking from all the run's others."""
+        return f"{self.kind}:{self.call.id}" + (f":{self.asking}" if self.asking > 1 else "")
+
+
+class Consult:
+    """A request to a part that one use case has, such as a bot's planner. Each kind names its answer."""
 
 
 @dataclass(frozen=True, slots=True)
 class RunEvent:
-    """Something to show while a run goes on. Answered by nothing, and never recorded.
+    """Something to show while a turn or a run goes on. Answered by nothing, and never recorded.
 
-    Only the solver gives `plan`, `edit` and `summary`.
+    Only a turn gives `message`, and only the solver `plan`, `edit` and `summary`.
     """
 
     kind: Literal[
+        "message",
         "text",
         "reasoning",
         "thought",
@@ -141,8 +161,8 @@ class RunEvent:
     data: Any = None
 
 
-Answer: TypeAlias = bool | str
-Effect: TypeAlias = AskModel | RunTools | Waiting | RunEvent
+HumanAnswer: TypeAlias = bool | str
+Effect: TypeAlias = AskModel | RunTools | Waiting | Consult | RunEvent
 
 T = TypeVar("T")
 Machine: TypeAlias = Generator[Effect, Any, T]

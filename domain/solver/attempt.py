@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
+from ..agent.asking import Expectations, ask_for, ask_text
 from ..agent.builtin import SUBTASK_SUBMIT
-from ..agent.judging import Expectations
-from ..agent.ledger import LimitReached
 from ..agent.loop import Loop
-from ..agent.one_reply import ask_for, ask_text
 from ..agent.run import Ending
 from ..agent.styles import Offer
 from ..jsonvalue import JsonObject
+from ..machine.budget import LimitReached
 from ..machine.effects import Machine, RunEvent
 from ..machine.node import ToolNode
 from ..tools import ToolSpec
@@ -87,7 +86,7 @@ class Attempt:
         settings, task = self._context.brief(
             "summarisation", "summarise", subtask=self._subtask, steps=self._steps_digest(), max_chars=chars
         )
-        summary = yield from ask_text(settings, self._context.ledger, task)
+        summary = yield from ask_text(settings, self._context.ledger.budget, task)
         self._summary = clip(summary or self._steps_digest(chars), chars)
         self._summarised = len(self._loop.nodes)
         self._loop.summarise(self._summary)
@@ -103,7 +102,7 @@ class Attempt:
             claim=claim,
         )
         return ask_for(
-            settings, self._context.ledger, task, REFLECTION, accepts=REFLECTION_ACCEPTS, or_text=True
+            settings, self._context.ledger.budget, task, REFLECTION, accepts=REFLECTION_ACCEPTS, or_text=True
         )
 
     def _search(self, arguments: JsonObject) -> str:

@@ -6,11 +6,11 @@ from typing import Literal, TypeAlias, TypeVar
 
 from ..agent.acting import call_tool
 from ..agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT
-from ..agent.choose_style import style_for
-from ..agent.ledger import Ledger, LimitReached
+from ..agent.ledger import Ledger
 from ..agent.settings import Settings
-from ..agent.styles import Offer
+from ..agent.styles import Offer, style_for
 from ..errors import LLMError, SetupError
+from ..machine.budget import LimitReached
 from ..machine.effects import Machine
 from ..machine.node import Assignment
 from ..tools import ToolSpec
@@ -103,5 +103,5 @@ class SolverContext:
         tool = self.index.tools.get(_LISTING_TOOL)
         if tool is None or tool.is_guarded:
             return ""
-        outcome = yield from call_tool(self.rules.roles["tool_execution"], self.ledger, tool, {})
-        return clip(outcome.text, self.room // 10) if outcome.status == "ok" else ""
+        outcome = yield from call_tool(self.rules.roles["tool_execution"], self.ledger, tool)
+        return clip(outcome.text, self.room // 10) if outcome and outcome.status == "ok" else ""

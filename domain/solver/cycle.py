@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
-from ..agent.ledger import LimitReached
-from ..agent.one_reply import ask_for, ask_for_several, ask_text
+from ..agent.asking import ask_for, ask_for_several, ask_text
 from ..agent.run import Ending
 from ..jsonvalue import JsonObject
+from ..machine.budget import LimitReached
 from ..machine.effects import Machine, RunEvent
 from ..tools import ToolSpec
 from .attempt import Attempt
@@ -87,7 +87,7 @@ class Cycle:
         return (
             yield from ask_for(
                 settings,
-                context.ledger,
+                context.ledger.budget,
                 task,
                 SPLIT,
                 check=lambda arguments: self._objection([self._first_split(arguments)]),
@@ -114,7 +114,7 @@ class Cycle:
         )
         return (
             yield from ask_for_several(
-                settings, context.ledger, task, OPERATIONS, check, accepts=OPERATIONS_ACCEPTS
+                settings, context.ledger.budget, task, OPERATIONS, check, accepts=OPERATIONS_ACCEPTS
             )
         )
 
@@ -123,7 +123,7 @@ class Cycle:
         settings, task = self._context.brief(
             "task_evaluation", "answer", plan=plan, done=self._plan.status == "done"
         )
-        return ask_text(settings, self._context.ledger, task)
+        return ask_text(settings, self._context.ledger.budget, task)
 
     def _first_split(self, arguments: JsonObject) -> Edit:
         return Edit("split", self._plan.id, read_subtasks(arguments))

@@ -5,6 +5,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
+from ..agent.ledger import RULES
 from ..agent.run import Run
 from ..errors import InputError
 from ..jsonvalue import JsonObject
@@ -29,7 +30,7 @@ def inputs_for(goal: object) -> JsonObject:
     """What a run is begun with."""
     if not isinstance(goal, str) or not goal.strip():
         raise InputError(f"The goal is a text that says what to do, not {goal!r:.50}.")
-    return {"goal": goal}
+    return {"goal": goal, **RULES}
 
 
 @cache

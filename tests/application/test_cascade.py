@@ -1,7 +1,7 @@
 import pytest
 
 from support.hotel import HOTEL, NOW, hotel_engine, in_brief, pending
-from turnplan import ScriptedLLM, TurnplanError
+from turnplan import ScriptedLLM, TurnplanError, TurnPlanner
 from turnplan.application.dialogue.cascade import Cascade
 from turnplan.domain.dialogue.bot.definition import Bot
 from turnplan.ports import LLMError
@@ -12,8 +12,8 @@ TO_SUMMARY = ("cancel my booking", "H123", "my flight is late")
 DOUBTFUL = "somewhere to leave the car"
 
 
-def plan(text, bot=HOTEL, **options):
-    return Cascade(bot, **options).plan(pending(text), NOW)
+def plan(text, bot=HOTEL, llm=None, **options):
+    return Cascade(bot, turn_planner=llm and TurnPlanner(llm), **options).plan(pending(text), NOW)
 
 
 async def test_a_plain_conversation_never_calls_the_model():
@@ -64,7 +64,9 @@ async def test_a_model_cannot_read_a_hedge_as_consent(text, writes):
         await engine.send("c", earlier)
     state = await engine.state("c")
     state.pending = pending(text).pending
-    planned = await Cascade(HOTEL, llm=ScriptedLLM([YES]), planner="llm").plan(state, NOW)
+    planned = await Cascade(HOTEL, turn_planner=TurnPlanner(ScriptedLLM([YES])), planner="llm").plan(
+        state, NOW
+    )
     assert (in_brief(planned.plan) == "confirm True") is writes
 
 

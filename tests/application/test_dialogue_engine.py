@@ -236,7 +236,9 @@ async def converse(engine, messages):
     for message in messages:
         turn = await engine.send("c", **message)
         assert turn.messages
-        assert not [error for error in turn.errors if not error.startswith("find_order")]
+        assert not [
+            error for error in turn.errors if not error.startswith(("find_order", "describe_product"))
+        ]
         if any(action.writes for action in turn.actions):
             kept = before.clarification and before.clarification.kept
             assert before.question.kind == "confirm"

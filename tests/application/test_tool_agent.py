@@ -158,7 +158,8 @@ async def test_a_result_that_cannot_be_written_does_not_end_the_run():
     circle = []
     circle.append(circle)
     run = await ToolAgent(ScriptedLLM([call("odd"), "Sorry."]), {"odd": lambda: circle}).run("?")
-    assert (run.status, run.steps[0].status) == ("done", "error")
+    assert (run.status, run.steps[0].status) == ("done", "ok")
+    assert "The tool ran, but" in run.steps[0].observation
 
 
 async def test_a_tool_gets_the_context_and_the_model_does_not():

@@ -97,7 +97,7 @@ async def test_25_after_a_timeout_nothing_is_claimed_and_a_retry_has_the_same_ke
     assert shop.said("write_in_doubt")
     await shop.say("A1002, not A1001", "不是A1001，是A1002")
     assert len(keys) == 1
-    await shop.say("yes", "是")
+    await shop.say("yes", "是", reply_to=shop.turns[-1].id)
     assert "R1" in shop.reply
     assert "A1001" in shop.reply
     assert keys == [keys[0]] * 2
@@ -118,7 +118,7 @@ async def test_25_after_a_crash_only_an_idempotent_write_is_sent_again_unasked(o
     if not idempotent:
         assert restarted.said("write_in_doubt")
         assert len(keys) == 1
-        await restarted.say("yes", "是")
+        await restarted.say("send it again", "再试一次")
     assert "R1" in restarted.reply
     assert keys == [keys[0]] * 2
 

@@ -100,4 +100,4 @@ def _question_of(state: DialogueState) -> str:
 def _position(state: DialogueState) -> object:
     """It changes whenever a task gets any further, also by asking the same question for another item."""
     run, question = state.active, state.question
-    return run and (run.id, len(run.slots)), question and question.token, _question_of(state)
+    return run and (run.id, len(run.slots)), question and question.subject, _question_of(state)

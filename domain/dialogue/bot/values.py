@@ -13,6 +13,7 @@ from typing import Annotated, Any, TypeAlias, cast
 
 from pydantic import BaseModel, BeforeValidator, PlainSerializer, ValidationInfo
 
+from ...ids import storable
 from ...jsonvalue import Json, JsonObject
 
 STORED = {"stored": True}
@@ -27,6 +28,7 @@ _READERS: Mapping[str, Callable[[Json], Any]] = {
     "$float": float,
     "$pairs": lambda pairs: {key: _restored(item) for key, item in pairs},
 }
+_DEEPEST = 100
 _SCALARS = frozenset({NoneType, str, int, bool, float, *_TAGS})
 _CANONICAL = JSONEncoder(sort_keys=True, default=str, check_circular=False)
 
@@ -49,6 +51,23 @@ def plain(value: Any) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [plain(item) for item in cast(Iterable[Any], value)]
     return str(cast(object, value))
+
+
+def storable_copy(value: Any) -> Any:
+    """`plain`, for what an action gave. Raises if a store could not take it."""
+    return _checked(plain(value), _DEEPEST)
+
+
+def _checked(value: Any, depth: int) -> Any:
+    if depth < 0:
+        raise RecursionError
+    if isinstance(value, dict):
+        return {storable(key): _checked(item, depth - 1) for key, item in cast(JsonObject, value).items()}
+    if isinstance(value, list):
+        return [_checked(item, depth - 1) for item in cast(list[Json], value)]
+    if isinstance(value, int):
+        str(value)  # Python refuses to write an integer of thousands of digits.
+    return storable(value) if isinstance(value, str) else value
 
 
 def _fields_of(value: Any) -> Mapping[str, Any] | None:

@@ -123,3 +123,20 @@ def _label(step: Step, language: str) -> str:
             return ""
         case _:
             assert_never(step)
+
+
+def set_by(step: Step, way: Way) -> frozenset[str]:
+    """The names that have a value once the step is left by this way."""
+    match step, way:
+        case Collect(), _:
+            return frozenset([step.collect])
+        case Action(), "error":
+            return frozenset(["error"])
+        case ForEach(), "each":
+            return frozenset([step.as_])
+        case Action(into=str(name)) | Call(into=str(name)) | ForEach(into=str(name)), _:
+            return frozenset([name])
+        case Set(), _:
+            return frozenset(step.set)
+        case _:
+            return frozenset()

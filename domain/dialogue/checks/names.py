@@ -7,9 +7,10 @@ from ...language.default_texts import DEFAULT_TEXTS
 from ...tools import ToolSpec
 from ..bot.definition import Flow, KnowledgeIntent
 from ..bot.steps import Action, Step
+from ..bot.uses import Use, uses_in_card, uses_in_condition, uses_in_step, uses_in_text
 from .findings import Finding, Keys, did_you_mean, keys_of
+from .graph import set_by
 from .paths import Known, Paths, Walked, remembered
-from .uses import Use, set_by, uses_in_card, uses_in_condition, uses_in_step, uses_in_text
 
 _IN_A_FLOW = frozenset({"user", "today", "now", "shown"})
 _IN_A_GUARD = frozenset({"user", "focus"})

@@ -7,8 +7,8 @@ from functools import reduce
 from ..bot.definition import Bot, Flow
 from ..bot.steps import Branch, Call, Collect, Confirmation, Reask, Remember, Say, Step, Transfer, walk
 from ..bot.templates import TemplateFault, evaluate, names_in_expression
-from .graph import BACKWARDS, END, START, Edge, Way, edges_of
-from .uses import set_by, uses_in_step
+from ..bot.uses import uses_in_step
+from .graph import BACKWARDS, END, START, Edge, Way, edges_of, set_by
 
 _DEEPEST_CALL = 50
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from ...tools import ToolSpec
 from ..bot.steps import Action, Call
+from ..bot.uses import uses_in_step
 from .findings import Finding, keys_of
 from .names import arguments_by_name
 from .paths import Paths, Walked
 from .routes import reachable
-from .uses import uses_in_step
 
 
 def check_writes(paths: Paths, actions: Mapping[str, ToolSpec]) -> Iterator[Finding]:

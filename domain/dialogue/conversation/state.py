@@ -50,6 +50,9 @@ class Memo(_Part):
 
     inputs: str
     result: Value = None
+    action: str | None = None
+    stale: bool = False
+    """Another task has written since."""
 
 
 class Write(_Part):
@@ -57,11 +60,24 @@ class Write(_Part):
 
     key: str
     locked: list[str]
-    """The slots that led to it, which can no longer be corrected."""
+    """The slots that led to it and to no earlier write. They can no longer be corrected."""
     confirmed: list[str]
     """The confirmations that led to it."""
     done: bool = False
     result: Value = None
+
+
+class Progress(_Part):
+    """The actions that the running task has begun or ended since its state was last stored."""
+
+    memos: dict[str, Memo]
+    writes: dict[str, Write]
+    asked: list[str]
+
+    def add_to(self, run: "FlowRun") -> None:
+        run.memos |= self.memos
+        run.writes |= self.writes
+        run.asked += self.asked
 
 
 class FlowRun(_Part):
@@ -86,12 +102,16 @@ class FlowRun(_Part):
     disputed: str | None = None
     """A slot whose replacement was turned down. Nothing goes on until that is settled."""
     final: list[str] = Field(default_factory=list[str])
-    """Slots that a `remember` step has closed to corrections."""
+    """The `final` steps that have been passed, and the slots that they closed to corrections."""
     memory: dict[str, Value] = Field(default_factory=dict[str, Any])
     """The conversation's memory as this run found it."""
     memos: dict[str, Memo] = Field(default_factory=dict[str, Memo])
     confirmed: dict[str, str] = Field(default_factory=dict[str, str])
-    """The token of each summary that got a yes, by its step."""
+    """The subject of each summary that got a yes, by its step."""
+    agreed_in: str = ""
+    """The words of the latest such yes."""
+    schemas: dict[str, JsonObject] = Field(default_factory=dict[str, JsonObject])
+    """Each write's parameters at the latest summary; empty if they had no defaults."""
     writes: dict[str, Write] = Field(default_factory=dict[str, Write])
 
     def key_of(self, slot: str) -> str:
@@ -133,7 +153,9 @@ class Question(_Part):
     language: str = ""
     why: str | None = None
     token: str = ""
-    """Stands for the run, the step and the exact values that were shown."""
+    """Names this asking of a yes-or-no question: its subject, a dot and the turn. Empty once answered."""
+    opened: int = 0
+    """The turn since which it has stood unanswered."""
     turn: int = 0
     """The turn that first showed it; 0 once another question has come between."""
     shown_at: float = 0
@@ -141,6 +163,21 @@ class Question(_Part):
     @property
     def takes_yes_or_no(self) -> bool:
         return self.kind in ("confirm", "keep", "retry")
+
+    @property
+    def subject(self) -> str:
+        """Stands for the run, the step and the exact values that were shown."""
+        return self.token.partition(".")[0]
+
+    def is_named_by(self, token: str) -> bool:
+        """A button counts for as long as its question stands, although that has been shown again."""
+        subject, _, turn = token.partition(".")
+        asked_in = int(turn) if turn.isdecimal() and len(turn) < 20 else 0
+        return subject == self.subject != "" and asked_in >= self.opened
+
+    def use_up(self) -> None:
+        """It has had its answer. No other counts until it is asked anew, even if this turn is cut short."""
+        self.token, self.turn, self.message = "", 0, None
 
     def count_as_unseen(self) -> None:
         """A "yes" may now be meant for something else, so this has to be shown again first."""

@@ -1,72 +1,181 @@
-"""When an action really runs: a read once for the same arguments, and a write once for good."""
+"""When an action really runs: a read once for the same arguments, and a write once for each consent."""
 
-from collections.abc import Generator
-from typing import Any, TypeAlias
+from dataclasses import replace
+from typing import Any
 
-from ...tools import ToolResult, ToolSpec
+from ...gate.calls.arguments import with_defaults
+from ...gate.calls.checker import as_approved
+from ...jsonvalue import dump_json
+from ...machine.effects import Machine, ToolJob, ToolOutcome
+from ...machine.writes import standing_after
+from ...tools import ToolCall, ToolSpec
+from ..bot.definition import with_called
+from ..bot.steps import Action, walk
 from ..bot.values import digest
-from ..conversation.state import FlowRun, Write
-from ..validation.identifiers import note_identifiers
-from .effects import RunAction
+from ..conversation.state import FlowRun, Memo, Write
+from ..replies.consent import Consent
+from ..replies.context import TurnContext
+from ..slots import in_language
+from .actions import Actions, perform
 from .frame import Frame
+from .saving import Saver
 from .slot_values import SlotValues
+from .stack import say_too_late
+from .staleness import is_used, mark_others_stale
+from .stops import EndTask, FlowFault, Rewind
 
-Outcome: TypeAlias = Generator[RunAction, ToolResult, ToolResult]
-
-
-def read(frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any]) -> Outcome:
-    inputs = digest(arguments)
-    if memo := frame.recall(at, inputs):
-        return ToolResult(memo.result)
-    result = yield from _perform(frame, RunAction(spec, arguments, _key(frame, at, arguments)))
-    if result.ok:
-        frame.note(at, inputs, result.output)
-    return result
+_IN_DOUBT = ToolOutcome("unknown")
 
 
-def write(frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], slots: SlotValues) -> Outcome:
-    run, place = frame.run, frame.prefix + at
-    record = run.writes.get(place)
-    if record is None:
-        record = Write(
-            key=_key(frame, at, arguments), locked=slots.freeze(frame), confirmed=list(run.confirmed)
+class Acting:
+    """The actions of one run in one turn."""
+
+    def __init__(
+        self, turn: TurnContext, run: FlowRun, actions: Actions, slots: SlotValues, consent: Consent
+    ) -> None:
+        self._turn, self._run, self._actions, self._slots, self._consent = turn, run, actions, slots, consent
+        self._saver = Saver(run)
+        self._has_written = False
+        self._ahead: set[str] = set()
+        """The writes and `final` steps that have been done, and that this play has yet to pass."""
+
+    def begin(self) -> None:
+        """The run is about to be played from its first step."""
+        self._ahead = {*self._run.writes, *self._run.final}
+        self._saver.start_over()
+
+    def passed(self, keys: list[str]) -> None:
+        self._ahead.difference_update(keys)
+
+    def pin_defaults(self) -> None:
+        """At a summary: whatever is deployed later, a yes covers the defaults that the writes have now."""
+        flows = self._turn.bot.flows
+        for flow in with_called(flows[self._run.flow], flows):
+            for _, step in walk(flow.steps):
+                spec = self._actions.specs.get(step.action) if isinstance(step, Action) else None
+                if spec and spec.is_guarded:
+                    has_defaults = '"default"' in dump_json(spec.parameters)
+                    self._run.schemas[spec.name] = spec.parameters if has_defaults else {}
+
+    def read(
+        self, frame: Frame, at: str, step: Action, spec: ToolSpec, arguments: dict[str, Any]
+    ) -> Machine[ToolOutcome]:
+        place, inputs = frame.prefix + at, digest(arguments)
+        memo = self._run.memos.get(place)
+        if memo and memo.stale and not self._ahead:
+            if is_used(step.into, self._turn.bot, self._run, self._actions):
+                memo = None
+            elif not self._slots.has_changed:  # It is run for its effect, which must not come twice.
+                memo.inputs, memo.stale = inputs, False
+        if memo and memo.inputs == inputs:
+            return ToolOutcome("ok", output=memo.result)
+        call = self._actions.build(self._turn, spec, arguments)
+        if isinstance(call, ToolOutcome):
+            return call
+        outcome = yield from perform(self._turn, spec, arguments, ToolJob(call, _key(frame, at, arguments)))
+        if outcome.status == "ok":
+            self._run.memos[place] = Memo(inputs=inputs, result=outcome.output, action=spec.name)
+            self._saver.touch(place)
+        return outcome
+
+    def write(self, frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any]) -> Machine[ToolOutcome]:
+        """The status is `unknown` for as long as the write is in doubt."""
+        run, place = self._run, frame.prefix + at
+        self.passed([place])
+        record = run.writes.get(place)
+        if record is None and (memo := frame.recall(at, digest(arguments))):
+            record = self._record(frame, at, arguments)  # It ran before it was marked as a write.
+            record.done, record.result = True, memo.result
+        if record and record.done:
+            return ToolOutcome("ok", output=record.result)
+        if record and not self._may_repeat(frame, at, spec):
+            return _IN_DOUBT
+        call = self._actions.build(self._turn, spec, arguments)
+        if isinstance(call, ToolOutcome):
+            outcome = call
+        else:
+            call = self._as_confirmed(spec, call, is_repeat=record is not None)
+            outcome = yield from self._send(frame, at, spec, arguments, call)
+        match standing_after(outcome.status, "in_doubt" if record else "unsent"):
+            case "done":
+                run.writes[place].done, run.writes[place].result = True, outcome.output
+                self._saver.touch(place)
+            case "unsent":
+                run.writes.pop(place, None)
+                self._slots.relock()
+                self._withdraw_consent()
+            case "in_doubt" if outcome.status == "refused":  # That says nothing about the earlier try.
+                turn = self._turn
+                turn.say("" if outcome.unfit else in_language(outcome.output, turn.language))
+                say_too_late(turn, run.flow, in_doubt=True)
+                raise EndTask
+            case "in_doubt":
+                return replace(outcome, status="unknown")
+            case "failed":
+                pass
+        return outcome
+
+    def _send(
+        self, frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], call: ToolCall
+    ) -> Machine[ToolOutcome]:
+        record = self._run.writes.get(frame.prefix + at) or self._record(frame, at, arguments)
+        if not self._has_written:
+            self._has_written = True
+            mark_others_stale(self._turn.state, self._run)
+        yield self._saver.save()
+        return (yield from perform(self._turn, spec, arguments, ToolJob(call, record.key)))
+
+    def _record(self, frame: Frame, at: str, arguments: dict[str, Any]) -> Write:
+        run, place = self._run, frame.prefix + at
+        run.writes[place] = Write(
+            key=_key(frame, at, arguments), locked=self._slots.freeze(frame), confirmed=list(run.confirmed)
         )
-        run.writes[place] = record
-    elif record.done:
-        return ToolResult(record.result)
-    elif not _may_repeat(frame, at, spec):
-        return ToolResult(status="timeout")
-    result = yield from _perform(frame, RunAction(spec, arguments, record.key))
-    if result.ok:
-        record.done, record.result = True, result.output
-    elif result.status == "refused":
-        _forget(run, place)
-    return result
+        self._saver.touch(place)
+        return run.writes[place]
+
+    def _may_repeat(self, frame: Frame, at: str, spec: ToolSpec) -> bool:
+        """A write of unknown outcome is sent again if that is harmless, or once the customer says so."""
+        told_to = self._consent.take(frame.subject(at, "retry"))
+        return told_to or (spec.idempotent and self._turn.arrival.redelivered)
+
+    def _as_confirmed(self, spec: ToolSpec, call: ToolCall, *, is_repeat: bool) -> ToolCall:
+        """The call with the defaults that the summary covered. If there is none, it is shown again."""
+        schema = self._run.schemas.get(spec.name, spec.parameters)
+        if schema == spec.parameters:
+            return call
+        if pinned := as_approved(spec, call, with_defaults(replace(spec, parameters=schema), call.arguments)):
+            return pinned
+        if is_repeat or not self._withdraw_consent():
+            raise FlowFault(f"The action {spec.name!r} has other parameters than when it was confirmed.")
+        self._turn.say(self._turn.text("stale_confirmation"))
+        raise Rewind
+
+    def _withdraw_consent(self) -> bool:
+        """Nothing was written, but another try needs another yes. False if writes stand on every yes."""
+        run, before = self._run, self._run.confirmed
+        standing = {step for write in run.writes.values() for step in write.confirmed}
+        run.confirmed = {step: subject for step, subject in before.items() if step in standing}
+        return run.confirmed != before
 
 
-def _forget(run: FlowRun, place: str) -> None:
-    """Nothing was written. The yes is spent all the same, so another try needs another."""
-    del run.writes[place]
-    standing = {step for other in run.writes.values() for step in other.confirmed}
-    run.confirmed = {step: token for step, token in run.confirmed.items() if step in standing}
-
-
-def _may_repeat(frame: Frame, at: str, spec: ToolSpec) -> bool:
-    """A write of unknown outcome is sent again if that is harmless, or once the customer says so."""
-    told_to = frame.draft.answer == (frame.token(at, "retry"), True)
-    return told_to or (spec.idempotent and frame.draft.redelivered)
+def adopt_new_writes(turn: TurnContext, actions: Actions) -> None:
+    """An action that ran as a read, and has since been marked as a write, is a write that is done."""
+    for run in turn.state.stack:
+        for place, memo in run.memos.items():
+            spec = actions.specs.get(memo.action or "")
+            if spec and spec.is_guarded and place not in run.writes:
+                run.writes[place] = Write(
+                    key="",
+                    locked=list(run.slots),
+                    confirmed=list(run.confirmed),
+                    done=True,
+                    result=memo.result,
+                )
 
 
 def _key(frame: Frame, at: str, arguments: dict[str, Any]) -> str:
     """Made only of what is stored, so that another worker arrives at the same key."""
-    state, run = frame.draft.state, frame.run
+    state, run = frame.turn.state, frame.run
     return digest(
         state.conversation_id, state.user, run.started_at, run.id, frame.prefix + at, arguments, size=16
     )
-
-
-def _perform(frame: Frame, effect: RunAction) -> Outcome:
-    result = yield effect
-    if result.ok:
-        note_identifiers(frame.draft.state, str(result.output))
-    return result

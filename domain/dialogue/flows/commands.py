@@ -24,7 +24,8 @@ from ..conversation.turn_plan import (
     Wait,
 )
 from ..replies.clarifying import MOST_GUESSES, ask_which, say_abilities
-from ..replies.draft import Draft
+from ..replies.consent import Consent, counts, has_seen
+from ..replies.context import TurnContext
 from ..slots import YesNoSlot, in_language
 from ..validation.identifiers import is_identifier
 from ..validation.validator import can_start
@@ -34,23 +35,27 @@ from .stack import MOST_TASKS, drop, new_run, say_too_late
 class CommandProcessor:
     """Applies the commands of one plan."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft, self._state = draft, draft.state
+    def __init__(self, turn: TurnContext) -> None:
+        self._turn, self._state = turn, turn.state
         self._next: list[FlowRun] = []
         """The runs that this plan has called for, in the order in which they go."""
-        self._target = draft.state.active
+        self._target = turn.state.active
         """The run that `set_slots` applies to."""
         self._filled: set[int] = set()
         """The ids of the runs that this plan has given values."""
+        self._consent = Consent()
 
-    def apply(self, commands: Sequence[Command]) -> None:
+    def apply(self, commands: Sequence[Command]) -> Consent:
         for place, command in enumerate(commands):
             if not self._apply(command, commands[place + 1 :]):
                 break
         state, question = self._state, self._state.question
-        if question and question.run in self._filled and self._draft.answer == (question.token, False):
-            self._draft.answer = None  # "No, make it two" is a correction, even if it was two already.
+        if question and self._consent.subject:
+            question.use_up()
+            if question.run in self._filled and not self._consent.yes:
+                self._consent.void()  # "No, make it two" is a correction, even if it was two already.
         state.stack = [run for run in state.stack if not self._is_next(run)] + self._next[::-1]
+        return self._consent
 
     def _apply(self, command: Command, later: Sequence[Command]) -> bool:
         """False if the commands after it have lost their meaning."""
@@ -72,7 +77,7 @@ class CommandProcessor:
             case Explain():
                 self._explain()
             case HandOff() | Wait() | Repeat():
-                pass  # They are about the reply as a whole: see `steer`.
+                pass  # They are about the reply as a whole: see `end_reply`.
             case _:
                 assert_never(command)
         return True
@@ -82,19 +87,19 @@ class CommandProcessor:
         run = next((run for run in reversed(self._state.stack) if self._is_same(run, flow, values)), None)
         if run is None:
             if len(self._state.stack) >= MOST_TASKS:
-                self._draft.say(self._draft.text("too_many_tasks"))
+                self._turn.say(self._turn.text("too_many_tasks"))
                 return False
-            run = new_run(self._draft, self._draft.bot.flows[flow])
+            run = new_run(self._turn, self._turn.bot.flows[flow])
             self._state.stack.insert(0, run)
         self._bring_forward(run)
         return True
 
     def _is_same(self, run: FlowRun, flow: str, values: JsonObject) -> bool:
         """Asking for a task that is open goes back to it, unless it is now about another order."""
-        is_taken = self._is_next(run) and bool(values or self._draft.answer)
+        is_taken = self._is_next(run) and bool(values or self._consent.subject)
         if run.flow != flow or is_taken or (run.writes and not run.in_doubt):
             return False
-        slots, known = slots_of(self._draft.bot.flows[flow], self._draft.bot.flows), run.slots | run.offered
+        slots, known = slots_of(self._turn.bot.flows[flow], self._turn.bot.flows), run.slots | run.offered
         return not any(
             (is_identifier(name, slots[name]) or slots[name].from_focus)
             and None not in (value, earlier := known.get(run.key_of(name)))
@@ -110,7 +115,7 @@ class CommandProcessor:
         names = list(dict.fromkeys(run.flow for run in runs))
         if len(names) > 1:
             options = [TurnPlan.of(ResumeFlow(flow=name)) for name in names]
-            ask_which(self._draft, options)
+            ask_which(self._turn, options)
             return False
         run = next(iter(runs), None if flow else state.active)
         if run is None:
@@ -129,21 +134,21 @@ class CommandProcessor:
         return True
 
     def _choose(self, flows: Sequence[str]) -> bool:
-        draft = self._draft
-        names = [name for name in dict.fromkeys(flows) if can_start(draft.bot.flows[name], self._state)]
-        draft.missed = True
+        turn = self._turn
+        names = [name for name in dict.fromkeys(flows) if can_start(turn.bot.flows[name], self._state)]
+        turn.reply.missed = True
         if names:
             options = [TurnPlan.of(StartFlow(flow=name)) for name in names[:MOST_GUESSES]]
-            ask_which(draft, options)
+            ask_which(turn, options)
         else:
-            say_abilities(draft)
+            say_abilities(turn)
         return False
 
     def _set(self, values: JsonObject) -> None:
         run = self._target or (self._reopen() if values else None)
         if run is None:
             return
-        slots = slots_of(self._draft.bot.flows[run.flow], self._draft.bot.flows)
+        slots = slots_of(self._turn.bot.flows[run.flow], self._turn.bot.flows)
         for name, value in values.items():
             if name in slots and not slots[name].closed:
                 keys = run.keys_in_loop(name) if value is None else [run.key_of(name)]
@@ -152,15 +157,13 @@ class CommandProcessor:
 
     def _reopen(self) -> FlowRun | None:
         """A correction came after the task ended. If nothing was written, the task is done over."""
-        draft, finished = self._draft, self._state.finished
-        if finished is None or finished.flow not in draft.bot.flows:
+        turn, finished = self._turn, self._state.finished
+        if finished is None or finished.flow not in turn.bot.flows:
             self._say_not_pending(None)
         elif finished.write != "none":
-            say_too_late(
-                draft, finished.flow, in_doubt=finished.write == "in_doubt", outcome=finished.outcome
-            )
-        elif not can_start(flow := draft.bot.flows[finished.flow], self._state):
-            draft.say(draft.text("unavailable"))
+            say_too_late(turn, finished.flow, in_doubt=finished.write == "in_doubt", outcome=finished.outcome)
+        elif not can_start(flow := turn.bot.flows[finished.flow], self._state):
+            turn.say(turn.text("unavailable"))
         elif self._start(finished.flow, ()) and self._target:
             self._target.offered |= {
                 name: value for name, value in finished.slots.items() if name in flow.slots
@@ -168,25 +171,22 @@ class CommandProcessor:
         return self._target
 
     def _confirm(self, command: Confirm) -> None:
-        draft, run, question = self._draft, self._target, self._open_question()
+        turn, run, question = self._turn, self._target, self._open_question()
         if run is None:
             self._say_not_pending(None)
-        elif question is None:
+        elif question is None or (question.takes_yes_or_no and not question.token):
             return  # Any summary is still to be shown, and needs its own yes.
         elif question.kind == "slot" and question.slot and command.token is None:
-            if isinstance(draft.bot.flows[question.flow].slots[question.slot], YesNoSlot):
+            if isinstance(turn.bot.flows[question.flow].slots[question.slot], YesNoSlot):
                 self._set({question.slot: command.answer})
         elif question.kind == "change" and not command.answer and command.token is None:
             self._drop(run)
-        elif question.takes_yes_or_no and self._is_answered(question, command):
+        elif question.takes_yes_or_no and counts(turn, command, question):
             self._answer(run, question, command.answer)
+        elif question.kind == "retry" and command.token is None and has_seen(turn, question):
+            turn.say(turn.text("how_to_send_again"))
         else:
-            draft.say(draft.text("stale_confirmation"))
-
-    def _is_answered(self, question: Question, command: Confirm) -> bool:
-        if command.token is not None:
-            return command.token == question.token
-        return self._draft.has_seen(question)
+            turn.say(turn.text("stale_confirmation"))
 
     def _answer(self, run: FlowRun, question: Question, yes: bool) -> None:
         if question.kind == "retry" and not yes:
@@ -196,33 +196,33 @@ class CommandProcessor:
             if not yes:
                 run.offered.setdefault(run.disputed, None)
             run.disputed = None
-        self._draft.answer = (question.token, yes)
+        self._consent = Consent(question.subject, yes)
         self._bring_forward(run)
 
     def _skip(self) -> None:
-        draft, run, question = self._draft, self._target, self._open_question()
+        turn, run, question = self._turn, self._target, self._open_question()
         if run is None:
             self._say_not_pending(None)
         elif question and question.kind == "keep":
             run.disputed = None
-        elif question and question.slot and draft.bot.flows[question.flow].slots[question.slot].optional:
+        elif question and question.slot and turn.bot.flows[question.flow].slots[question.slot].optional:
             run.slots[run.key_of(question.slot)] = None
         else:
-            draft.say(draft.text("cannot_skip"), [draft.button("cancel", CancelFlow(flow=run.flow))])
+            turn.say(turn.text("cannot_skip"), [turn.button("cancel", CancelFlow(flow=run.flow))])
 
     def _explain(self) -> None:
-        draft, question = self._draft, self._state.question
+        turn, question = self._turn, self._state.question
         if question is None:
-            say_abilities(draft)
+            say_abilities(turn)
         elif question.slot is None:
-            draft.say(draft.text("why_confirm"))
+            turn.say(turn.text("why_confirm"))
         else:
-            slot = draft.bot.flows[question.flow].slots[question.slot]
-            name = slot.called(question.slot, draft.language)
-            draft.say(question.why or draft.text("why", slot=name, flow=draft.title(question.flow)))
+            slot = turn.bot.flows[question.flow].slots[question.slot]
+            name = slot.called(question.slot, turn.language)
+            turn.say(question.why or turn.text("why", slot=name, flow=turn.title(question.flow)))
             if question.options:
-                labels = (in_language(option.label, draft.language) for option in question.options)
-                draft.say(draft.text("choices", options=draft.listed(labels)))
+                labels = (in_language(option.label, turn.language) for option in question.options)
+                turn.say(turn.text("choices", options=turn.listed(labels)))
 
     def _open_question(self) -> Question | None:
         question = self._state.question
@@ -237,29 +237,29 @@ class CommandProcessor:
         return any(run is other for other in self._next)
 
     def _drop(self, run: FlowRun) -> None:
-        drop(self._draft, run, "cancelled")
+        drop(self._turn, run, "cancelled")
         self._next = [other for other in self._next if other is not run]
         self._target = self._next[-1] if self._next else self._state.active
 
     def _say_not_pending(self, flow: str | None) -> None:
-        draft = self._draft
+        turn = self._turn
         if flow and self._state.stack:
-            draft.say(draft.text("not_pending", flow=draft.title(flow)))
-        elif not draft.messages:
-            draft.say(draft.text("nothing_pending"))
+            turn.say(turn.text("not_pending", flow=turn.title(flow)))
+        elif not turn.reply.messages:
+            turn.say(turn.text("nothing_pending"))
 
 
-def steer(draft: Draft, commands: Sequence[Command]) -> bool:
+def end_reply(turn: TurnContext, commands: Sequence[Command]) -> bool:
     """Carry out the commands that are about the reply as a whole. True if no question is to follow."""
     kinds = {type(command) for command in commands}
     if HandOff in kinds:
-        hand_over(draft.state, "customer")
-        draft.say(draft.text("handoff"))
+        hand_over(turn.state, "customer")
+        turn.say(turn.text("handoff"))
         return True
-    if Repeat in kinds and kinds <= {Repeat, Wait} and draft.state.last_reply and not draft.messages:
-        draft.messages += draft.state.last_reply
+    if Repeat in kinds and kinds <= {Repeat, Wait} and turn.state.last_reply and not turn.reply.messages:
+        turn.reply.messages += turn.state.last_reply
         return True
     if kinds == {Wait}:
-        draft.say(draft.text("wait"))
+        turn.say(turn.text("wait"))
         return True
     return False

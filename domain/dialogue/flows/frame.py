@@ -1,22 +1,23 @@
 """What the steps of one flow, or of one pass of a loop, can see and what they remember."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...jsonvalue import Json
 from ..bot.definition import Flow
 from ..bot.steps import Card
-from ..bot.templates import Expression, Text, evaluate, fill, render
+from ..bot.templates import Expression, Text, evaluate, fill, names_in_expression, render
 from ..bot.values import digest
 from ..conversation.state import FlowRun, Memo
-from ..replies.draft import Draft
+from ..replies.context import TurnContext
 from ..slots import Slot
-from .effects import FlowFault
+from .stops import FlowFault
 
 
 @dataclass(slots=True)
 class Frame:
-    draft: Draft
+    turn: TurnContext
     run: FlowRun
     flow: Flow
     memory: dict[str, Any]
@@ -30,18 +31,32 @@ class Frame:
     """Slots as the customer reads them."""
     assigned: set[str] = field(default_factory=set[str])
     """The names that the flow itself gave a value, which are therefore not asked for."""
+    item: str | None = None
+    """In a pass of a loop, the loop's variable."""
+    passed_in: frozenset[str] = frozenset()
+    """In a called flow, the caller's names that its slots are filled from."""
 
-    def for_call(self, at: str, flow: Flow) -> "Frame":
-        called = Frame(self.draft, self.run, flow, self.memory, f"{self.prefix}{at}/", self)
-        if flow is not self.flow:  # A flow that calls itself means to ask afresh.
-            for name in flow.slots.keys() & self.values.keys():
-                called.assign(name, self.values[name])
-            called.shown = {name: self.shown[name] for name in called.assigned & self.shown.keys()}
+    def for_call(self, at: str, flow: Flow, given: Mapping[str, Expression]) -> "Frame":
+        # A flow that calls itself means to ask afresh.
+        shared = set[str]() if flow is self.flow else flow.slots.keys() & self.values.keys()
+        called = Frame(self.turn, self.run, flow, self.memory, f"{self.prefix}{at}/", self)
+        called.passed_in = frozenset(shared).union(*map(names_in_expression, given.values()))
+        for name in shared:
+            called.assign(name, self.values[name])
+        called.shown = {name: self.shown[name] for name in called.assigned & self.shown.keys()}
+        for name, expression in given.items():
+            called.assign(name, self.value(expression))
         return called
 
-    def for_pass(self, at: str, name: str) -> "Frame":
+    def for_pass(self, at: str, name: str, item: str) -> "Frame":
         copies = {"values": dict(self.values), "shown": dict(self.shown), "assigned": set(self.assigned)}
-        return replace(self, prefix=f"{self.prefix}{at}[{name}]/", outer=self, **copies)
+        return replace(self, prefix=f"{self.prefix}{at}[{name}]/", outer=self, item=item, **copies)
+
+    def outwards(self) -> Iterator["Frame"]:
+        """This frame, and then each one around it."""
+        yield self
+        if self.outer:
+            yield from self.outer.outwards()
 
     @property
     def depth(self) -> int:
@@ -60,6 +75,13 @@ class Frame:
         else:
             self.assigned.add(name)
 
+    def reassign(self, name: str, value: Any) -> None:
+        """Like `assign`, but a variable from before a loop keeps the value after this pass."""
+        self.assign(name, value)
+        is_own = self.item in (None, name) or name in self.flow.collects_in_loops
+        if self.outer and not is_own and name in self.outer.known:
+            self.outer.reassign(name, value)
+
     # Templates
 
     @property
@@ -70,18 +92,18 @@ class Frame:
         return evaluate(expression, self._variables())
 
     def text(self, text: Text) -> str:
-        return render(text, self.draft.language, self._variables())
+        return render(text, self.turn.language, self._variables())
 
     def card(self, card: Card) -> Json:
         if isinstance(card, str):
             return self.value(card)
-        return card and fill(card, self.draft.language, self._variables())
+        return card and fill(card, self.turn.language, self._variables())
 
     def _variables(self) -> dict[str, Any]:
         # The time stands still during a run, or playing it again could take another branch.
-        now, known = self.run.started_at or self.draft.arrival.now, self.known
+        now, known = self.run.started_at or self.turn.now, self.known
         built_in = {
-            "user": self.draft.state.user,
+            "user": self.turn.state.user,
             "now": now,
             "today": now.date(),
             "shown": known | self.shown,
@@ -99,9 +121,9 @@ class Frame:
         """A fingerprint of every value here and in the frames around it."""
         return digest(self.known, self.outer.everything() if self.outer else None)
 
-    def token(self, at: str, about: str) -> str:
-        """Names one yes-or-no question among all that will ever be asked."""
-        return digest(self.draft.state.conversation_id, self.run.id, self.prefix + at, about)
+    def subject(self, at: str, about: str) -> str:
+        """Names what a yes-or-no question is about, among all that will ever be asked."""
+        return digest(self.turn.state.conversation_id, self.run.id, self.prefix + at, about)
 
     def recall(self, at: str, inputs: str) -> Memo | None:
         memo = self.run.memos.get(self.prefix + at)

@@ -6,11 +6,12 @@ other way, and a summary with other values is no longer confirmed. Only a write 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NoReturn, assert_never, cast
 
-from ...tools import ToolSpec
+from ...machine.effects import Machine, ToolOutcome
 from ..bot.steps import (
     Action,
     Branch,
@@ -30,13 +31,15 @@ from ..bot.templates import names_in_expression, names_in_text
 from ..bot.values import digest
 from ..conversation.handoff import hand_over
 from ..conversation.state import FlowRun
-from ..replies.draft import Draft
+from ..replies.consent import Consent
+from ..replies.context import TurnContext
 from ..slots import in_language
-from .acting import read, write
-from .effects import Effects, EndTask, FlowFault, LeaveFlow, Rewind, arguments_for, find_action
+from .acting import Acting
+from .actions import Actions, arguments_for
 from .frame import Frame
 from .questions import ask_to_confirm, ask_to_keep, ask_to_retry, ask_value, ask_what_to_change
 from .slot_values import SlotValues
+from .stops import EndTask, FlowFault, LeaveFlow, Rewind
 
 _DEEPEST = 20
 _MOST_STEPS = 10_000
@@ -45,35 +48,37 @@ _MOST_STEPS = 10_000
 class FlowRunner:
     """Takes one run as far as it can go in this turn."""
 
-    def __init__(self, draft: Draft, run: FlowRun, actions: Mapping[str, ToolSpec]) -> None:
-        self._draft, self._run, self._actions = draft, run, actions
-        self._slots = SlotValues(draft, run)
+    def __init__(self, turn: TurnContext, run: FlowRun, actions: Actions, consent: Consent) -> None:
+        self._turn, self._run, self._actions, self._consent = turn, run, actions, consent
+        self._slots = SlotValues(turn, run, consent)
+        self._acting = Acting(turn, run, actions, self._slots, consent)
         self._reached: set[str] = set()
-        self._has_consent = False
+        self._is_confirmed = False
         """Whether the steps so far include a summary that got a yes."""
         self._steps_left = _MOST_STEPS
         self.outcome = ""
         """The last thing that the run said."""
 
-    def play(self) -> Effects:
+    def play(self) -> Machine[None]:
         """Return when the task has ended, or raise `QuestionAsked` when it has asked a question."""
-        draft, run = self._draft, self._run
+        turn, run = self._turn, self._run
         with suppress(EndTask):
             while True:
                 self._reached.clear()
-                self._has_consent = False
+                self._acting.begin()
+                self._is_confirmed = False
                 with suppress(Rewind):
-                    yield from self._flow(Frame(draft, run, draft.bot.flows[run.flow], dict(run.memory)))
+                    yield from self._flow(Frame(turn, run, turn.bot.flows[run.flow], dict(run.memory)))
                     return
 
-    def _flow(self, frame: Frame) -> Effects:
+    def _flow(self, frame: Frame) -> Machine[None]:
         self._slots.enter(frame)
         for name in frame.flow.slots.keys() - frame.flow.collects:
             self._settle_dispute(frame, "steps.0", name)
         with suppress(LeaveFlow):
             yield from self._block(frame, frame.flow.steps, "steps")
 
-    def _block(self, frame: Frame, steps: Sequence[Step], block: str) -> Effects:
+    def _block(self, frame: Frame, steps: Sequence[Step], block: str) -> Machine[None]:
         for index, step in enumerate(steps):
             at = f"{block}.{index}"
             self._arrive(frame, at)
@@ -84,7 +89,7 @@ class FlowRunner:
                     yield from self._branch(frame, at, step)
                 case Confirmation():
                     yield from self._confirm(frame, at, step)
-                    self._has_consent = True
+                    self._is_confirmed = True
                 case Call():
                     yield from self._call(frame, at, step)
                 case ForEach():
@@ -98,7 +103,7 @@ class FlowRunner:
             raise FlowFault(f"The flow {frame.flow.id!r} does not come to an end. Look at step {at}.")
         if frame.flow.id == self._run.flow:
             self._run.step = at
-        self._draft.steps[f"{frame.flow.id}:{at}"] = None
+        self._turn.trace.steps[f"{frame.flow.id}:{at}"] = None
 
     def _simple_step(
         self, frame: Frame, at: str, step: Collect | Say | Set | Remember | Reask | Leave | Transfer
@@ -110,7 +115,7 @@ class FlowRunner:
                 self._say(frame, at, step)
             case Set():
                 for name, expression in step.set.items():
-                    frame.assign(name, frame.value(expression))
+                    frame.reassign(name, frame.value(expression))
             case Remember():
                 self._remember(frame, at, step)
             case Reask():
@@ -118,14 +123,14 @@ class FlowRunner:
             case Leave():
                 raise LeaveFlow
             case Transfer():
-                hand_over(self._draft.state, "flow")
-                self._draft.say(self._draft.text("handoff"))
+                hand_over(self._turn.state, "flow")
+                self._turn.say(self._turn.text("handoff"))
                 raise EndTask
             case _:
                 assert_never(step)
 
     def _collect(self, frame: Frame, at: str, step: Collect) -> None:
-        draft, name = self._draft, step.collect
+        turn, name = self._turn, step.collect
         slot = frame.slot(name)
         if name in frame.assigned:
             return
@@ -135,7 +140,7 @@ class FlowRunner:
             if not options and slot.optional:
                 return
             if not options:
-                self._refuse(None, draft.text("no_choices", slot=slot.called(name, draft.language)))
+                self._refuse(None, turn.text("no_choices", slot=slot.called(name, turn.language)))
         self._reached.add(frame.prefix + name)
         if not self._slots.collect(frame, name):
             ask_value(frame, at, step, self._slots.options(frame, name))
@@ -145,82 +150,102 @@ class FlowRunner:
         if self._run.disputed == frame.prefix + name:
             ask_to_keep(frame, at, name)
 
-    def _confirm(self, frame: Frame, at: str, step: Confirmation) -> Effects:
-        token = frame.token(at, frame.everything())
-        if self._run.confirmed.get(frame.prefix + at) == token:
+    def _confirm(self, frame: Frame, at: str, step: Confirmation) -> Machine[None]:
+        run, subject = self._run, frame.subject(at, frame.everything())
+        if run.confirmed.get(frame.prefix + at) == subject:
             return
-        if self._draft.answer == (token, True):
-            self._run.confirmed[frame.prefix + at] = token
-        elif self._draft.answer != (token, False):
-            ask_to_confirm(frame, at, step, token)
+        answer, open_question = self._consent.take(subject), self._turn.state.question
+        if answer:
+            run.confirmed[frame.prefix + at], run.agreed_in = subject, self._turn.heard
+        elif answer is None:
+            if open_question is None or open_question.subject != subject:
+                self._acting.pin_defaults()
+            ask_to_confirm(frame, at, step, subject)
         elif step.on_decline is None:
             ask_what_to_change(frame, at, self._slots.changeable(self._reached))
         else:
             yield from self._last_steps(frame, step.on_decline, f"{at}.on_decline")
 
-    def _action(self, frame: Frame, at: str, step: Action) -> Effects:
-        spec = find_action(self._actions, step.action)
-        if spec.needs_approval and not self._has_consent:
+    def _action(self, frame: Frame, at: str, step: Action) -> Machine[None]:
+        spec = self._actions.find(step.action)
+        if spec.needs_approval and not self._is_confirmed:
             raise FlowFault(f"The action {spec.name!r} needs approval. Put a `confirm` step before it.")
         given = {name: frame.value(expression) for name, expression in step.with_.items()}
         if spec.parameters.get("additionalProperties"):  # It takes `**keywords`, so it gets every slot.
             given = {name: frame.values[name] for name in frame.flow.slots} | given
         arguments = arguments_for(spec, frame.known, given)
-        if spec.is_guarded:
-            result = yield from write(frame, at, spec, arguments, self._slots)
+        writes = spec.is_guarded or frame.prefix + at in self._run.writes  # Even if its mark is gone.
+        if writes:
+            outcome = yield from self._acting.write(frame, at, replace(spec, writes=True), arguments)
         else:
-            result = yield from read(frame, at, spec, arguments)
-        if result.status == "refused":
-            self._refuse(result.slot, result.output)
-        elif result.ok:
+            outcome = yield from self._acting.read(frame, at, step, spec, arguments)
+        if outcome.status == "ok":
             if step.into:
-                frame.assign(step.into, result.output)
-        elif step.on_error is not None and not (spec.is_guarded and result.status == "timeout"):
-            frame.assign("error", result.text)
+                frame.assign(step.into, outcome.output)
+        elif outcome.status == "refused":
+            self._refused(frame, step, outcome)
+        elif step.on_error is not None and outcome.status != "unknown":
+            frame.assign("error", outcome.text)
             yield from self._last_steps(frame, step.on_error, f"{at}.on_error")
         else:
-            ask_to_retry(frame, at, "write_in_doubt" if spec.is_guarded else "action_failed")
+            ask_to_retry(frame, at, "write_in_doubt" if writes else "action_failed")
+
+    def _refused(self, frame: Frame, step: Action, refusal: ToolOutcome) -> NoReturn:
+        """An action's own words are passed on. A checker's are for the operator alone."""
+        if not refusal.unfit:
+            self._refuse(refusal.slot, refusal.output)
+        turn, argument = self._turn, refusal.slot or ""
+        names = names_in_expression(step.with_[argument]) if argument in step.with_ else {argument}
+        for name in sorted(names & frame.flow.slots.keys()):
+            reason = turn.text("unfit_value", slot=frame.slot(name).called(name, turn.language))
+            if self._slots.turn_down(name, reason):
+                raise Rewind
+        raise FlowFault(f"The flow {frame.flow.id!r} gives {step.action!r} arguments that it does not take.")
 
     def _refuse(self, slot: str | None, reason: str | Mapping[str, str]) -> NoReturn:
         if self._slots.turn_down(slot, reason):
             raise Rewind
-        self.outcome = self._draft.say(in_language(reason, self._draft.language)).text
+        self.outcome = self._turn.say(in_language(reason, self._turn.language)).text
         raise EndTask
 
-    def _last_steps(self, frame: Frame, steps: Sequence[Step], block: str) -> Effects:
+    def _last_steps(self, frame: Frame, steps: Sequence[Step], block: str) -> Machine[None]:
         """After a failure or a no, the steps that count on success must not follow, in any flow."""
         with suppress(LeaveFlow):
             yield from self._block(frame, steps, block)
         raise EndTask
 
-    def _branch(self, frame: Frame, at: str, step: Branch) -> Effects:
+    def _branch(self, frame: Frame, at: str, step: Branch) -> Machine[None]:
         way, other = ("then", "else") if frame.value(step.if_) else ("else", "then")
         # What only the other way asks for is not used, though it may have been answered.
         unused = step.own_slots[other]
         self._slots.hide(frame, (name for name in unused if frame.prefix + name not in self._reached))
         yield from self._block(frame, step.then if way == "then" else step.else_, f"{at}.{way}")
 
-    def _call(self, frame: Frame, at: str, step: Call) -> Effects:
-        flow = self._draft.bot.flows.get(step.call)
+    def _call(self, frame: Frame, at: str, step: Call) -> Machine[None]:
+        flow = self._turn.bot.flows.get(step.call)
         if flow is None:
             raise FlowFault(f"The flow {frame.flow.id!r} calls {step.call!r}, and there is no such flow.")
-        called = frame.for_call(at, flow)
-        for name, expression in step.with_.items():
-            called.assign(name, frame.value(expression))
+        called = frame.for_call(at, flow, step.with_)
         yield from self._flow(called)
         if step.into:
             frame.assign(step.into, called.values)
 
-    def _for_each(self, frame: Frame, at: str, step: ForEach) -> Effects:
+    def _for_each(self, frame: Frame, at: str, step: ForEach) -> Machine[None]:
         items = frame.value(step.for_each)
         if items and not isinstance(items, list | dict):
             raise FlowFault(f"for_each needs a list, and {step.for_each!r} is not one.")
+        items = cast(Collection[Any], items or ())
+        if len(items) * len(step.do) > self._steps_left:
+            raise FlowFault(
+                f"The loop at {at} in {frame.flow.id!r} has {len(items):,} items, and a run may take "
+                f"{_MOST_STEPS:,} steps. Give the whole list to one action."
+            )
         passes: list[dict[str, Any]] = []
         seen = Counter[str]()
-        for item in cast(Iterable[Any], items or ()):
+        for item in items:
             # A pass is named after its item, so that answers follow their items when the list is corrected.
             seen[name := digest(item)] += 1
-            inner = frame.for_pass(at, f"{name}.{seen[name]}")
+            inner = frame.for_pass(at, f"{name}.{seen[name]}", step.as_)
             inner.assign(step.as_, item)
             yield from self._block(inner, step.do, f"{at}.do")
             passes.append(inner.values)
@@ -230,17 +255,22 @@ class FlowRunner:
     def _say(self, frame: Frame, at: str, step: Say) -> None:
         inputs = frame.inputs(names_in_text(step.say))
         if not frame.recall(at, inputs):
-            self.outcome = self._draft.say(frame.text(step.say), data=frame.card(step.data)).text
+            self.outcome = self._turn.say(frame.text(step.say), data=frame.card(step.data)).text
             frame.note(at, inputs)
 
     def _remember(self, frame: Frame, at: str, step: Remember) -> None:
-        values = {name: frame.value(expression) for name, expression in step.remember.items()}
+        run, place = self._run, frame.prefix + at
+        if place in run.final and place in run.memos:
+            values = run.memos[place].result  # Whatever has changed since.
+        else:
+            values = {name: frame.value(expression) for name, expression in step.remember.items()}
         frame.memory.update(values)
+        is_new = not frame.recall(at, inputs := digest(values))
+        frame.note(at, inputs, values if step.final else None)
         if step.final:
-            self._slots.make_final(frame)
-        if not frame.recall(at, inputs := digest(values)):
-            frame.note(at, inputs)
-            self._draft.state.memory |= values
-            for paused in self._draft.state.paused:
+            self._acting.passed(self._slots.make_final(frame, at))
+        if is_new:
+            self._turn.state.memory |= values
+            for paused in self._turn.state.paused:
                 if not paused.writes:
                     paused.memory |= values

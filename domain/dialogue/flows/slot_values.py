@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ...gate.values.json import is_array
 from ...jsonvalue import Json
 from ..bot.definition import slots_of
 from ..conversation.messages import BotMessage
 from ..conversation.state import FlowRun, Memo
-from ..replies.draft import Draft
+from ..replies.consent import Consent
+from ..replies.context import TurnContext
 from ..slots import InvalidValue, Option, Slot, SlotContext, in_language
 from .frame import Frame
 from .stack import say_too_late
@@ -22,11 +24,20 @@ class _Correction:
 class SlotValues:
     """Lasts for one turn, so that a correction can be taken back if an action turns the new value down."""
 
-    def __init__(self, draft: Draft, run: FlowRun) -> None:
-        self._draft, self._run = draft, run
-        self._flow = draft.bot.flows[run.flow]
+    def __init__(self, turn: TurnContext, run: FlowRun, consent: Consent) -> None:
+        self._turn, self._run, self._consent = turn, run, consent
+        self._flow = turn.bot.flows[run.flow]
         self._corrections: dict[str, _Correction] = {}
         self._candidates: dict[str, Sequence[Option]] = {}
+        self._entered: set[str] = set()
+        """The keys of all slots that the steps have come to."""
+        self.has_changed = False
+        """Whether the customer has given, changed or withdrawn a value in this turn."""
+        self.relock()
+
+    def relock(self) -> None:
+        """Go by the writes and `final` steps that stand now."""
+        self._locked = set(self._run.final).union(*(write.locked for write in self._run.writes.values()))
 
     def enter(self, frame: Frame) -> None:
         """Show a flow the values that it was given without asking, and defaults for the rest."""
@@ -46,11 +57,18 @@ class SlotValues:
                 self._show(frame, name, None)
 
     def offer(self, frame: Frame, name: str, options: Sequence[Option], source: str) -> None:
-        """Give a slot its choices. A pick among choices from another `source` no longer holds."""
+        """Give a slot its choices. A pick among choices from another `source` no longer holds.
+
+        If they have only been read again, it holds for as long as it is still among them.
+        """
         run, key = self._run, frame.prefix + name
         run.options[name] = list(options)
-        if key in run.memos and run.memos[key].inputs != source and not self._is_locked(key):
-            run.slots.pop(key, None)
+        before = run.memos.get(key)
+        if before and before.inputs != source and key not in self._locked:
+            picked, values = run.slots.get(key), [option.value for option in options]
+            is_offered = picked in values or (is_array(picked) and all(each in values for each in picked))
+            if not (before.stale and is_offered and not self.has_changed):
+                run.slots.pop(key, None)
         run.memos[key] = Memo(inputs=source)
 
     def collect(self, frame: Frame, name: str) -> bool:
@@ -71,12 +89,12 @@ class SlotValues:
         """Take back an answer that the flow or an action will not have. False if it cannot be asked again."""
         run = self._run
         key = run.key_of(name or "")
-        if key not in run.slots or self._is_locked(key):
+        if key not in run.slots or key in self._locked:
             return False
         correction = self._corrections.pop(key, None)
         if correction:
             run.slots[key] = correction.old
-            self._draft.messages = [each for each in self._draft.messages if each is not correction.notice]
+            self._turn.reply.take_back(correction.notice)
         else:
             del run.slots[key]
         self._complain(key, reason)
@@ -87,36 +105,59 @@ class SlotValues:
         run = self._run
         return {
             name: slot
-            for name, slot in slots_of(self._flow, self._draft.bot.flows).items()
+            for name, slot in slots_of(self._flow, self._turn.bot.flows).items()
             if (key := run.key_of(name)) in run.slots
             and not slot.closed
-            and not self._is_locked(key)
+            and key not in self._locked
             and (key in reached or name not in self._flow.collects)
         }
 
-    def make_final(self, frame: Frame) -> None:
-        """Empty slots too: a value for one could send the flow another way."""
-        keys = (frame.prefix + name for name in frame.flow.slots)
+    def make_final(self, frame: Frame, at: str) -> list[str]:
+        """Close this flow's slots, those of the flows it has called, and the caller's that filled it.
+
+        Empty slots too: a value for one could send the flow another way. Returns the keys, and the step's.
+        """
+        own = next(each for each in frame.outwards() if each.item is None)
+        keys = [frame.prefix + at, *(frame.prefix + name for name in frame.flow.slots)]
+        keys += sorted(key for key in self._entered if key.startswith(own.prefix))
+        passed = own.passed_in
+        for caller in list(own.outwards())[1:]:
+            keys += self._settled(caller, passed & caller.flow.slots.keys())
+            if caller.item is None:
+                passed = caller.passed_in if passed & caller.assigned else frozenset[str]()
         self._run.final = list(dict.fromkeys([*self._run.final, *keys]))
+        self._locked.update(keys)
+        return keys
 
     def freeze(self, frame: Frame) -> list[str]:
-        """Before a write: the keys to lock. Slots still to be asked are hidden from the steps so far."""
-        run = self._run
-        locked = list(run.slots)
-        each: Frame | None = frame
-        while each:
-            for name in each.flow.slots:
-                key = each.prefix + name
-                if name not in each.flow.collects:
-                    locked.append(key)
-                elif key not in run.slots and key not in run.asked:
-                    run.asked.append(key)
-            each = each.outer
-        return locked
+        """Before a write: lock what led to it. Returns the keys that were not locked yet."""
+        keys = list(self._run.slots)
+        for each in frame.outwards():
+            keys += self._settled(each, each.flow.slots)
+        keys = [key for key in dict.fromkeys(keys) if key not in self._locked]
+        self._locked.update(keys)
+        return keys
+
+    def _settled(self, frame: Frame, names: Iterable[str]) -> list[str]:
+        """The keys of those slots that are answered or never asked. The rest are hidden until they are."""
+        run, flow, keys = self._run, frame.flow, list[str]()
+        for name in names:
+            key = frame.prefix + name
+            if frame.item and name not in flow.collects_in_loops:
+                continue  # It belongs to the frame around the loop.
+            if key in run.slots or name not in flow.collects:
+                keys.append(key)
+            elif name not in frame.assigned and key not in run.asked:
+                run.asked.append(key)
+        return keys
 
     def _take(self, frame: Frame, name: str) -> str:
         """Check the value that a plan offered for this slot, if there is one. Returns the slot's key."""
         run, key = self._run, frame.prefix + name
+        self._entered.add(key)
+        if frame.slot(name).closed:
+            run.offered.pop(key, None)
+            return key
         if frame.prefix:
             run.nested[name] = key
             if name in run.offered and key not in run.slots:
@@ -128,22 +169,23 @@ class SlotValues:
         return key
 
     def _accept(self, key: str, name: str, slot: Slot, given: Json) -> None:
-        run, draft = self._run, self._draft
+        run, turn = self._run, self._turn
         context, old = self._context(name), run.slots.get(key)
         try:
             value = None if given is None else slot.check(given, context)
         except InvalidValue as invalid:
             self._candidates[key] = invalid.candidates
-            if invalid.candidates and not self._is_locked(key):
+            if invalid.candidates and key not in self._locked:
                 run.slots.pop(key, None)
             self._complain(key, invalid.reason)
             return
-        if self._is_locked(key):
+        if key in self._locked:
             if value != old and key in run.final:
-                self._complain(key, draft.text("final", slot=slot.called(name, draft.language)))
+                self._complain(key, turn.text("final", slot=slot.called(name, turn.language)))
             elif value != old:
-                say_too_late(draft, run.flow, in_doubt=run.in_doubt)
+                say_too_late(turn, run.flow, in_doubt=run.in_doubt)
             return
+        self.has_changed |= value != old
         if run.disputed == key:
             run.disputed = None
         if value is None:
@@ -151,17 +193,17 @@ class SlotValues:
             return
         run.slots[key] = value
         if old is not None and value != old:
-            notice = draft.text(
-                "corrected", slot=slot.called(name, draft.language), value=slot.show(value, context)
+            notice = turn.text(
+                "corrected", slot=slot.called(name, turn.language), value=slot.show(value, context)
             )
-            self._corrections[key] = _Correction(old, draft.say(notice))
+            self._corrections[key] = _Correction(old, turn.reply.say_for_now(notice))
 
     def _complain(self, key: str, reason: str | Mapping[str, str]) -> None:
-        run, draft = self._run, self._draft
-        draft.say(in_language(reason, draft.language))
-        draft.missed = True
-        draft.answer = None  # A yes that came with a bad value was not a yes to the old one.
-        if run.slots.get(key) is not None and not self._is_locked(key):
+        run, turn = self._run, self._turn
+        turn.say(in_language(reason, turn.language))
+        turn.reply.missed = True
+        self._consent.void()  # A yes that came with a bad value was not a yes to the old one.
+        if run.slots.get(key) is not None and key not in self._locked:
             run.disputed = key
 
     def _show(self, frame: Frame, name: str, value: Json) -> None:
@@ -177,9 +219,4 @@ class SlotValues:
         frame.shown[name] = "" if value is None else slot.show(value, self._context(name))
 
     def _context(self, name: str) -> SlotContext:
-        return SlotContext(
-            self._draft.arrival.now, self._draft.language, tuple(self._run.options.get(name, ()))
-        )
-
-    def _is_locked(self, key: str) -> bool:
-        return key in self._run.final or any(key in write.locked for write in self._run.writes.values())
+        return SlotContext(self._turn.now, self._turn.language, tuple(self._run.options.get(name, ())))

@@ -5,24 +5,25 @@ from ..bot.templates import TemplateFault, render
 from ..bot.values import digest
 from ..conversation.state import Finished, FlowRun, Subject
 from ..conversation.turn_plan import StartFlow, TurnPlan
-from ..replies.draft import Draft, button
+from ..replies.context import TurnContext
+from ..replies.reply import button
 
 MOST_TASKS = 10
 
 
-def new_run(draft: Draft, flow: Flow) -> FlowRun:
+def new_run(turn: TurnContext, flow: Flow) -> FlowRun:
     """A run with empty slots, but for what is in focus or declared to persist."""
-    state = draft.state
+    state = turn.state
     state.runs += 1
     run = FlowRun(
         id=state.runs,
         flow=flow.id,
-        fingerprint=_fingerprint(draft, flow),
-        started_at=draft.arrival.now,
+        fingerprint=_fingerprint(turn, flow),
+        started_at=turn.now,
         memory=dict(state.memory),
     )
-    for name, slot in slots_of(flow, draft.bot.flows).items():
-        card = state.focused(slot.from_focus) if slot.from_focus else None
+    for name, slot in slots_of(flow, turn.bot.flows).items():
+        card = state.focused(slot.from_focus) if slot.from_focus and not slot.closed else None
         # Someone who asks for the same thing again means another order, unless they sent this one's card.
         again = card is not state.focus and state.subject is not None and state.subject.flow == flow.id
         if card and "id" in card and not again:
@@ -32,12 +33,12 @@ def new_run(draft: Draft, flow: Flow) -> FlowRun:
     return run
 
 
-def finish(draft: Draft, run: FlowRun, outcome: str) -> None:
+def finish(turn: TurnContext, run: FlowRun, outcome: str) -> None:
     """Take a run off the stack at its end, and keep what later turns may refer to."""
-    state = draft.state
-    _remove(draft, run)
+    state = turn.state
+    _remove(turn, run)
     state.finished = _finished(run, outcome)
-    for name, slot in slots_of(draft.bot.flows[run.flow], draft.bot.flows).items():
+    for name, slot in slots_of(turn.bot.flows[run.flow], turn.bot.flows).items():
         value = run.slots.get(run.key_of(name))
         if value is not None and slot.persist:
             state.persisted[name] = value
@@ -49,70 +50,70 @@ def finish(draft: Draft, run: FlowRun, outcome: str) -> None:
             state.subject = Subject(type=slot.from_focus, id=value, flow=run.flow)
 
 
-def drop(draft: Draft, run: FlowRun, text: str) -> None:
+def drop(turn: TurnContext, run: FlowRun, text: str) -> None:
     """Take a run off the stack before its end, and say so with the default text of this name."""
-    _remove(draft, run)
-    title = draft.title(run.flow)
+    _remove(turn, run)
+    title = turn.title(run.flow)
     if run.in_doubt:
-        draft.say(draft.text("left_in_doubt", flow=title), [draft.person_button()])
+        turn.say(turn.text("left_in_doubt", flow=title), [turn.person_button()])
     elif run.writes and text == "flow_failed":
-        draft.say(draft.text("failed_after_write", flow=title), [draft.person_button()])
+        turn.say(turn.text("failed_after_write", flow=title), [turn.person_button()])
     elif run.writes:
-        draft.say(draft.text("cancelled_after_write", flow=title))
-    elif text == "expired" and run.flow in draft.bot.flows:
-        draft.say(draft.text(text, flow=title), [button(title, TurnPlan.of(StartFlow(flow=run.flow)))])
+        turn.say(turn.text("cancelled_after_write", flow=title))
+    elif text == "expired" and run.flow in turn.bot.flows:
+        turn.say(turn.text(text, flow=title), [button(title, TurnPlan.of(StartFlow(flow=run.flow)))])
     else:
-        draft.say(draft.text(text, flow=title))
-    draft.state.finished = _finished(run, "") if run.writes else None
+        turn.say(turn.text(text, flow=title))
+    turn.state.finished = _finished(run, "") if run.writes else None
 
 
-def expire_tasks(draft: Draft) -> None:
-    for run in reversed(draft.state.stack):
-        drop(draft, run, "expired")
-    draft.state.question = None
+def expire_tasks(turn: TurnContext) -> None:
+    for run in reversed(turn.state.stack):
+        drop(turn, run, "expired")
+    turn.state.question = None
 
 
-def follow_edits(draft: Draft) -> None:
+def follow_edits(turn: TurnContext) -> None:
     """Start a run over, with its answers checked again, if its flow is no longer what it began with."""
-    state = draft.state
+    state = turn.state
     for place, run in reversed(list(enumerate(state.stack))):
-        flow = draft.bot.flows.get(run.flow)
-        if flow and run.fingerprint == _fingerprint(draft, flow):
+        flow = turn.bot.flows.get(run.flow)
+        if flow and run.fingerprint == _fingerprint(turn, flow):
             continue
         if flow is None or run.writes:
-            drop(draft, run, "expired")
+            drop(turn, run, "expired")
             continue
-        fresh = state.stack[place] = new_run(draft, flow)
-        slots = slots_of(flow, draft.bot.flows)
+        fresh = state.stack[place] = new_run(turn, flow)
+        slots = slots_of(flow, turn.bot.flows)
         answers = (run.slots | run.offered).items()
         fresh.offered = {name: value for name, value in answers if name in slots and not slots[name].closed}
         if state.question and state.question.run == run.id:
-            draft.say(draft.text("flow_changed", flow=draft.title(run.flow)))
+            turn.say(turn.text("flow_changed", flow=turn.title(run.flow)))
             state.question.run, state.question.message = fresh.id, None
             state.question.count_as_unseen()
     question = state.question
     if question:
-        asker = draft.bot.flows.get(question.flow)
+        asker = turn.bot.flows.get(question.flow)
         if asker is None or (question.slot and question.slot not in asker.slots):
             state.question = None
 
 
-def say_too_late(draft: Draft, flow_id: str, *, in_doubt: bool, outcome: str = "") -> None:
+def say_too_late(turn: TurnContext, flow_id: str, *, in_doubt: bool, outcome: str = "") -> None:
     """Answer a correction to something that has been written."""
-    title, flow = draft.title(flow_id), draft.bot.flows[flow_id]
+    title, flow = turn.title(flow_id), turn.bot.flows[flow_id]
     if in_doubt:
-        draft.say(draft.text("left_in_doubt", flow=title), [draft.person_button()])
+        turn.say(turn.text("left_in_doubt", flow=title), [turn.person_button()])
         return
     try:
-        advice = render(flow.too_late, draft.language, {}) if flow.too_late else draft.text("too_late")
+        advice = render(flow.too_late, turn.language, {}) if flow.too_late else turn.text("too_late")
     except TemplateFault as fault:
-        draft.errors.append(str(fault))
-        advice = draft.text("too_late")
-    draft.say(f"{draft.text('already_done', flow=title, outcome=outcome)}\n{advice}", [draft.person_button()])
+        turn.trace.errors.append(str(fault))
+        advice = turn.text("too_late")
+    turn.say(f"{turn.text('already_done', flow=title, outcome=outcome)}\n{advice}", [turn.person_button()])
 
 
-def _remove(draft: Draft, run: FlowRun) -> None:
-    state = draft.state
+def _remove(turn: TurnContext, run: FlowRun) -> None:
+    state = turn.state
     state.stack = [other for other in state.stack if other is not run]
     if state.question and state.question.run == run.id:
         state.question = None
@@ -123,7 +124,7 @@ def _finished(run: FlowRun, outcome: str) -> Finished:
     return Finished(flow=run.flow, slots=run.slots, write=write, outcome=outcome)
 
 
-def _fingerprint(draft: Draft, flow: Flow) -> str:
+def _fingerprint(turn: TurnContext, flow: Flow) -> str:
     if not flow.calls:
         return flow.fingerprint
-    return digest(*(each.fingerprint for each in with_called(flow, draft.bot.flows)))
+    return digest(*(each.fingerprint for each in with_called(flow, turn.bot.flows)))

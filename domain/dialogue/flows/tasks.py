@@ -1,54 +1,55 @@
 """The task track: apply the commands, then run the stack until it asks something or is empty."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from ...tools import ToolSpec
+from ...machine.effects import Machine
 from ..bot.templates import TemplateFault
 from ..conversation.turn_plan import Command, Explain
-from ..replies.draft import Draft
-from .commands import CommandProcessor, steer
-from .effects import Effects, FlowFault, QuestionAsked
+from ..replies.consent import Consent, ask
+from ..replies.context import TurnContext
+from .actions import Actions
+from .commands import CommandProcessor, end_reply
 from .runner import FlowRunner
 from .stack import drop, finish
+from .stops import FlowFault, QuestionAsked
 
 
-def carry_out(draft: Draft, commands: Sequence[Command], actions: Mapping[str, ToolSpec]) -> Effects:
-    CommandProcessor(draft).apply(commands)
-    draft.closed = steer(draft, commands)
-    if (
-        any(not isinstance(command, Explain) for command in commands)
-        and not draft.closed
-        and not draft.prompt
-    ):
-        yield from _advance(draft, actions)
+def carry_out(turn: TurnContext, commands: Sequence[Command], actions: Actions) -> Machine[bool]:
+    """True if the reply is complete, and no question is to follow."""
+    consent = CommandProcessor(turn).apply(commands)
+    if end_reply(turn, commands):
+        return True
+    if not turn.reply.prompt and not all(isinstance(command, Explain) for command in commands):
+        yield from _advance(turn, actions, consent)
+    return False
 
 
-def ask_again(draft: Draft, actions: Mapping[str, ToolSpec]) -> Effects:
+def ask_again(turn: TurnContext, actions: Actions) -> Machine[None]:
     """Close a reply that has no question of its own with the one that is open."""
-    state, question = draft.state, draft.state.question
-    if draft.closed or draft.prompt or state.handoff:
+    state, question = turn.state, turn.state.question
+    if turn.reply.prompt or state.handoff:
         return
     is_current = question and state.active and question.run == state.active.id
-    if is_current and question and question.message and question.language == draft.language:
-        draft.ask(question, question.message)
+    if is_current and question and question.message and question.language == turn.language:
+        ask(turn, question, question.message)
     else:
-        yield from _advance(draft, actions)
+        yield from _advance(turn, actions, Consent())
 
 
-def _advance(draft: Draft, actions: Mapping[str, ToolSpec]) -> Effects:
-    state = draft.state
+def _advance(turn: TurnContext, actions: Actions, consent: Consent) -> Machine[None]:
+    state = turn.state
     while (run := state.active) and not state.handoff:
         if run.step is not None and not (state.question and state.question.run in (run.id, 0)):
-            draft.say(draft.text("resumed", flow=draft.title(run.flow)))
-        runner = FlowRunner(draft, run, actions)
+            turn.say(turn.text("resumed", flow=turn.title(run.flow)))
+        runner = FlowRunner(turn, run, actions, consent)
         try:
             yield from runner.play()
         except QuestionAsked:
             return
         except (FlowFault, TemplateFault) as fault:
-            draft.errors.append(str(fault))
-            drop(draft, run, "flow_failed")
+            turn.trace.errors.append(str(fault))
+            drop(turn, run, "flow_failed")
         else:
-            finish(draft, run, runner.outcome)
+            finish(turn, run, runner.outcome)
         state.question = None
     state.question = None

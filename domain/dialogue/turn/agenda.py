@@ -8,12 +8,10 @@ from ..conversation.state import ClarifyReason, DialogueState
 from ..conversation.turn_plan import Confirm, ResumeFlow, SetSlots, StartFlow, TaskTurnPlan, TurnPlan
 from ..planning.rules.situation import Situation
 from ..planning.rules.topics import typed_card
-from ..replies.draft import Draft
+from ..replies.context import TurnContext
 from ..validation.identifiers import looks_like_identifier
 from ..validation.validator import TurnPlanValidationResult, TurnPlanValidator
 from .query import Query, query_of
-
-_VALIDATOR = TurnPlanValidator()
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,74 +31,80 @@ class Agenda:
     query: Query = field(default=Query())
 
 
-def plan_for_card(draft: Draft) -> TurnPlan | None:
+def plan_for_card(turn: TurnContext) -> TurnPlan | None:
     """What a card with no text means; None if the message needs a planner."""
-    state = draft.state
+    state = turn.state
     card = state.pending.focus if state.pending and not state.pending.text else None
     if card is None:
         return None
     question, waiting = state.question, state.unanswered
-    wanted = waiting is not None and card["type"] in _cards_needed(draft)
+    wanted = waiting is not None and card["type"] in _cards_needed(turn)
     just_asked = state.clarification and state.clarification.reason is ClarifyReason.MISSING_FOCUSED_OBJECT
     if question and question.slot and "id" in card and not (wanted and just_asked):
-        flow = draft.bot.flows.get(question.flow)
+        flow = turn.bot.flows.get(question.flow)
         slot = flow.slots.get(question.slot) if flow else None
         if slot and slot.from_focus == card["type"]:
             return TurnPlan.of(SetSlots(slots={question.slot: card["id"]}))
     return TurnPlan.about(*waiting.intents) if waiting and wanted else TurnPlan()
 
 
-def take_typed_id(draft: Draft) -> None:
+def take_typed_id(turn: TurnContext) -> None:
     """Asked to send a card, a customer may type its id."""
-    state = draft.state
+    state = turn.state
     if (
         state.pending
         and state.clarification
         and state.clarification.reason is ClarifyReason.MISSING_FOCUSED_OBJECT
     ):
         typed = narrow(state.pending.text)
-        missing = [kind for kind in _cards_needed(draft) if state.focused(kind) is None]
+        missing = [kind for kind in _cards_needed(turn) if state.focused(kind) is None]
         if missing and looks_like_identifier(typed):
             state.focus = {"type": missing[0], "id": typed}
             state.pending = state.pending.model_copy(update={"text": "", "focus": state.focus})
 
 
-def take_named_cards(draft: Draft, plan: TurnPlan) -> None:
+def take_named_cards(turn: TurnContext, plan: TurnPlan) -> None:
     """A question may name its subject by id, itself or in the unclear message just before it."""
-    state = draft.state
-    said = [draft.heard, state.clarification.text if state.clarification else ""]
-    for intent in filter(None, map(draft.bot.knowledge.get, plan.intents)):
+    state = turn.state
+    said = [turn.heard, state.clarification.text if state.clarification else ""]
+    for intent in filter(None, map(turn.bot.knowledge.get, plan.intents)):
         if (kind := intent.needs_focus) and not (state.pending and state.pending.focus):
-            situation = Situation(draft.heard, state, draft.bot.flows, draft.arrival.now)
+            situation = Situation(turn.heard, state, turn.bot.flows, turn.now)
             cards = (typed_card(text, kind, situation) for text in said if from_payload(text) is None)
             if card := next(filter(None, cards), None):
                 state.focus, state.subject = card, None
 
 
-def _cards_needed(draft: Draft) -> list[str]:
-    names = draft.state.unanswered.intents if draft.state.unanswered else []
-    intents = (draft.bot.knowledge.get(name) for name in names)
+def _cards_needed(turn: TurnContext) -> list[str]:
+    names = turn.state.unanswered.intents if turn.state.unanswered else []
+    intents = (turn.bot.knowledge.get(name) for name in names)
     return [intent.needs_focus for intent in intents if intent and intent.needs_focus]
 
 
-def draw_up(draft: Draft, plan: TurnPlan) -> Agenda:
+def judge_plan(turn: TurnContext, plan: TurnPlan, own: TurnPlanValidator | None) -> Agenda:
     """Judge a plan together with whatever the last clarification kept."""
-    state = draft.state
+    state = turn.state
     parts = _with_kept(state, plan)
     resumed = parts is not None
-    if parts is None and draft.bot.multiple_tracks == "in_order" and len(plan.tracks) > 1:
+    if parts is None and turn.bot.multiple_tracks == "in_order" and len(plan.tracks) > 1:
         parts = [plan.only(track) for track in plan.tracks]
     parts = [part for part in parts or () if part.commands or part.intents or part.chitchat] or [plan]
-    items = tuple(
-        Item(each, _VALIDATOR.validate(each, state, draft.bot.flows, draft.bot.knowledge)) for each in parts
-    )
+    items = tuple(Item(each, _verdict(turn, each, own)) for each in parts)
     for item in items:
         can_wait = len(items) > 1 and item.verdict.reason is ClarifyReason.MISSING_FOCUSED_OBJECT
         if not item.verdict.valid and not can_wait:
             return Agenda((), refused=item)
     if not any(part.intents for part in parts):
         return Agenda(items)
-    return Agenda(items, query=query_of(draft, plan, parts, resumed=resumed))
+    return Agenda(items, query=query_of(turn, plan, parts, resumed=resumed))
+
+
+def _verdict(turn: TurnContext, plan: TurnPlan, own: TurnPlanValidator | None) -> TurnPlanValidationResult:
+    """A user's validator can refuse more, but never let through what the flows cannot safely take."""
+    facts = plan, turn.state, turn.bot.flows, turn.bot.knowledge
+    if own is not None and not (verdict := own.validate(*facts)).valid:
+        return verdict
+    return TurnPlanValidator().validate(*facts)
 
 
 def _with_kept(state: DialogueState, plan: TurnPlan) -> list[TurnPlan] | None:

@@ -4,25 +4,26 @@ from datetime import timedelta
 
 from ..conversation.messages import BotMessage, Line, UserMessage
 from ..conversation.state import DialogueState
+from ..flows.acting import adopt_new_writes
+from ..flows.actions import Actions
 from ..flows.stack import expire_tasks, follow_edits
 from ..planning.rules.language import detect_language
 from ..planning.rules.sentences import without_numbers
-from ..replies.draft import Draft
+from ..replies.context import TurnContext
 from ..validation.identifiers import note_identifiers
 
 _RECENT_LINES = 12
 _LONGEST_LINE = 400
 
 
-def open_turn(draft: Draft, received: UserMessage) -> None:
+def open_turn(turn: TurnContext, received: UserMessage, actions: Actions) -> None:
     """Take in a message, after dropping whatever time or an edit of the bot has overtaken."""
-    state, now = draft.state, draft.arrival.now
-    draft.quiet = state.handoff is not None
-    draft.redelivered = state.pending == received
-    state.language = detect_language(received.text, _settled_language(state), draft.bot.languages)
-    if state.updated_at and now - state.updated_at > timedelta(minutes=draft.bot.expire_after_minutes):
-        _expire(draft)
-    follow_edits(draft)
+    state, now = turn.state, turn.now
+    adopt_new_writes(turn, actions)
+    state.language = detect_language(received.text, _settled_language(state), turn.bot.languages)
+    if state.updated_at and now - state.updated_at > timedelta(minutes=turn.bot.expire_after_minutes):
+        _expire(turn)
+    follow_edits(turn)
     state.pending, state.updated_at = received, now
     if received.focus is not None:
         state.focus, state.subject = received.focus, None
@@ -37,22 +38,19 @@ def _settled_language(state: DialogueState) -> str | None:
     return None if is_unshown else state.language
 
 
-def _expire(draft: Draft) -> None:
-    state = draft.state
-    expire_tasks(draft)
+def _expire(turn: TurnContext) -> None:
+    state = turn.state
+    expire_tasks(turn)
     state.focus = state.subject = state.clarification = state.unanswered = None
     state.memory, state.persisted, state.topics, state.last_reply, state.misses = {}, {}, [], [], 0
     if state.finished and state.finished.write == "none":
         state.finished = None
 
 
-def close_turn(draft: Draft, shown_at: float) -> list[BotMessage]:
+def close_turn(turn: TurnContext, *, is_silent: bool) -> list[BotMessage]:
     """Finish the reply and leave the state ready for the next message."""
-    state = draft.state
-    messages = [] if draft.quiet else _reply(draft)
-    if state.question and state.question.turn == draft.turn_id:
-        state.question.shown_at = shown_at
-    _record(state, messages)
+    messages = [] if is_silent else _reply(turn)
+    _record(turn.state, messages)
     return messages
 
 
@@ -63,19 +61,18 @@ def record_operator(state: DialogueState, messages: list[BotMessage]) -> None:
     state.pending = interrupted
 
 
-def _reply(draft: Draft) -> list[BotMessage]:
-    messages = [*draft.messages, draft.prompt] if draft.prompt else draft.messages
+def _reply(turn: TurnContext) -> list[BotMessage]:
+    messages = [*turn.reply.messages, turn.reply.prompt] if turn.reply.prompt else turn.reply.messages
     if not messages:
-        return [BotMessage(text=draft.text("anything_else"))]
-    if draft.missed:
-        draft.state.misses += 1
-        if draft.state.misses >= draft.bot.max_attempts:
-            last = messages[-1]
-            offer = {
-                "text": f"{last.text}\n{draft.text('offer_person')}",
-                "buttons": (*last.buttons, draft.person_button()),
-            }
-            return [*messages[:-1], last.model_copy(update=offer)]
+        return [BotMessage(text=turn.text("anything_else"))]
+    if turn.reply.missed:
+        turn.state.misses += 1
+        if turn.state.misses >= turn.bot.max_attempts:
+            last, offer, person = messages[-1], turn.text("offer_person"), turn.person_button()
+            if turn.reply.shown == len(messages):
+                return [*messages, BotMessage(text=offer, buttons=(person,))]
+            longer = {"text": f"{last.text}\n{offer}", "buttons": (*last.buttons, person)}
+            return [*messages[:-1], last.model_copy(update=longer)]
     return messages
 
 

@@ -10,7 +10,7 @@ from ..conversation.buttons import from_payload
 from ..conversation.turn_plan import TurnPlan
 from ..matching.doubts import clauses
 from ..planning.rules.catalog import is_only_about
-from ..replies.draft import Draft
+from ..replies.context import TurnContext
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,18 +42,18 @@ class Query:
         ]
 
 
-def query_of(draft: Draft, plan: TurnPlan, parts: Sequence[TurnPlan], *, resumed: bool) -> Query:
+def query_of(turn: TurnContext, plan: TurnPlan, parts: Sequence[TurnPlan], *, resumed: bool) -> Query:
     """`resumed` says that the plan took up what a clarification kept."""
-    state, clarification = draft.state, draft.state.clarification
+    state, clarification = turn.state, turn.state.clarification
     picked = False
-    if state.unanswered and not draft.heard:
+    if state.unanswered and not turn.heard:
         texts = [state.unanswered.text]
     elif clarification and resumed:
         texts = [clarification.text]
     elif clarification and plan in clarification.options:
         titles = {button.title for button in state.buttons}
-        texts, picked = ["" if draft.heard in titles else draft.heard, clarification.text], True
+        texts, picked = ["" if turn.heard in titles else turn.heard, clarification.text], True
     else:
-        texts = [draft.heard]
+        texts = [turn.heard]
     wordings = tuple(text for text in texts if text and from_payload(text) is None)
     return Query(wordings, picked or not wordings, mixed=len(parts) > 1 or len(plan.intents) > 1)

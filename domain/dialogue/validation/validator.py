@@ -26,6 +26,8 @@ class TurnPlanValidationResult:
     """The flow, slot, intent or type of card that the reason is about."""
     flow: str | None = None
     """The flow of that slot."""
+    guesses: tuple[TurnPlan, ...] = ()
+    """For a message that was not understood, what the planner thinks that it may have meant."""
 
 
 _VALID = TurnPlanValidationResult(True)

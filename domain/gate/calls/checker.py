@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from string import ascii_letters, digits
@@ -15,6 +16,7 @@ from ..syntax.source import ParseFailure, Source
 from ..values.json import RawText, excerpt, is_array, is_object, loose_spelling, nearest, show
 from ..values.policy import RepairPolicy, in_order
 from ..values.reading import Problem
+from .arguments import as_declared, with_defaults
 
 ARGUMENT_KEYS = ("arguments", "parameters", "action_input", "params", "args", "input", "tool_input", "kwargs")
 """What models call the arguments of a call."""
@@ -92,6 +94,12 @@ class CallChecker:
             return Problem("syntax", objection, call.raw, name, call_id)
         return ToolCall(call_id, name, arguments, in_order(repairs), call.provider_data)
 
+    def build(self, name: str, values: JsonObject, call_id: str) -> ToolCall:
+        """A call from a program's own values. Raises `ParseFailure` if they do not fit."""
+        schema, repairs = self._schemas[name], set[str]()
+        arguments = schema.conform(as_declared(schema.root, schema.root, values), repairs)
+        return ToolCall(call_id, name, arguments, in_order(repairs))
+
     def refuse(self, error: ParseFailure, raw: str, call_id: str | None) -> Problem:
         """The refusal of a call that could not be read. A wrong name matters more than its arguments."""
         name = self.find(error.name)
@@ -105,6 +113,19 @@ class CallChecker:
             others = ", ".join(self.names[:_NAMES_SHOWN]) + (", …" if len(self.names) > _NAMES_SHOWN else "")
             message += f' The nearest is "{closest}". The tools are: {others}.'
         return Problem("unknown_tool", message, raw, excerpt(written, _LONGEST_NAME), call_id)
+
+
+def as_approved(spec: ToolSpec, call: ToolCall, approved: JsonObject) -> ToolCall | None:
+    """The call that gives the tool just these arguments, whatever its defaults are by now, if one can."""
+    now = with_defaults(spec, call.arguments)
+    if now == approved:
+        return call
+    changed = {key: value for key, value in approved.items() if key not in now or now[key] != value}
+    with suppress(ParseFailure):
+        pinned = CallChecker([spec], RepairPolicy()).build(spec.name, call.arguments | changed, call.id)
+        if with_defaults(spec, pinned.arguments) == approved:
+            return pinned
+    return None
 
 
 def _as_object(arguments: Json, schema: Schema, repairs: set[str]) -> JsonObject:

@@ -26,21 +26,21 @@ class Schema:
             raise SetupError(
                 f"The schema of {owner} must be a JSON Schema object, not {type(schema).__name__}."
             )
-        self._root = _with_nullable_as_type(schema)
-        self._surely_fits = quick_test(self._root)
+        self.root = _with_nullable_as_type(schema)
+        self._surely_fits = quick_test(self.root)
         if self._surely_fits is None:
             try:
-                self._root = self._validator.schema
+                self.root = self._validator.schema
             except ValueError as error:
                 raise SetupError(f"The schema of {owner} is not valid: {error}.") from error
 
     @cached_property
     def types(self) -> set[str]:
-        return types_of(self._root, self._root)
+        return types_of(self.root, self.root)
 
     @cached_property
     def properties(self) -> JsonObject:
-        return properties_of(self._root, self._root)
+        return properties_of(self.root, self.root)
 
     @cached_property
     def only_string(self) -> str | None:
@@ -48,16 +48,16 @@ class Schema:
         if len(self.properties) != 1:
             return None
         [(name, schema)] = self.properties.items()
-        return name if "string" in types_of(self._root, schema) else None
+        return name if "string" in types_of(self.root, schema) else None
 
     def conform(self, value: Json, repairs: set[str], *, from_tags: bool = False) -> Json:
         """The value, repaired so that it fits. Adds to `repairs`, or raises `ParseFailure`."""
-        if from_tags and self._surely_fits and (typed := plainly_typed(value, self._root)):
+        if from_tags and self._surely_fits and (typed := plainly_typed(value, self.root)):
             value, from_tags = typed, False
         if not from_tags and self._surely_fits and self._surely_fits(value):
             return value
         try:
-            value, made = Coercion(self._root, partial(self._fits, {})).repair(value, self._root)
+            value, made = Coercion(self.root, partial(self._fits, {})).repair(value, self.root)
             if from_tags and is_object(value):
                 value = {key: str(item) if isinstance(item, RawText) else item for key, item in value.items()}
             if not (self._surely_fits and self._surely_fits(value)):
@@ -75,7 +75,7 @@ class Schema:
     def _validator(self) -> "Validator":
         from .validator import Validator
 
-        return Validator(self._root)
+        return Validator(self.root)
 
     def _fits(self, verdicts: "Verdicts", value: Json, part: Json) -> bool:
         return self._validator.fits(value, part, verdicts)
@@ -85,9 +85,13 @@ class Schema:
 
         if errors := self._validator.errors(value, _ERRORS_SHOWN):
             is_missing = any(error.validator == "required" for error in errors)
-            raise ParseFailure(
-                "missing_argument" if is_missing else "invalid_argument", explain(self._root, errors)
+            failure = ParseFailure(
+                "missing_argument" if is_missing else "invalid_argument", explain(self.root, errors)
             )
+            failure.argument = next(
+                (str(error.absolute_path[0]) for error in errors if error.absolute_path), None
+            )
+            raise failure
 
 
 def _with_nullable_as_type(schema: JsonObject) -> JsonObject:

@@ -33,6 +33,8 @@ class ParseFailure(Exception):
         self.at = at
         self.name: str | None = None
         """The tool that was being called, where that is known."""
+        self.argument: str | None = None
+        """The first argument that does not fit its schema."""
 
 
 @dataclass(slots=True)

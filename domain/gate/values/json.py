@@ -38,7 +38,7 @@ def is_array(value: Json) -> TypeGuard[list[Json]]:
 
 def canonical(value: Json) -> str:
     """Equal for equal values. Unlike `==`, it keeps `true` apart from `1`."""
-    return json.dumps(value, sort_keys=True)
+    return json.dumps(value, sort_keys=True, default=str)
 
 
 def has_surrogate(text: str) -> bool:

@@ -8,7 +8,7 @@ from support.solving import diligent, operate, reflect, split, submit
 from turnplan import ScriptedLLM, TaskSolver, connect
 from turnplan.adapters.tools import Workspace, calculator
 from turnplan.application.runs.task_solver import parts_of
-from turnplan.domain.machine.effects import AskModel, Ran, Replied, RunEvent, ToolOutcome
+from turnplan.domain.machine.effects import AskModel, Replied, RunEvent, ToolOutcome, ToolsRan
 from turnplan.domain.solver.plan import next_subtask
 from turnplan.ports import LLMReply, RawCall, Usage
 
@@ -99,7 +99,7 @@ class AnyModel(RuleBasedStateMachine):
             if isinstance(self.effect, RunEvent):
                 self.plan, outcome = self.effect.data if self.effect.kind == "plan" else self.plan, None
             else:
-                outcome = Ran(tuple(ToolOutcome("ok", "x") for _ in self.effect.jobs))
+                outcome = ToolsRan(tuple(ToolOutcome("ok", "x") for _ in self.effect.jobs))
 
     def say(self, text="", calls=()):
         self.advance(Replied(LLMReply(text, calls, usage=Usage(5, 5, 1)), seconds=1))
@@ -136,9 +136,9 @@ class AnyModel(RuleBasedStateMachine):
 
     @invariant()
     def no_request_is_made_past_the_budget(self):
-        limits = self.ledger.limits
-        assert self.asked <= limits.requests
-        assert (self.asked - 1) * 10 < limits.tokens and self.asked - 1 < limits.seconds
+        budget = self.ledger.budget
+        assert self.asked <= budget.max_requests
+        assert (self.asked - 1) * 10 < budget.max_tokens and self.asked - 1 < budget.max_seconds
 
     @invariant()
     def no_outcome_is_lost_or_changed(self):

@@ -6,15 +6,23 @@ from hypothesis import strategies as st
 
 from support.agents import add, batch, call, handle, submit
 from turnplan import Prompts, ToolSpec
+from turnplan.domain.agent.asking import Expectations, ask_for
 from turnplan.domain.agent.builtin import SUBTASK_SUBMIT
-from turnplan.domain.agent.judging import Expectations
-from turnplan.domain.agent.ledger import Ledger, LimitReached, Limits
+from turnplan.domain.agent.ledger import Ledger
 from turnplan.domain.agent.loop import Loop
-from turnplan.domain.agent.one_reply import ask_for
 from turnplan.domain.agent.settings import Settings
 from turnplan.domain.agent.styles import Offer
 from turnplan.domain.functions import spec_of
-from turnplan.domain.machine.effects import AskModel, Ran, Replied, RunEvent, RunTools, ToolOutcome, Waiting
+from turnplan.domain.machine.budget import Budget
+from turnplan.domain.machine.effects import (
+    AskModel,
+    Replied,
+    RunEvent,
+    RunTools,
+    ToolOutcome,
+    ToolsRan,
+    Waiting,
+)
 from turnplan.domain.machine.node import Assignment
 from turnplan.ports import LLMError, LLMReply, RawCall
 
@@ -44,17 +52,18 @@ def said(*calls, text="", seconds=0.0):
 
 
 def test_time_is_data_and_each_effect_is_told_what_is_left():
-    machine = Loop(NATIVE, Ledger(Limits(seconds=10)), Assignment("?"), Offer([ADD]), Expectations()).run(5)
+    machine = Loop(NATIVE, Ledger(Budget(max_seconds=10)), Assignment("?"), Offer([ADD]), Expectations()).run(
+        5
+    )
     assert advance(machine).timeout == 10
     assert advance(machine, said(call("add", a=1, b=2), seconds=4)).jobs[0].timeout == 6
-    with pytest.raises(LimitReached):
-        advance(machine, Ran((ToolOutcome("ok", "3", 3),), seconds=6))
+    assert advance(machine, ToolsRan((ToolOutcome("ok", "3", 3),), seconds=6)).status == "limit"
 
 
 def test_a_note_and_a_change_of_tools_hold_for_the_next_request():
     loop = Loop(
         NATIVE,
-        Ledger(Limits()),
+        Ledger(),
         Assignment("Sum."),
         Offer([PICK]),
         Expectations(),
@@ -72,7 +81,7 @@ def test_a_structured_call_is_checked_within_the_one_budget():
     def odd(arguments):
         return None if arguments["n"] % 2 else "It must be odd."
 
-    machine = ask_for(NATIVE, Ledger(Limits()), Assignment("?"), PICK, odd)
+    machine = ask_for(NATIVE, Budget(), Assignment("?"), PICK, odd)
     assert advance(machine).request.tool_choice == "pick"
     assert "must be odd" in advance(machine, said(call("pick", n=2))).request.messages[-1].content
     assert isinstance(advance(machine, said(text="I would rather not.")), AskModel)
@@ -80,7 +89,7 @@ def test_a_structured_call_is_checked_within_the_one_budget():
 
 
 def test_a_tolerated_failure_is_raised_inside_the_machine():
-    machine = ask_for(NATIVE, Ledger(Limits()), Assignment("?"), PICK)
+    machine = ask_for(NATIVE, Budget(), Assignment("?"), PICK)
     advance(machine)
     with pytest.raises(LLMError, match="Too long"):
         advance(machine, Replied(None, error="context_overflow", message="Too long."))
@@ -111,7 +120,7 @@ def test_whatever_the_model_says_the_loop_ends_in_budget_and_runs_only_what_is_a
     finish = SUBTASK_SUBMIT if dialect.startswith("subtask") else None
     machine = Loop(
         SETTINGS[dialect],
-        Ledger(Limits()),
+        Ledger(),
         Assignment("?"),
         Offer([ADD, WIPE], finish),
         Expectations(finish and finish.name),
@@ -135,7 +144,7 @@ def test_whatever_the_model_says_the_loop_ends_in_budget_and_runs_only_what_is_a
                     {"a": 1, "b": 2},
                 )
             approvals = []
-            outcome = Ran(tuple(ToolOutcome("ok", "3", 3) for _ in effect.jobs))
+            outcome = ToolsRan(tuple(ToolOutcome("ok", "3", 3) for _ in effect.jobs))
         effect = advance(machine, outcome)
     assert effect.status in ("done", "failed", "limit")
     assert requests <= 4 * 3

@@ -14,7 +14,7 @@ from ...slots.yes_no import yes_or_no
 from .free_text import introduced_text, is_name_like, kind_of_text, short_answer, text_in
 from .mentions import find_values, left_over, spans_of_values
 from .sentences import asks_for_something, clauses_of, is_question, trimmed
-from .situation import OpenSlots, Situation, Understood, filling
+from .situation import OpenSlots, Planned, Situation, filling
 
 _SHORT = 3  # Words in what may be an attempt at an answer.
 
@@ -24,7 +24,7 @@ def is_correcting(text: str) -> bool:
     return words.CORRECTING.found_in(plain) or words.MISTAKE.found_in(plain)
 
 
-def whole_value(situation: Situation) -> Understood | None:
+def whole_value(situation: Situation) -> Planned | None:
     """Just the value that was asked for. It comes first, since a choice may be called "cancel" or "none"."""
     name, slot = situation.form.asked, situation.asked
     if name is None or slot is None:
@@ -35,7 +35,7 @@ def whole_value(situation: Situation) -> Understood | None:
     return None
 
 
-def plain_values(situation: Situation) -> Understood | None:
+def plain_values(situation: Situation) -> Planned | None:
     """A message that is nothing but values: "三位", "Monday, not Sunday", "yes, but on Friday"."""
     form, text = situation.form, situation.text
     stretch = introduced_text(text, form)
@@ -103,7 +103,7 @@ def without_items(items: list[Json], others: list[Json]) -> list[Json]:
     return [item for item in items if repr(item) not in known]
 
 
-def pointed_choice(situation: Situation) -> Understood | None:
+def pointed_choice(situation: Situation) -> Planned | None:
     """An option that is pointed at and not named. If several fit, the engine asks which."""
     form, question = situation.form, situation.state.question
     if form.asked and (options := form.options(form.asked)):
@@ -116,7 +116,7 @@ def pointed_choice(situation: Situation) -> Understood | None:
     return _changed_choice(situation) if situation.running and not situation.expects_free_text else None
 
 
-def _changed_choice(situation: Situation) -> Understood | None:
+def _changed_choice(situation: Situation) -> Planned | None:
     """Another option for a slot that is already filled."""
     form = situation.form
     offers = {name: options for name in form.filled if (options := form.options(name))}
@@ -142,7 +142,7 @@ def _choice(text: str, form: OpenSlots, name: str, options: Options) -> Json:
     return None if not meant else meant[0].value if len(meant) == 1 else text
 
 
-def bare_answer(situation: Situation) -> Understood | None:
+def bare_answer(situation: Situation) -> Planned | None:
     """What only the question makes a value, such as "7" for a time."""
     name, slot = situation.form.asked, situation.asked
     if name is None or slot is None or slot.is_free_text or situation.form.options(name):
@@ -157,7 +157,7 @@ def bare_answer(situation: Situation) -> Understood | None:
     return None
 
 
-def free_text(situation: Situation) -> Understood | None:
+def free_text(situation: Situation) -> Planned | None:
     """The answer to a question that takes any text. Ids and command words inside it stay text."""
     form, text = situation.form, situation.text.strip()
     if form.asked is None or not situation.expects_free_text or not situation.words:
@@ -174,9 +174,7 @@ def free_text(situation: Situation) -> Understood | None:
     return _name_or_address(situation, form.asked, sure=is_sure, has_its_shape=has_its_shape)
 
 
-def _name_or_address(
-    situation: Situation, name: str, *, sure: bool, has_its_shape: bool
-) -> Understood | None:
+def _name_or_address(situation: Situation, name: str, *, sure: bool, has_its_shape: bool) -> Planned | None:
     """Such an answer is stored without the sentence around it."""
     form, text = situation.form, situation.text.strip()
     if (stretch := introduced_text(text, form)) and stretch.slot == name:
@@ -196,7 +194,7 @@ def _may_fill_others(text: str, form: OpenSlots) -> bool:
     return bool(find_values(text, form).slots.keys() - form.filled.keys())
 
 
-def values_among_words(situation: Situation) -> Understood | None:
+def values_among_words(situation: Situation) -> Planned | None:
     """Values in a message that also says things which no rule understands."""
     form, text = situation.form, situation.text
     if situation.running is None or (is_question(text) and not is_correcting(text)):
@@ -219,7 +217,7 @@ def values_among_words(situation: Situation) -> Understood | None:
     return filling(slots, sure=False) if slots else None
 
 
-def attempted_answer(situation: Situation) -> Understood | None:
+def attempted_answer(situation: Situation) -> Planned | None:
     """An answer that may not fit. It is passed on as typed, so that the slot can say what is wrong."""
     form = situation.form
     if form.asked is None or form.asked in form.free_text or is_question(situation.text):

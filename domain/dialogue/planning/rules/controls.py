@@ -25,7 +25,7 @@ from .free_text import kind_of_text
 from .language import requested_language
 from .mentions import find_values, names_of
 from .sentences import clauses_of, is_question
-from .situation import Situation, Understood, meaning
+from .situation import Planned, Situation, meaning
 from .small_talk import is_small_talk
 
 _BESIDE_CANCEL = commands.AROUND | commands.LOST_INTEREST | NO
@@ -35,14 +35,14 @@ _BESIDE_OPTIONS = commands.OPTION_WORDS | grammar.FUNCTION_WORDS | commands.WHIC
 _BESIDE_HEDGE = commands.AROUND | YES
 _BESIDE_CONTENT = YES | values.ARTICLES
 _NOTHING = commands.NOTHING | commands.DONT_KNOW | NO
-_ASK_AGAIN = Understood(TurnPlan())
+_ASK_AGAIN = Planned(TurnPlan())
 
 
 def _says_only(situation: Situation, phrases: Phrases) -> bool:
     return phrases.consists_of(situation.words, also=commands.AROUND)
 
 
-def consent(situation: Situation) -> Understood | None:
+def consent(situation: Situation) -> Planned | None:
     """A clear answer to a summary. A hedge is settled here too, so that no model can read it as a yes."""
     if not situation.expects_yes_or_no:
         return None
@@ -71,7 +71,7 @@ def only_acknowledges(situation: Situation) -> bool:
     return said_more and social.THANKS.found_in(situation.words)
 
 
-def retry(situation: Situation) -> Understood | None:
+def retry(situation: Situation) -> Planned | None:
     """After a failure, "try again" is the yes that was asked for."""
     question = situation.state.question
     if (
@@ -101,7 +101,7 @@ def _restates_the_task(situation: Situation) -> bool:
     return not commands.DOUBT.found_in(plain) and restates(YES.removed_from(plain), flow)
 
 
-def cancel(situation: Situation) -> Understood | None:
+def cancel(situation: Situation) -> Planned | None:
     state = situation.state
     if _says_only(situation, commands.CANCEL_ALL):
         return meaning(*([CancelFlow(flow=run.flow) for run in reversed(state.stack)] or [CancelFlow()]))
@@ -121,7 +121,7 @@ def _may_answer(situation: Situation) -> bool:
     return slot.is_free_text or asks_why or bool(slot.find(situation.text, situation.form.contexts[name]))
 
 
-def _cancel_what(situation: Situation) -> Understood | None:
+def _cancel_what(situation: Situation) -> Planned | None:
     """The words "cancel it" may mean the order or booking that is being talked about, and not the task."""
     if not commands.CANCEL_VERB.found_in(situation.words) or commands.GIVING_UP.found_in(situation.words):
         return meaning(CancelFlow())
@@ -143,13 +143,13 @@ def _about_the_question(situation: Situation) -> str:
     return names_of(name, slot).removed_from(situation.words) if name and slot else situation.words
 
 
-def skip(situation: Situation) -> Understood | None:
+def skip(situation: Situation) -> Planned | None:
     if commands.SKIP.consists_of(_about_the_question(situation), also=_BESIDE_SKIP):
         return meaning(SkipQuestion())
     return has_no_answer(situation) if situation.asked and situation.asked.optional else None
 
 
-def has_no_answer(situation: Situation) -> Understood | None:
+def has_no_answer(situation: Situation) -> Planned | None:
     """Whether it is "none" or "I don't know". The engine then says why a required answer is needed."""
     name, slot = situation.form.asked, situation.asked
     if name is None or slot is None or situation.expects_yes_or_no:
@@ -163,7 +163,7 @@ def has_no_answer(situation: Situation) -> Understood | None:
     return None if is_an_answer and not slot.optional else meaning(SkipQuestion())
 
 
-def yes_or_no_slot(situation: Situation) -> Understood | None:
+def yes_or_no_slot(situation: Situation) -> Planned | None:
     name, slot = situation.form.asked, situation.asked
     if name and isinstance(slot, YesNoSlot) and not situation.expects_yes_or_no:
         plain = _about_the_question(situation)
@@ -180,24 +180,24 @@ def _is_content(text: str, plain: str) -> bool:
     return not trails_off(text) and values.CONTENT_WITH.consists_of(plain, also=_BESIDE_CONTENT)
 
 
-def wait(situation: Situation) -> Understood | None:
+def wait(situation: Situation) -> Planned | None:
     return meaning(Wait()) if _says_only(situation, commands.WAIT) else None
 
 
-def repeat(situation: Situation) -> Understood | None:
+def repeat(situation: Situation) -> Planned | None:
     return meaning(Repeat()) if _says_only(situation, commands.REPEAT) else None
 
 
-def other_language(situation: Situation) -> Understood | None:
+def other_language(situation: Situation) -> Planned | None:
     """Asking for a language is no answer. It has been changed already, so the question is put again."""
     if requested_language(situation.words) is None or "lang" in (situation.form.asked or ""):
         return None
     if situation.running is None:
-        return Understood(TurnPlan(chitchat=ChitchatTurnPlan()))
+        return Planned(TurnPlan(chitchat=ChitchatTurnPlan()))
     return meaning(ResumeFlow(flow=situation.state.stack[-1].flow)) if situation.state.stack else None
 
 
-def explain(situation: Situation) -> Understood | None:
+def explain(situation: Situation) -> Planned | None:
     if situation.state.question is None:
         return None
     if _says_only(situation, commands.EXPLAIN):
@@ -223,7 +223,7 @@ def _asks_about_the_slot(situation: Situation) -> bool:
     return has_options or not _BESIDE_OPTIONS.removed_from(rest)
 
 
-def resume(situation: Situation) -> Understood | None:
+def resume(situation: Situation) -> Planned | None:
     if not commands.RESUME.found_in(situation.words):
         return None
     if commands.RESUME.consists_of(situation.words, also=_BESIDE_RESUME):
@@ -238,7 +238,7 @@ def resume(situation: Situation) -> Understood | None:
     return None
 
 
-def handoff(situation: Situation) -> Understood | None:
+def handoff(situation: Situation) -> Planned | None:
     if commands.PERSON.consists_of(situation.words, also=commands.AROUND):
         return meaning(HandOff())
     for clause in clauses_of(situation.text):
@@ -247,11 +247,11 @@ def handoff(situation: Situation) -> Understood | None:
     return None
 
 
-def small_talk(situation: Situation) -> Understood | None:
-    return Understood(TurnPlan(chitchat=ChitchatTurnPlan())) if is_small_talk(situation.text) else None
+def small_talk(situation: Situation) -> Planned | None:
+    return Planned(TurnPlan(chitchat=ChitchatTurnPlan())) if is_small_talk(situation.text) else None
 
 
-def stray_yes_or_no(situation: Situation) -> Understood | None:
+def stray_yes_or_no(situation: Situation) -> Planned | None:
     """A yes or no that nothing asked for. The engine says so, and it is never stored as an answer."""
     if situation.expects_free_text and not kind_of_text(situation.form.asked or ""):
         return None
@@ -261,7 +261,7 @@ def stray_yes_or_no(situation: Situation) -> Understood | None:
     return None if answer is None else meaning(Confirm(answer=answer))
 
 
-def wordy_no(situation: Situation) -> Understood | None:
+def wordy_no(situation: Situation) -> Planned | None:
     """At a summary, whatever opens with a no and brings no new value is a no."""
     if (
         situation.expects_yes_or_no

@@ -11,10 +11,10 @@ from .answers import is_correcting, without_items
 from .free_text import after_name, is_name_like, kind_of_text, short_answer, slot_by_shape
 from .mentions import find_values, left_over, names_of
 from .sentences import is_question, trimmed
-from .situation import OpenSlots, Situation, Understood, filling
+from .situation import OpenSlots, Planned, Situation, filling
 
 
-def wrong_value(situation: Situation) -> Understood | None:
+def wrong_value(situation: Situation) -> Planned | None:
     """A slot is named as wrong, with no new value. Only it is cleared."""
     form, question = situation.form, situation.state.question
     was_asked_which = question is not None and question.kind == "change"
@@ -41,7 +41,7 @@ def named_slots(plain: str, form: OpenSlots) -> list[str]:
     return [name for name, found in said.items() if len(found[0]) == longest]
 
 
-def removed_items(situation: Situation) -> Understood | None:
+def removed_items(situation: Situation) -> Planned | None:
     """Take items off a list that is already filled: "not the soup"."""
     form = situation.form
     if situation.running is None or not words.REMOVING.found_in(situation.words):
@@ -57,7 +57,7 @@ def removed_items(situation: Situation) -> Understood | None:
     return None
 
 
-def malformed_identifier(situation: Situation) -> Understood | None:
+def malformed_identifier(situation: Situation) -> Planned | None:
     """A new id that does not fit is passed on as typed, so that the engine holds back the write."""
     form, text = situation.form, situation.text
     if situation.running is None or not (is_correcting(text) or situation.expects_yes_or_no):
@@ -72,7 +72,7 @@ def malformed_identifier(situation: Situation) -> Understood | None:
     return filling({targets[0]: text[token.start() : token.end()]})
 
 
-def unusable_replacement(situation: Situation) -> Understood | None:
+def unusable_replacement(situation: Situation) -> Planned | None:
     """Likewise for "change the room to penthouse", where there is no such room."""
     form, text = situation.form, situation.text
     if situation.running is None or situation.expects_free_text or not is_correcting(text):
@@ -86,7 +86,7 @@ def unusable_replacement(situation: Situation) -> Understood | None:
     return None
 
 
-def restated_text(situation: Situation) -> Understood | None:
+def restated_text(situation: Situation) -> Planned | None:
     """At a summary, "no, 14 Baker Street" replaces the text of that shape."""
     text, question = situation.text, situation.state.question
     if question is None or question.kind not in ("confirm", "change") or is_question(text):
@@ -97,7 +97,7 @@ def restated_text(situation: Situation) -> Understood | None:
     return filling({name: text}, sure=False) if name and is_clear else None
 
 
-def replaced_text(situation: Situation) -> Understood | None:
+def replaced_text(situation: Situation) -> Planned | None:
     """Free text is corrected by quoting it: "Bob, not Alice", "不是张伟，是张薇"."""
     form, folded = situation.form, fold(situation.text)
     for name in form.free_text if situation.running else ():

@@ -11,25 +11,25 @@ from ...slots import Option, Options
 from ...slots.options import NEGATION
 from ...slots.yes_no import trails_off, yes_or_no
 from .mentions import find_values
-from .situation import Guess, Situation, Understood
+from .situation import Guess, Planned, Situation
 
 
-def tapped(situation: Situation) -> Understood | None:
+def tapped(situation: Situation) -> Planned | None:
     plan = from_payload(situation.text)
-    return None if plan is None else Understood(plan)
+    return None if plan is None else Planned(plan)
 
 
-def typed_title(situation: Situation) -> Understood | None:
+def typed_title(situation: Situation) -> Planned | None:
     typed = (
         button for button in situation.state.buttons if plain_words(button.title) == situation.words != ""
     )
     plans = [plan for _, plan in _with_plans(typed)]
     if len(plans) != 1 or (trails_off(situation.text) and _confirms(plans[0])):
         return None
-    return Understood(plans[0])
+    return Planned(plans[0])
 
 
-def pointed_at(situation: Situation) -> Understood | None:
+def pointed_at(situation: Situation) -> Planned | None:
     """An answer to "did you mean one of these?"."""
     question = situation.state.question
     is_offering = situation.state.clarification or (question and question.kind == "change")
@@ -38,15 +38,15 @@ def pointed_at(situation: Situation) -> Understood | None:
     plans = [plan for _, plan in shown]
     answer = None if situation.expects_yes_or_no else yes_or_no(situation.text)
     if answer is False or commands.NONE_OF_THESE.consists_of(situation.words, also=commands.AROUND):
-        return Understood(TurnPlan())
+        return Planned(TurnPlan())
     options = Options(Option(value="_" * (at + 1), label=each.title) for at, (each, _) in enumerate(shown))
     if answer is None and not options.only_pointed_at(situation.text):
         return None
     meant = [plans[options.index(each)] for each in (options if answer else options.meant(situation.text))]
     if len(meant) == 1 and not _confirms(meant[0]):
-        return Understood(meant[0])
+        return Planned(meant[0])
     if meant and (answer or NEGATION.search(situation.words)):
-        return Understood(TurnPlan(), options=tuple(guess for plan in meant if (guess := _guess_in(plan))))
+        return Planned(TurnPlan(), options=tuple(guess for plan in meant if (guess := _guess_in(plan))))
     return None
 
 

@@ -12,9 +12,9 @@ from ...matching.matcher import Match
 from . import answers, controls, corrections, offers, requests, topics
 from .catalog import Catalog
 from .clause_requests import RequestReader
-from .situation import Situation, Understood
+from .situation import Planned, Situation
 
-Rule: TypeAlias = Callable[[Situation], Understood | None]
+Rule: TypeAlias = Callable[[Situation], Planned | None]
 
 _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
     controls.consent,
@@ -54,20 +54,22 @@ _AS_AN_ANSWER: tuple[Rule, ...] = (
 )
 
 
-def understand(situation: Situation) -> Understood | None:
+def understand(situation: Situation) -> Planned | None:
     """What a message means by its form alone."""
     return _first(_BEFORE_THE_MATCHER, situation)
 
 
-def before_matching(situation: Situation, catalog: Catalog) -> Understood | None:
+def before_matching(situation: Situation, catalog: Catalog) -> Planned | None:
     """What is clear without the matcher: a reply to the bot, or one of the bot's examples word for word."""
     if _is_a_reply(situation):
         return understand(situation)
     guess = None if situation.state.finished else catalog.with_example(situation.words)
-    return None if guess is None else Understood(requests.plan_for_guess(situation, guess), by="examples")
+    return (
+        None if guess is None else Planned(requests.plan_for_guess(situation, guess), planned_by="examples")
+    )
 
 
-def after_matching(situation: Situation, catalog: Catalog, matches: Mapping[str, Match]) -> Understood | None:
+def after_matching(situation: Situation, catalog: Catalog, matches: Mapping[str, Match]) -> Planned | None:
     """What any other message means, given the matcher's verdict on each of `texts_to_match`."""
     if not _is_a_reply(situation) and (by_rule := understand(situation)):
         return _unless_claimed(situation, by_rule, catalog, matches[situation.text])
@@ -83,12 +85,12 @@ def _is_a_reply(situation: Situation) -> bool:
     return situation.running is not None or situation.state.clarification is not None
 
 
-def as_an_answer(situation: Situation) -> Understood | None:
+def as_an_answer(situation: Situation) -> Planned | None:
     """What it means, given that it is no request or question."""
     return _first(_AS_AN_ANSWER, situation)
 
 
-def _unless_claimed(situation: Situation, by_rule: Understood, catalog: Catalog, match: Match) -> Understood:
+def _unless_claimed(situation: Situation, by_rule: Planned, catalog: Catalog, match: Match) -> Planned:
     """A bot with its own intent for greetings, or its own flow for reaching a person, gets such messages."""
     guess = next(iter(catalog.ranked(match)), None)
     if guess is None or any(isinstance(each, SetSlots) for each in by_rule.plan.commands):
@@ -96,14 +98,14 @@ def _unless_claimed(situation: Situation, by_rule: Understood, catalog: Catalog,
     # "Cancel" resembles the examples of cancel_order, but only a bot that lists the bare word claims it.
     alike = _plans_by_form(catalog.entries[guess].examples)
     is_claimed = (match.sure and not situation.flows) or by_rule.plan in alike
-    return Understood(guess.plan, by="examples") if is_claimed else by_rule
+    return Planned(guess.plan, planned_by="examples") if is_claimed else by_rule
 
 
 @lru_cache(maxsize=1024)
 def _plans_by_form(texts: tuple[str, ...]) -> list[TurnPlan]:
     """What the rules make of these texts when nothing is open."""
     situations = (Situation(text, DialogueState(), {}, datetime.min) for text in texts)
-    return [understood.plan for understood in map(understand, situations) if understood]
+    return [planned.plan for planned in map(understand, situations) if planned]
 
 
 def without_doubtful_consent(plan: TurnPlan, situation: Situation) -> TurnPlan:
@@ -115,5 +117,5 @@ def without_doubtful_consent(plan: TurnPlan, situation: Situation) -> TurnPlan:
     return plan.model_copy(update={"task": TaskTurnPlan(commands=kept) if kept else None})
 
 
-def _first(rules: Iterable[Rule], situation: Situation) -> Understood | None:
-    return next((understood for rule in rules if (understood := rule(situation))), None)
+def _first(rules: Iterable[Rule], situation: Situation) -> Planned | None:
+    return next((planned for rule in rules if (planned := rule(situation))), None)

@@ -24,19 +24,19 @@ from .clause_requests import Request, Requests
 from .free_text import is_remark, kind_of_text, recognised_text, text_in
 from .mentions import find_values, left_over, spans_of_values
 from .sentences import Clause, clauses_of, is_question, trimmed
-from .situation import Guess, OpenSlots, Situation, Understood, meaning
+from .situation import Guess, OpenSlots, Planned, Situation, meaning
 from .small_talk import is_small_talk
 
 _LONGEST_LONE_ID = 200  # Characters. Such a message is read with the slots of every flow.
 _NO_THING = words.SOMETHING | words.AROUND
 
 
-def plan_for_requests(situation: Situation, requests: Requests) -> Understood | None:
+def plan_for_requests(situation: Situation, requests: Requests) -> Planned | None:
     tasks = _one_each([request for request in requests.wanted if request.guess.kind == "flow"])
     questions = [request for request in requests.wanted if request.guess.kind == "knowledge"]
     topics = tuple(dict.fromkeys(request.guess for request in questions))
     if len(topics) > 1:  # Resemblance is too weak a ground for two answers at once.
-        return Understood(TurnPlan(), sure=False, by="examples", options=topics)
+        return Planned(TurnPlan(), sure=False, planned_by="examples", options=topics)
     rest = _without(situation.text, [*requests.set_aside, *(request.clause for request in questions)])
     if not requests.wanted and (not requests.dropped or find_values(rest, situation.form).slots):
         return None  # "Never mind, just one ticket" changes a value, and ends nothing.
@@ -46,7 +46,7 @@ def plan_for_requests(situation: Situation, requests: Requests) -> Understood | 
         knowledge=KnowledgeTurnPlan(intents=(topics[0].name,)) if topics else None,
     )
     is_sure = requests.sure and not _may_say_more(situation, tasks, rest)
-    return Understood(plan, is_sure, "examples" if requests.wanted else "rules")
+    return Planned(plan, is_sure, "examples" if requests.wanted else "rules")
 
 
 def _may_say_more(situation: Situation, tasks: list[Request], rest: str) -> bool:
@@ -134,15 +134,15 @@ def _answer_beside_a_question(situation: Situation, rest: str) -> tuple[Command,
     return found.plan.commands if found else ()
 
 
-def follow_up(situation: Situation) -> Understood | None:
+def follow_up(situation: Situation) -> Planned | None:
     """After an answer, "那周末呢？" stays on its topic."""
     topics = situation.state.topics
     if topics and grammar.FOLLOW_UP.found_in(situation.words) and is_question(situation.text):
-        return Understood(TurnPlan.about(*topics), sure=False)
+        return Planned(TurnPlan.about(*topics), sure=False)
     return None
 
 
-def lone_identifier(situation: Situation) -> Understood | None:
+def lone_identifier(situation: Situation) -> Planned | None:
     """An id with no request. After a look-up it means "and this one?"; otherwise the engine asks what for."""
     finished = situation.state.finished
     if (

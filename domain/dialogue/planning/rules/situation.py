@@ -8,8 +8,10 @@ from typing import Literal
 
 from ....jsonvalue import Json, JsonObject
 from ....language.phrases import plain_words
+from ....messages import Usage
 from ...bot.definition import Flow, slots_of
 from ...conversation.state import DialogueState
+from ...conversation.turn import PlannedBy
 from ...conversation.turn_plan import Command, SetSlots, StartFlow, TurnPlan
 from ...slots import Mention, Options, Slot, SlotContext, TextSlot
 
@@ -27,21 +29,25 @@ class Guess:
 
 
 @dataclass(frozen=True, slots=True)
-class Understood:
-    """A rule's reading of a message. An empty plan means "ask", with `options` as the buttons."""
+class Planned:
+    """A plan and where it came from. An empty plan means "ask", with `options` as the buttons."""
 
     plan: TurnPlan
     sure: bool = True
     """If not, the reading is used only where there is no model to ask."""
-    by: Literal["rules", "examples"] = "rules"
+    planned_by: PlannedBy = "rules"
     options: tuple[Guess, ...] = ()
+    repairs: tuple[str, ...] = ()
+    usage: Usage = field(default=Usage())
+    failure: str | None = None
+    """Why the model gave no plan."""
 
 
-def meaning(*commands: Command, sure: bool = True) -> Understood:
-    return Understood(TurnPlan.of(*commands), sure)
+def meaning(*commands: Command, sure: bool = True) -> Planned:
+    return Planned(TurnPlan.of(*commands), sure)
 
 
-def filling(slots: JsonObject, *, sure: bool = True) -> Understood:
+def filling(slots: JsonObject, *, sure: bool = True) -> Planned:
     return meaning(SetSlots(slots=slots), sure=sure)
 
 

@@ -13,13 +13,13 @@ from ...matching.matcher import Match
 from ...slots import Slot, SlotContext, TextSlot
 from .catalog import Catalog, says_something
 from .sentences import clauses_of, is_question
-from .situation import Guess, Situation, Understood
+from .situation import Guess, Planned, Situation
 from .small_talk import is_small_talk
 
 _DIGITS = re.compile(r"\d+")
 
 
-def likely_topic(situation: Situation, catalog: Catalog, match: Match) -> Understood | None:
+def likely_topic(situation: Situation, catalog: Catalog, match: Match) -> Planned | None:
     """One of the best guesses, if its documents cover the question or its card is what is asked about."""
     clauses = [each for each in clauses_of(situation.text) if says_something(each.words)]
     if not is_question(situation.text) or sum(not is_small_talk(each.text) for each in clauses) > 1:
@@ -40,26 +40,24 @@ def _fits(topic: KnowledgeIntent, situation: Situation, catalog: Catalog, *, is_
     return (is_best or not is_personal) and catalog.covers(topic, situation.text)
 
 
-def unless_only_asking(
-    understood: Understood, situation: Situation, catalog: Catalog, match: Match
-) -> Understood:
+def unless_only_asking(planned: Planned, situation: Situation, catalog: Catalog, match: Match) -> Planned:
     """To ask when a deposit comes back is not to ask for it, unless the flow's examples are put so too."""
-    match understood.plan.commands, understood.plan.intents:
+    match planned.plan.commands, planned.plan.intents:
         case (StartFlow(flow=flow),), () if _asks_for_a_figure(situation.text):
             topic = next((each for each in catalog.best_options(match) if each.kind == "knowledge"), None)
             is_usual = any(map(_asks_for_a_figure, situation.flows[flow].examples))
             is_alone = len(clauses_of(situation.text)) == 1
-            return _about(topic) if topic and is_alone and not is_usual else understood
+            return _about(topic) if topic and is_alone and not is_usual else planned
         case _:
-            return understood
+            return planned
 
 
 def _asks_for_a_figure(text: str) -> bool:
     return is_question(text) and grammar.FOR_A_FIGURE.found_in(plain_words(text))
 
 
-def _about(topic: Guess) -> Understood:
-    return Understood(topic.plan, sure=False, by="examples")
+def _about(topic: Guess) -> Planned:
+    return Planned(topic.plan, sure=False, planned_by="examples")
 
 
 def typed_card(text: str, kind: str, situation: Situation) -> JsonObject | None:

@@ -1,19 +1,24 @@
 """Performing one effect: a request to a model, or a call to a tool."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from time import perf_counter
 from typing import Protocol, TypeAlias, TypeVar
 
-from ...domain.errors import LLMError
-from ...domain.gate.parsers.stream import CallStream
-from ...domain.machine.effects import AskModel, Replied, RunEvent, ToolJob, ToolOutcome
-from ...domain.messages import Delta, LLMReply
-from ...domain.tools import Context, ToolResult
-from ...ports.llm import LLM
-from ..model import call_model
-from ..toolbox import Toolbox
+from ..domain.errors import LLMError, SetupError
+from ..domain.gate.calls.arguments import with_defaults
+from ..domain.gate.calls.checker import as_approved
+from ..domain.gate.parsers.stream import CallStream
+from ..domain.jsonvalue import dump_json
+from ..domain.machine.effects import AskModel, Replied, RunEvent, ToolJob, ToolOutcome
+from ..domain.messages import Delta, LLMReply
+from ..domain.tools import Context, ToolResult
+from ..ports.llm import LLM
+from .model import call_model
+from .toolbox import Toolbox
 
+_log = logging.getLogger(__name__)
 T = TypeVar("T")
 OnEvent: TypeAlias = Callable[[RunEvent], object]
 
@@ -50,19 +55,28 @@ async def ask_model(llm: LLM, effect: AskModel, on_event: OnEvent | None = None)
         asking = _streamed(llm, effect, effect.parser.stream(), on_event)
     try:
         reply = await (asking if effect.timeout is None else _within(effect.timeout, asking))
-    except LLMError as error:
-        if error.kind not in effect.tolerates:
+    except Exception as error:  # An adapter that a user wrote may raise anything.
+        if isinstance(error, LLMError) and error.kind in effect.tolerates:
+            return Replied(None, perf_counter() - start, error.kind, str(error))
+        if not effect.optional or isinstance(error, SetupError):
             raise
-        return Replied(None, perf_counter() - start, error.kind, str(error))
+        _log.warning("The model failed at %s with %s.", effect.role, type(error).__name__)
+        return Replied(None, perf_counter() - start, "other", f"{type(error).__name__}: {error}")
     return Replied(reply, perf_counter() - start)
 
 
 async def run_job(toolbox: Toolbox, job: ToolJob, context: Context) -> ToolOutcome:
     """`context.conversation_id` is the run's id, from which the idempotency key is made."""
     run_id, user = context.conversation_id, context.user
-    running = toolbox.call(
-        job.call, Context(user, context.deps, run_id, None, job.idempotency_key(run_id, user))
-    )
+    call = job.call
+    if job.approved is not None and (
+        spec := {each.name: each for each in await toolbox.specs()}.get(call.name)
+    ):
+        call = as_approved(spec, call, job.approved)
+        if call is None:
+            arguments = with_defaults(spec, job.call.arguments)
+            return ToolOutcome("outdated", dump_json(arguments), arguments)
+    running = toolbox.call(call, Context(user, context.deps, run_id, None, job.idempotency_key(run_id, user)))
     result = await (running if job.timeout is None else _within(job.timeout, running))
     if result is None:
         result = ToolResult(f"{job.call.name} timed out after {job.timeout:.3g} seconds.", "timeout")

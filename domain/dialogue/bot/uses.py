@@ -1,4 +1,4 @@
-"""Which names a text, an expression or a step reads, and which a step sets."""
+"""Which names a text, an expression or a step reads."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 
 from ...jsonvalue import Json
 from ...language.text import wordings
-from ..bot.definition import Flow
-from ..bot.steps import (
+from .definition import Flow
+from .steps import (
     Action,
     Branch,
     Call,
@@ -23,8 +23,7 @@ from ..bot.steps import (
     Set,
     Step,
 )
-from ..bot.templates import Expression, Text, names_in_text
-from .graph import Way
+from .templates import Expression, Text, names_in_text
 
 _PARSER = Environment()
 
@@ -97,23 +96,6 @@ def uses_in_step(step: Step, flow: Flow) -> Iterator[Use]:
             yield from uses_in_text("because", step.because)
         case _:
             pass
-
-
-def set_by(step: Step, way: Way) -> frozenset[str]:
-    """The names that have a value once the step is left by this way."""
-    match step, way:
-        case Collect(), _:
-            return frozenset([step.collect])
-        case Action(), "error":
-            return frozenset(["error"])
-        case ForEach(), "each":
-            return frozenset([step.as_])
-        case Action(into=str(name)) | Call(into=str(name)) | ForEach(into=str(name)), _:
-            return frozenset([name])
-        case Set(), _:
-            return frozenset(step.set)
-        case _:
-            return frozenset()
 
 
 def _tested(tree: nodes.Template) -> Iterator[nodes.Node]:

@@ -1,0 +1,76 @@
+"""One consent, one send: how a yes-or-no question is asked, and which answers count for it."""
+
+from dataclasses import dataclass
+
+from ...language.phrases import plain_words
+from ...language.words import commands
+from ..conversation.messages import BotMessage
+from ..conversation.state import Question
+from ..conversation.turn_plan import Confirm
+from .context import TurnContext
+
+
+@dataclass(slots=True)
+class Consent:
+    """This message's answer to the open question. One step may take it, and then it is gone."""
+
+    subject: str | None = None
+    yes: bool = False
+
+    def take(self, subject: str) -> bool | None:
+        """None if the message does not answer a question on this subject."""
+        if subject != self.subject:
+            return None
+        self.void()
+        return self.yes
+
+    def void(self) -> None:
+        self.subject = None
+
+
+def ask(turn: TurnContext, question: Question, prompt: BotMessage) -> None:
+    """Make this the open question, under a new token. Asking it again does not undo that it was seen."""
+    before, written_with = turn.state.question, question.token
+    if before and (before.subject, before.run) == (question.subject, question.run):
+        question.turn, question.shown_at, question.opened = before.turn, before.shown_at, before.opened
+    else:
+        question.opened = turn.id
+    question.turn = question.turn or turn.id
+    if written_with:
+        question.token = f"{question.subject}.{turn.id}"
+        buttons = (
+            each.model_copy(update={"payload": each.payload.replace(written_with, question.token)})
+            for each in prompt.buttons
+        )
+        prompt = prompt.model_copy(update={"buttons": tuple(buttons)})
+    question.message, question.language = prompt, turn.language
+    turn.state.question, turn.reply.prompt = question, prompt
+
+
+def counts(turn: TurnContext, answer: Confirm, question: Question) -> bool:
+    """Whether the answer was surely given to this asking of the question."""
+    if answer.token is not None:
+        return question.is_named_by(answer.token)
+    return has_seen(turn, question) and not (answer.answer and may_be_an_old_yes(turn, question))
+
+
+def has_seen(turn: TurnContext, question: Question) -> bool:
+    """Whether the customer can have read the question before sending this message."""
+    reply_to = turn.arrival.reply_to
+    if not question.turn:
+        return False
+    if reply_to is not None:
+        return question.turn <= reply_to <= turn.state.turns
+    return question.shown_at <= turn.arrival.received_at
+
+
+def may_be_an_old_yes(turn: TurnContext, question: Question) -> bool:
+    """Whether a yes to sending a write again may be the yes to its summary, delivered late or twice.
+
+    When it arrived proves nothing, since a channel delivers again whatever a dying worker left unanswered.
+    """
+    run = next((run for run in turn.state.stack if run.id == question.run and run.in_doubt), None)
+    if question.kind != "retry" or run is None or turn.arrival.reply_to is not None:
+        return False
+    words = plain_words(turn.heard)
+    return not commands.RETRY.found_in(words) or words == plain_words(run.agreed_in)

@@ -1,0 +1,94 @@
+"""All that the parts of one turn share."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ...jsonvalue import Json
+from ...language.default_texts import DEFAULT_TEXTS
+from ...language.text import base_language, joined
+from ...messages import Usage
+from ..bot.definition import Bot
+from ..bot.templates import TemplateFault, render
+from ..conversation.messages import BotMessage, Button
+from ..conversation.state import DialogueState
+from ..conversation.turn import ActionRun
+from ..conversation.turn_plan import Command, HandOff, TurnPlan
+from .reply import Reply, button, message
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """When a message came, which tells what its sender can have seen."""
+
+    received_at: float = 0
+    """By the machine's clock, before the message waited for its turn."""
+    reply_to: int | None = None
+    redelivered: bool = False
+    """This very message was being handled when a worker stopped."""
+
+
+@dataclass(slots=True)
+class Trace:
+    """What was done, for the operator."""
+
+    actions: list[ActionRun] = field(default_factory=list[ActionRun])
+    steps: dict[str, None] = field(default_factory=dict[str, None])
+    errors: list[str] = field(default_factory=list[str])
+    usage: Usage = field(default=Usage())
+
+
+@dataclass(frozen=True, slots=True)
+class TurnContext:
+    """`state` is this turn's own copy. Nothing in it is real until the application commits it."""
+
+    bot: Bot
+    state: DialogueState
+    now: datetime
+    """By the bot's clock, in its zone."""
+    arrival: Arrival = Arrival()
+    reply: Reply = field(default_factory=Reply)
+    trace: Trace = field(default_factory=Trace)
+
+    @property
+    def language(self) -> str:
+        return self.state.language or self.bot.languages[0]
+
+    @property
+    def id(self) -> int:
+        return self.state.turns + 1
+
+    @property
+    def heard(self) -> str:
+        """The text of the message."""
+        return self.state.heard
+
+    def text(self, name: str, /, **variables: object) -> str:
+        """A default text, or the bot's replacement if it has a working one in this language."""
+        own = self.bot.texts.get(name, {})
+        if isinstance(own, str) or (own and (self.language in own or base_language(self.language) in own)):
+            try:
+                return render(own, self.language, variables)
+            except TemplateFault as fault:
+                self.trace.errors.append(str(fault))
+        return render(DEFAULT_TEXTS.get(name, ""), self.language, variables)
+
+    def title(self, flow: str) -> str:
+        known = self.bot.flows.get(flow)
+        return known.title(self.language) if known else flow
+
+    def listed(self, items: Iterable[str]) -> str:
+        return joined(items, self.language)
+
+    def button(self, name: str, command: Command, /, **variables: object) -> Button:
+        """A button whose title is the default text `button_<name>`."""
+        return button(self.text(f"button_{name}", **variables), TurnPlan.of(command))
+
+    def person_button(self) -> Button:
+        return self.button("person", HandOff())
+
+    def say(self, text: str, buttons: Sequence[Button] = (), data: Json = None) -> BotMessage:
+        said = message(text, buttons, data)
+        if said.text or said.data is not None:
+            self.reply.messages.append(said)
+        return said

@@ -1,0 +1,65 @@
+"""Let a model put something into words. There is always a text to fall back on, so it may fail freely."""
+
+from collections.abc import Callable
+
+from ...errors import LLMError
+from ...gate.parsers.tool_calls import ToolCallParser
+from ...ids import storable
+from ...jsonvalue import dump_json
+from ...machine.ask import ask_once
+from ...machine.budget import Budget, LimitReached
+from ...machine.effects import AskModel, Machine
+from ...messages import LLMRequest, Message, Sampling
+from ..conversation.messages import BotMessage, transcript
+from ..conversation.state import ClarifyReason
+from .context import TurnContext
+
+_SECONDS = 20
+_SAMPLING = Sampling(max_tokens=1024)
+_NOT_PROSE = ("{", "[", "<", "```")
+
+
+class Writer:
+    """Lasts for one turn. `render` makes a prompt from its name and variables; None means no model."""
+
+    def __init__(self, turn: TurnContext, render: Callable[..., str] | None) -> None:
+        self._turn, self._render = turn, render
+
+    def give_up(self, failure: str) -> None:
+        """The model has failed, and the customer is not kept waiting for it a second time."""
+        self._turn.trace.errors.append(failure)
+        self._render = None
+
+    def write(self, prompt: str, heard: str, longest: int, **variables: object) -> Machine[str | None]:
+        """The model's text; None if there is no model, it failed, or what it wrote is not fit to send."""
+        turn = self._turn
+        if self._render is None:
+            return None
+        history = transcript(turn.state.recent)
+        text = self._render(prompt, language=turn.language, history=history, user_message=heard, **variables)
+        effect = AskModel(LLMRequest([Message("user", text)], sampling=_SAMPLING), prompt, optional=True)
+        yield from turn.reply.show()
+        try:
+            reply = yield from ask_once(Budget(max_seconds=_SECONDS), effect)
+        except (LLMError, LimitReached) as error:
+            return self.give_up(f"{prompt}: {error}")
+        turn.trace.usage += reply.usage
+        written = storable(ToolCallParser([]).parse(reply.text).text).strip()  # Without its reasoning.
+        is_whole = reply.finish_reason in (None, "stop") and 0 < len(written) <= longest
+        return written if is_whole and not written.startswith(_NOT_PROSE) else None
+
+    def reword(self, base: BotMessage, reason: ClarifyReason | None) -> Machine[BotMessage]:
+        """A clarifying question in the model's words, with the same buttons."""
+        turn = self._turn
+        if base is not turn.reply.prompt:
+            return base  # Only an apology: the flow's own question follows, in the flow's own words.
+        written = yield from self.write(
+            "clarify/rewrite",
+            turn.heard,
+            longest=2 * len(base.text) + 200,
+            reason=reason.name if reason else "",
+            clarify_message=base.text,
+            focused_object=dump_json(turn.state.focus),
+        )
+        turn.reply.prompt = base.model_copy(update={"text": written}) if written else base
+        return turn.reply.prompt

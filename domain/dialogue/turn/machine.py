@@ -1,0 +1,160 @@
+"""One turn: plan, validate, and hand each track to its handler."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ...machine.effects import Consult, Machine
+from ..conversation.buttons import from_payload
+from ..conversation.incoming import Incoming
+from ..conversation.messages import BotMessage
+from ..conversation.state import DialogueState
+from ..conversation.turn import Turn
+from ..conversation.turn_plan import Confirm, Explain, Repeat, TaskTurnPlan, TurnPlan, Wait
+from ..flows.actions import Actions
+from ..flows.tasks import ask_again, carry_out
+from ..planning.cascade import CascadeMachine
+from ..planning.rules.situation import Planned
+from ..replies.clarifying import clarify, request_card, use_instead
+from ..replies.context import TurnContext
+from ..replies.writer import Writer
+from ..validation.validator import TurnPlanValidationResult, TurnPlanValidator
+from .agenda import Agenda, Item, judge_plan, plan_for_card, take_named_cards, take_typed_id
+from .edges import close_turn, open_turn
+from .knowledge import answer, chat
+
+
+@dataclass(frozen=True, slots=True)
+class Clarify(Consult):
+    """Answered by the `BotMessage` that the responder gives for the verdict."""
+
+    state: DialogueState
+    verdict: TurnPlanValidationResult
+    plan: TurnPlan
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    """What all turns of an engine share."""
+
+    cascade: CascadeMachine
+    validator: TurnPlanValidator | None
+    actions: Actions
+    render: Callable[..., str] | None
+    """Makes a prompt. None if there is no model to word replies."""
+
+
+class TurnMachine:
+    def __init__(self, parts: Parts, turn: TurnContext) -> None:
+        self._parts, self._turn = parts, turn
+        self._writer = Writer(turn, parts.render)
+
+    def run(self, incoming: Incoming) -> Machine[Turn]:
+        """The turn to store. While a person has the conversation, the message is only recorded."""
+        turn, state = self._turn, self._turn.state
+        is_with_person = state.handoff is not None
+        open_turn(turn, incoming.message, self._parts.actions)
+        earlier = state.clarification
+        planned = Planned(TurnPlan()) if is_with_person else (yield from self._respond(incoming))
+        messages = close_turn(turn, is_silent=is_with_person)
+        asked = state.clarification
+        return Turn(
+            id=state.turns,
+            at=turn.now,
+            text=incoming.message.text,
+            focus=incoming.message.focus,
+            message_id=incoming.message_id,
+            messages=messages,
+            handoff=state.handoff,
+            plan=planned.plan,
+            planned_by=planned.planned_by,
+            clarify_reason=asked.reason if asked and asked is not earlier else None,
+            repairs=planned.repairs,
+            actions=turn.trace.actions,
+            steps=tuple(turn.trace.steps),
+            errors=tuple(turn.trace.errors),
+            usage=turn.trace.usage,
+            state=state,
+        )
+
+    def _respond(self, incoming: Incoming) -> Machine[Planned]:
+        turn, planned, is_complete = self._turn, Planned(TurnPlan()), False
+        if incoming.too_long:
+            turn.say(turn.text("too_long", limit=turn.bot.max_message_length))
+        elif incoming.message.is_empty and incoming.plan is None:
+            turn.say(turn.text("empty_message", limit=turn.bot.max_message_length))
+        else:
+            given = incoming.plan
+            planned = (yield from self._plan()) if given is None else Planned(given, planned_by="caller")
+            is_complete = yield from self._follow(planned)
+        if not is_complete:
+            yield from ask_again(turn, self._parts.actions)
+        return planned
+
+    def _plan(self) -> Machine[Planned]:
+        turn = self._turn
+        take_typed_id(turn)
+        if (plan := plan_for_card(turn)) is not None:
+            return Planned(plan)
+        planned = yield from self._parts.cascade.plan(turn.state, turn.now)
+        take_named_cards(turn, planned.plan)
+        turn.trace.usage += planned.usage
+        if planned.failure:
+            self._writer.give_up(planned.failure)
+        is_tap = from_payload(turn.heard) is not None
+        return planned if is_tap else replace(planned, plan=_without_tokens(planned.plan))
+
+    def _follow(self, planned: Planned) -> Machine[bool]:
+        """True if the reply is complete, and no question is to follow."""
+        turn, state = self._turn, self._turn.state
+        agenda = judge_plan(turn, planned.plan, self._parts.validator)
+        if agenda.refused:
+            guesses = tuple(guess.plan for guess in planned.options)
+            yield from self._clarify(agenda.refused.plan, replace(agenda.refused.verdict, guesses=guesses))
+            return False
+        if not all(_is_aside(item.plan) for item in agenda.items):
+            state.clarification, state.topics = None, []
+        is_complete = False
+        for item in agenda.items:
+            is_complete |= yield from self._take(item, agenda)
+        if not turn.reply.missed and state.clarification is None:
+            state.misses = 0
+        return is_complete
+
+    def _clarify(self, plan: TurnPlan, verdict: TurnPlanValidationResult) -> Machine[None]:
+        given: BotMessage = yield Clarify(self._turn.state, verdict, plan)
+        base = clarify(self._turn, plan, verdict)
+        if given == base:
+            yield from self._writer.reword(base, verdict.reason)
+        else:
+            use_instead(self._turn, base, given)
+
+    def _take(self, item: Item, agenda: Agenda) -> Machine[bool]:
+        turn, plan, actions = self._turn, item.plan, self._parts.actions
+        if not item.verdict.valid:
+            turn.say(request_card(turn, plan, item.verdict.name or "", agenda.query.text))
+        elif plan.task:
+            return (yield from carry_out(turn, plan.commands, actions))
+        elif plan.knowledge:
+            turn.state.topics, turn.state.unanswered = list(dict.fromkeys(plan.intents)), None
+            for name in turn.state.topics:
+                yield from answer(turn, turn.bot.knowledge[name], agenda.query, actions, self._writer)
+        else:
+            yield from chat(turn, self._writer)
+        return False
+
+
+def _is_aside(plan: TurnPlan) -> bool:
+    """Small talk, "one moment" and "say that again" leave a clarification open."""
+    return not plan.intents and all(isinstance(each, Wait | Repeat | Explain) for each in plan.commands)
+
+
+def _without_tokens(plan: TurnPlan) -> TurnPlan:
+    """A token proves a tap. Words that a planner took for a button's title prove nothing."""
+    commands = tuple(
+        Confirm(answer=each.answer) if isinstance(each, Confirm) else each for each in plan.commands
+    )
+    return (
+        plan
+        if commands == plan.commands
+        else plan.model_copy(update={"task": TaskTurnPlan(commands=commands)})
+    )

@@ -1,0 +1,102 @@
+"""A call's arguments in the light of its schema: their defaults, their meaning, and their form as JSON."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from ...jsonvalue import Json, JsonObject
+from ...tools import ToolSpec
+from ..schema.walk import alternatives, type_of, types_of
+from ..values.json import canonical, is_array, is_object
+
+_NUMBER = re.compile(r"[+-]?\d+(?:\.\d*)?")
+_KINDS = {"date-time": datetime, "date": date, "time": time, "integer": int, "number": float, "boolean": bool}
+_reader = cache(TypeAdapter[Any])
+
+
+def with_defaults(spec: ToolSpec, arguments: JsonObject) -> JsonObject:
+    """All that the tool will be given: these arguments, and at any depth the defaults of those left out."""
+    return _filled(spec.parameters, spec.parameters, arguments)
+
+
+def meaning_of(spec: ToolSpec, arguments: JsonObject) -> str:
+    """Equal for calls that mean the same: `10` and `10.0`, or a default left out and spelled out."""
+    return canonical([spec.name, _normal(spec.parameters, spec.parameters, with_defaults(spec, arguments))])
+
+
+def as_declared(root: Json, schema: Json, value: Any) -> Any:
+    """A program's value as the JSON that its schema asks for. Where that names no type, it stays as it is."""
+    if is_object(value):
+        return {key: as_declared(root, _inside(root, schema, key), item) for key, item in value.items()}
+    if is_array(value):
+        return [as_declared(root, _inside(root, schema, place), item) for place, item in enumerate(value)]
+    if not (kinds := types_of(root, schema)):
+        return value
+    formats = {part.get("format") for part in alternatives(root, schema) if "string" in types_of(root, part)}
+    written = f"{value:f}" if isinstance(value, Decimal) else to_jsonable_python(value)
+    if type_of(written) not in kinds or (isinstance(written, str) and formats & _KINDS.keys()):
+        kinds |= {"integer"} if "number" in kinds else set()
+        for kind in (python for name, python in _KINDS.items() if name in kinds | formats):
+            with suppress(ValueError):
+                return to_jsonable_python(_reader(kind).validate_python(value))
+    return written
+
+
+def _filled(root: Json, schema: Json, value: Json) -> Json:
+    if is_array(value):
+        return [_filled(root, _inside(root, schema, place), item) for place, item in enumerate(value)]
+    if not is_object(value):
+        return value
+    members = {key: _filled(root, _inside(root, schema, key), item) for key, item in value.items()}
+    for part in alternatives(root, schema):
+        if _may_describe(part, value):
+            for key, child in part.get("properties", {}).items():
+                for default in (each["default"] for each in alternatives(root, child) if "default" in each):
+                    members.setdefault(key, default)
+    return members
+
+
+def _may_describe(part: JsonObject, value: JsonObject) -> bool:
+    """False for a branch of a union that the value has not taken."""
+    tags = {key: child["const"] for key, child in part.get("properties", {}).items() if _is_tag(child)}
+    has_required = all(key in value for key in part.get("required", ()))
+    return has_required and all(value.get(key, tag) == tag for key, tag in tags.items())
+
+
+def _is_tag(schema: Json) -> bool:
+    return is_object(schema) and "const" in schema
+
+
+def _normal(root: Json, schema: Json, value: Json) -> Json:
+    parts = alternatives(root, schema)
+    if is_object(value):
+        given = ((key, item) for key, item in value.items() if item is not None)
+        return {key: _normal(root, _inside(root, schema, key), item) for key, item in given}
+    if is_array(value):
+        items = [_normal(root, _inside(root, schema, place), item) for place, item in enumerate(value)]
+        return sorted(items, key=canonical) if any(part.get("uniqueItems") for part in parts) else items
+    is_decimal = isinstance(value, str) and _NUMBER.fullmatch(value) and "number" in types_of(root, schema)
+    if is_decimal or type(value) in (int, float):
+        return Decimal(str(value)).as_integer_ratio()
+    if isinstance(value, str) and any(part.get("format") == "date-time" for part in parts):
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(value)
+            return str(moment.astimezone(UTC) if moment.tzinfo else moment)
+    return value
+
+
+def _inside(root: Json, schema: Json, place: str | int) -> JsonObject:
+    """Every schema that a member or an item may have."""
+    found: list[Json] = []
+    for part in alternatives(root, schema):
+        if isinstance(place, str):
+            found.append(part.get("properties", {}).get(place, part.get("additionalProperties")))
+        else:
+            found += part.get("prefixItems", [])[place : place + 1] or [part.get("items")]
+    return {"anyOf": found}
