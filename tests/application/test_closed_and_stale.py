@@ -1,0 +1,169 @@
+"""A customer cannot change a closed value, and a summary does not show what has since changed."""
+
+import pytest
+
+from support.dialogue import Chat, engine_of, fill, start
+from turnplan import tool
+
+BANK = """
+flows:
+  check:
+    if: false
+    slots: {pin: {pattern: '[0-9]{4}'}}
+    steps: [{collect: pin}, {action: owner, into: who}]
+  keep:
+    if: false
+    slots: {code: text}
+    steps: [{action: owner, with: {pin: code}, into: who}, {remember: {account: who}, final: true}]
+  after_a_call:
+    slots: {note: text}
+    steps:
+      - call: sign_in
+      - confirm: "As {{ account }}?"
+  sign_in:
+    steps: [{call: check, into: checked}, {remember: {account: checked.who}, final: true}]
+  passing_in:
+    slots: {pin: {pattern: '[0-9]{4}'}}
+    steps: [{collect: pin}, {call: keep, with: {code: pin}}, {confirm: "As {{ account }}?"}]
+  in_a_loop:
+    slots: {pin: {pattern: '[0-9]{4}'}}
+    steps:
+      - collect: pin
+      - for_each: "[1]"
+        do: [{action: owner, into: who}, {remember: {account: who}, final: true}]
+      - confirm: "As {{ account }}?"
+  statement:
+    slots: {account_id: {type: text, closed: true, from_focus: account, default: mine}}
+    steps: [{say: "Statement of {{ account_id }}"}]
+  own_id:
+    steps: [{remember: {account_id: "'ann'"}, final: true}]
+knowledge:
+  balance: {action: balance}
+  limit: {action: limit, needs_focus: account}
+"""
+BANK_ACTIONS = {
+    "owner": lambda pin: {"1111": "ann", "2222": "bob"}[pin],
+    "balance": lambda account: f"Balance of {account}",
+    "limit": lambda account_id: f"Limit of {account_id}",
+}
+
+
+def about(intent):
+    return {"knowledge": {"intents": [intent]}}
+
+
+@pytest.fixture
+def bank():
+    return Chat(engine_of(BANK, BANK_ACTIONS))
+
+
+async def test_a_cards_key_neither_replaces_nor_stands_in_for_a_remembered_value(bank):
+    card = {"type": "product", "id": "P1", "account": "bob"}
+    await bank.say(plan=about("balance"), focus=card)
+    assert bank.said("answer_failed")
+    await bank.do(start("sign_in"), fill(pin="1111"))
+    await bank.say(plan=about("balance"), focus=card)
+    assert bank.reply == "Balance of ann"
+
+
+async def test_a_cards_id_does_not_replace_a_final_value(bank):
+    await bank.do(start("own_id"))
+    await bank.say(plan=about("limit"), focus={"type": "account", "id": "bob"})
+    assert bank.reply == "Limit of ann"
+
+
+async def test_a_card_does_not_fill_a_closed_slot(bank):
+    await bank.do(start("statement"), focus={"type": "account", "id": "bob"})
+    assert bank.reply == "Statement of mine"
+
+
+@pytest.mark.parametrize("flow", ["after_a_call", "passing_in", "in_a_loop"])
+async def test_what_led_to_a_final_step_cannot_be_corrected_in_any_flow(bank, flow):
+    await bank.do(start(flow), fill(pin="1111"))
+    await bank.do(fill(pin="2222"))
+    assert bank.said("final") and bank.reply.endswith("As ann?")
+    assert not bank.ran and bank.state.memory == {"account": "ann"}
+
+
+SHOP = """
+flows:
+  order:
+    slots: {item: {choices: stock}, code: text}
+    steps:
+      - {action: profile, into: me}
+      - {action: send_code, into: ignored}
+      - {action: in_stock, into: stock}
+      - collect: item
+      - confirm: "Send {{ item }} to {{ me.address }}?"
+      - action: ship
+  reserve:
+    steps:
+      - {action: profile, into: me}
+      - action: hold
+      - {action: in_stock, into: stock}
+      - confirm: "{{ me.address }}, {{ stock | length }}?"
+  sign_in:
+    steps:
+      - {action: profile, into: me}
+      - {remember: {home: me.address}, final: true}
+      - confirm: "{{ me.address }}?"
+  move:
+    steps: [{action: move}]
+"""
+
+
+@pytest.fixture
+def shop():
+    world = {"address": "Old St", "stock": ["tea", "jam"]}
+    actions = [
+        tool(lambda: {"address": world["address"]}, name="profile"),
+        tool(lambda me: None, name="send_code"),
+        tool(lambda: world["stock"], name="in_stock"),
+        tool(lambda me: None, name="ship", writes=True),
+        tool(lambda: None, name="hold", writes=True),
+        tool(lambda: world.update(address="New St", stock=["tea"]), name="move", writes=True),
+    ]
+    return Chat(engine_of(SHOP, actions))
+
+
+async def test_a_resumed_summary_shows_what_another_task_has_written(shop):
+    old = await shop.do(start("order"), fill(item="tea"))
+    await shop.do(start("move"))
+    assert shop.ran == ["move", "profile", "in_stock"]
+    assert shop.reply.endswith("Send tea to New St?")
+    await shop.tap("Confirm", old)
+    assert not shop.ran
+    await shop.say("yes")
+    assert shop.writes[-1] == ("ship", {"me": {"address": "New St"}})
+
+
+async def test_a_pick_that_is_no_longer_offered_is_asked_again(shop):
+    await shop.do(start("order"), fill(item="jam"))
+    await shop.do(start("move"))
+    assert (shop.asking, shop.buttons) == ("item", ["tea"])
+
+
+@pytest.mark.parametrize(
+    ("flow", "ran", "summary"), [("reserve", ["in_stock"], "Old St, 1?"), ("sign_in", [], "Old St?")]
+)
+async def test_a_read_that_led_to_a_write_or_a_final_step_never_runs_again(shop, flow, ran, summary):
+    await shop.do(start(flow))
+    await shop.do(start("move"))
+    assert shop.ran == ["move", *ran] and shop.reply.endswith(summary)
+
+
+async def test_a_set_in_a_loop_lasts_only_for_a_variable_from_before_it():
+    chat = Chat(
+        engine_of("""
+        flows:
+          add:
+            steps:
+              - set: {total: 0, item: "'kept'"}
+              - for_each: "[[1, 2], [3]]"
+                as: row
+                do: [{for_each: row, do: [{set: {total: total + item, own: 1, item: 0}}]}]
+              - say: "{{ total }} {{ item }} {{ own is defined }}"
+        """)
+    )
+    await chat.do(start("add"))
+    assert chat.reply == "6 kept False"
