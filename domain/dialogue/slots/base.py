@@ -74,7 +74,7 @@ class Slot(BaseModel, ABC):
     optional: bool = Field(default=False, description="The customer may skip it.")
     default: Json = Field(default=None, description="Its value until the customer gives another.")
     from_focus: str | None = Field(default=None, description="Take the id of a focused card of this type.")
-    closed: bool = Field(default=False, description="Only the flow may set it, never a plan.")
+    closed: bool = Field(default=False, description="Only the flow may set it, never a plan or a card.")
     persist: bool = Field(default=False, description="Keep the value for later flows with such a slot.")
 
     @abstractmethod

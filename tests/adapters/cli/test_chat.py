@@ -107,3 +107,29 @@ def test_text_never_reaches_the_terminal_as_an_escape_or_markup(chat):
 
 def test_a_faulty_bot_is_bad_input(chat, tmp_path):
     assert "bot.yaml:1: Unknown key" in chat([], write_bot(tmp_path, "flow: {}"), status=2).err
+
+
+SLOW_PAYMENT = """
+    flows:
+      pay:
+        examples: [pay]
+        steps: [{confirm: "Pay?"}, {say: One moment.}, {action: pay}, {say: Paid.}]
+"""
+FAILS_ONCE = """
+    import turnplan
+
+    tries = []
+
+    @turnplan.tool(writes=True)
+    async def pay():
+        tries.append(print("the action ends"))
+        if len(tries) == 1:
+            raise TimeoutError
+"""
+
+
+def test_a_message_is_printed_before_the_action_ends_and_a_yes_replies_to_the_last_turn(chat, tmp_path):
+    write_bot(tmp_path, SLOW_PAYMENT, FAILS_ONCE)
+    output = chat(["pay", "yes", "yes"], tmp_path).out
+    assert output.index("One moment.") < output.index("the action ends")
+    assert output.count("One moment.") == 1 and output.endswith("bot> Paid.\n")
