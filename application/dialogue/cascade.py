@@ -34,11 +34,8 @@ class Cascade:
             raise SetupError(f"planner is one of {', '.join(get_args(PlannerMode))}, not {planner!r}.")
         if planner == "llm" and self._model is None:
             raise SetupError("planner='llm' needs a model. Give one, or use planner='cascade'.")
-        has_model, compact = (
-            self._model is not None and planner != "examples",
-            getattr(self._model, "compact", False),
-        )
-        self.machine = CascadeMachine(bot, planner, has_model=has_model, compact=compact)
+        has_model = turn_planner is not None and planner != "examples"
+        self.machine = CascadeMachine(bot, planner, has_model, getattr(turn_planner, "compact", False))
         self._matcher = ExampleMatcher(self.machine.catalog.examples(), embedder)
 
     async def plan(self, state: DialogueState, now: datetime) -> Planned:

@@ -1,6 +1,8 @@
 """When an action really runs: a read once for the same arguments, and a write once for each consent."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from ...gate.calls.arguments import with_defaults
@@ -9,8 +11,9 @@ from ...jsonvalue import dump_json
 from ...machine.effects import Machine, ToolJob, ToolOutcome
 from ...machine.writes import standing_after
 from ...tools import ToolCall, ToolSpec
-from ..bot.definition import with_called
-from ..bot.steps import Action, walk
+from ..bot.definition import Flow, with_called
+from ..bot.steps import Action, Call, ForEach, Step, walk
+from ..bot.uses import uses_in_step
 from ..bot.values import digest
 from ..conversation.state import FlowRun, Memo, Write
 from ..replies.consent import Consent
@@ -21,10 +24,7 @@ from .frame import Frame
 from .saving import Saver
 from .slot_values import SlotValues
 from .stack import say_too_late
-from .staleness import is_used, mark_others_stale
 from .stops import EndTask, FlowFault, Rewind
-
-_IN_DOUBT = ToolOutcome("unknown")
 
 
 class Acting:
@@ -49,13 +49,11 @@ class Acting:
 
     def pin_defaults(self) -> None:
         """At a summary: whatever is deployed later, a yes covers the defaults that the writes have now."""
-        flows = self._turn.bot.flows
-        for flow in with_called(flows[self._run.flow], flows):
-            for _, step in walk(flow.steps):
-                spec = self._actions.specs.get(step.action) if isinstance(step, Action) else None
-                if spec and spec.is_guarded:
-                    has_defaults = '"default"' in dump_json(spec.parameters)
-                    self._run.schemas[spec.name] = spec.parameters if has_defaults else {}
+        for _, step in self._steps:
+            spec = self._actions.specs.get(step.action) if isinstance(step, Action) else None
+            if spec and spec.is_guarded:
+                has_defaults = '"default"' in dump_json(spec.parameters)
+                self._run.schemas[spec.name] = spec.parameters if has_defaults else {}
 
     def read(
         self, frame: Frame, at: str, step: Action, spec: ToolSpec, arguments: dict[str, Any]
@@ -63,7 +61,7 @@ class Acting:
         place, inputs = frame.prefix + at, digest(arguments)
         memo = self._run.memos.get(place)
         if memo and memo.stale and not self._ahead:
-            if is_used(step.into, self._turn.bot, self._run, self._actions):
+            if step.into in self._used:
                 memo = None
             elif not self._slots.has_changed:  # It is run for its effect, which must not come twice.
                 memo.inputs, memo.stale = inputs, False
@@ -89,7 +87,7 @@ class Acting:
         if record and record.done:
             return ToolOutcome("ok", output=record.result)
         if record and not self._may_repeat(frame, at, spec):
-            return _IN_DOUBT
+            return ToolOutcome("unknown")
         call = self._actions.build(self._turn, spec, arguments)
         if isinstance(call, ToolOutcome):
             outcome = call
@@ -115,15 +113,39 @@ class Acting:
                 pass
         return outcome
 
+    @cached_property
+    def _steps(self) -> list[tuple[Flow, Step]]:
+        return _steps_of(self._run.flow, self._turn.bot.flows)
+
+    @cached_property
+    def _used(self) -> set[str]:
+        """The variables that any step of the run may read: in a text, as an argument or as a slot."""
+        used, specs = set[str](), self._actions.specs
+        for flow, step in self._steps:
+            used.update(flow.slots, (use.name for use in uses_in_step(step, flow)))
+            if isinstance(step, Action) and step.action in specs:
+                used.update(specs[step.action].parameters.get("properties", ()))
+        for _, step in self._steps:
+            if (
+                isinstance(step, Call | ForEach) and step.into in used
+            ):  # It holds all that the inner steps set.
+                inside = (
+                    walk(step.do) if isinstance(step, ForEach) else _steps_of(step.call, self._turn.bot.flows)
+                )
+                used.update(inner.into for _, inner in inside if isinstance(inner, Action) and inner.into)
+        return used
+
     def _send(
         self, frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], call: ToolCall
     ) -> Machine[ToolOutcome]:
+        yield from self._turn.reply.show()
         record = self._run.writes.get(frame.prefix + at) or self._record(frame, at, arguments)
         if not self._has_written:
             self._has_written = True
-            mark_others_stale(self._turn.state, self._run)
+            for memo in (memo for run in self._turn.state.paused for memo in run.memos.values()):
+                memo.stale = True
         yield self._saver.save()
-        return (yield from perform(self._turn, spec, arguments, ToolJob(call, record.key)))
+        return (yield from perform(self._turn, spec, arguments, ToolJob(call, record.key, writes=True)))
 
     def _record(self, frame: Frame, at: str, arguments: dict[str, Any]) -> Write:
         run, place = self._run, frame.prefix + at
@@ -164,13 +186,14 @@ def adopt_new_writes(turn: TurnContext, actions: Actions) -> None:
         for place, memo in run.memos.items():
             spec = actions.specs.get(memo.action or "")
             if spec and spec.is_guarded and place not in run.writes:
-                run.writes[place] = Write(
-                    key="",
-                    locked=list(run.slots),
-                    confirmed=list(run.confirmed),
-                    done=True,
-                    result=memo.result,
-                )
+                led_to_it = {"locked": list(run.slots), "confirmed": list(run.confirmed)}
+                run.writes[place] = Write(key="", done=True, result=memo.result, **led_to_it)
+
+
+def _steps_of(name: str, flows: Mapping[str, Flow]) -> list[tuple[Flow, Step]]:
+    """Every step of a flow, and of the flows that it calls."""
+    reached = with_called(flows[name], flows) if name in flows else ()
+    return [(flow, step) for flow in reached for _, step in walk(flow.steps)]
 
 
 def _key(frame: Frame, at: str, arguments: dict[str, Any]) -> str:

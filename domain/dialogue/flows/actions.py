@@ -34,10 +34,9 @@ class Actions:
         """The call, or the gate's refusal of it."""
         if spec.name not in self._checkers:
             self._checkers[spec.name] = CallChecker([spec], RepairPolicy())
+        call_id = f"{turn.id}.{len(turn.trace.actions) + 1}"
         try:
-            return self._checkers[spec.name].build(
-                spec.name, arguments, f"{turn.id}.{len(turn.trace.actions) + 1}"
-            )
+            return self._checkers[spec.name].build(spec.name, arguments, call_id)
         except ParseFailure as failure:
             refusal = ToolOutcome("refused", failure.message, slot=failure.argument, unfit=True)
             return _traced(turn, spec, arguments, refusal)
@@ -65,9 +64,7 @@ def perform(
 ) -> Machine[ToolOutcome]:
     """Run a call that has passed the gate. What comes back can be stored."""
     yield from turn.reply.show()
-    job = replace(
-        job, writes=spec.is_guarded, timeout=turn.bot.action_timeout, focus=job.focus or turn.state.focus
-    )
+    job = replace(job, timeout=turn.bot.action_timeout, focus=job.focus or turn.state.focus)
     ran: ToolsRan = yield RunTools((job,))
     (outcome,) = ran.outcomes
     try:

@@ -36,7 +36,7 @@ class ProposePlan(Consult):
 
 
 class CascadeMachine:
-    def __init__(self, bot: Bot, mode: PlannerMode, *, has_model: bool, compact: bool) -> None:
+    def __init__(self, bot: Bot, mode: PlannerMode, has_model: bool, compact: bool) -> None:
         self.catalog = Catalog(bot.flows, bot.knowledge, bot.documents)
         self._flows, self._mode, self._has_model, self._compact = bot.flows, mode, has_model, compact
 
