@@ -64,13 +64,10 @@ def _filled(root: Json, schema: Json, value: Json) -> Json:
 
 def _may_describe(part: JsonObject, value: JsonObject) -> bool:
     """False for a branch of a union that the value has not taken."""
-    tags = {key: child["const"] for key, child in part.get("properties", {}).items() if _is_tag(child)}
+    properties = part.get("properties", {}).items()
+    tags = {key: child["const"] for key, child in properties if is_object(child) and "const" in child}
     has_required = all(key in value for key in part.get("required", ()))
     return has_required and all(value.get(key, tag) == tag for key, tag in tags.items())
-
-
-def _is_tag(schema: Json) -> bool:
-    return is_object(schema) and "const" in schema
 
 
 def _normal(root: Json, schema: Json, value: Json) -> Json:

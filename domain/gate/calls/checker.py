@@ -29,6 +29,8 @@ _ESCAPED = re.compile(r"\\(?=[_*])")
 _LONGEST_NAME = 512
 _NAMES_SHOWN = 30
 _ENCODINGS = 3
+_ALPHABET = digits + ascii_letters
+_BYTE_TO_CHARACTER = bytes(ord(_ALPHABET[byte % len(_ALPHABET)]) for byte in range(256))
 
 
 @dataclass(slots=True)
@@ -147,9 +149,8 @@ def _read_text(text: str, schema: Schema, repairs: set[str]) -> Json:
     body = text.strip()
     if body.startswith("```") and (fenced := _FENCED.fullmatch(body)):
         body = fenced[1]
-    if body in ("", "null", "None", "[]", '""') or (
-        not schema.properties and body.lower() in ("none", "n/a")
-    ):
+    needs_none = not schema.properties and body.lower() in ("none", "n/a")
+    if needs_none or body in ("", "null", "None", "[]", '""'):
         return None
     if body.startswith(("{", "｛", '"{', "'{", "/*", "//")):
         value = read_whole(body, repairs)
@@ -181,9 +182,8 @@ def _unwrapped(arguments: JsonObject, schema: Schema, repairs: set[str]) -> Json
             repairs.add("wrapped_arguments")
             arguments = inner
     if is_schema(arguments) and schema.properties and "properties" not in schema.properties:
-        raise ParseFailure(
-            "invalid_argument", "The arguments repeat the tool's schema. Give a value for each one."
-        )
+        message = "The arguments repeat the tool's schema. Give a value for each one."
+        raise ParseFailure("invalid_argument", message)
     return arguments
 
 
@@ -201,17 +201,12 @@ def _without_markdown(value: Json) -> Json:
     if is_object(value):
         members = {_without_markdown(key): _without_markdown(item) for key, item in value.items()}
         if len(members) < len(value):
-            raise ParseFailure(
-                "duplicate_key", "A key is given twice, with and without a backslash. Give it once."
-            )
+            message = "A key is given twice, with and without a backslash. Give it once."
+            raise ParseFailure("duplicate_key", message)
         return members
     if is_array(value):
         return [_without_markdown(item) for item in value]
     return type(value)(_ESCAPED.sub("", value)) if isinstance(value, str) else value
-
-
-_ALPHABET = digits + ascii_letters
-_BYTE_TO_CHARACTER = bytes(ord(_ALPHABET[byte % len(_ALPHABET)]) for byte in range(256))
 
 
 def make_call_id(*parts: object) -> str:

@@ -8,46 +8,35 @@ from . import deepseek, gemma, glm, granite, harmony, kimi, llama, minimax, mist
 from .dialect import Dialect
 from .loose import LOOSE
 
-DIALECTS = MappingProxyType(
-    {
-        dialect.id: dialect
-        for dialect in (
-            qwen.HERMES,
-            qwen.QWEN3_CODER,
-            glm.CHATGLM3,
-            glm.GLM4,
-            glm.GLM45,
-            llama.LLAMA3,
-            llama.PYTHONIC,
-            mistral.MISTRAL,
-            deepseek.DEEPSEEK_V3,
-            deepseek.DEEPSEEK_V31,
-            deepseek.DEEPSEEK_V32,
-            kimi.KIMI_K2,
-            harmony.HARMONY,
-            minimax.MINIMAX,
-            phi.PHI4,
-            granite.GRANITE,
-            gemma.GEMMA,
-            react.REACT,
-            react.STRUCTURED_CHAT,
-        )
-    }
-)
-
-AUTO = replace(
+_BUILT_IN = (
     qwen.HERMES,
-    id="auto",
-    markers=[rule for dialect in DIALECTS.values() for rule in dialect.markers],
-    stop=(),
+    qwen.QWEN3_CODER,
+    glm.CHATGLM3,
+    glm.GLM4,
+    glm.GLM45,
+    llama.LLAMA3,
+    llama.PYTHONIC,
+    mistral.MISTRAL,
+    deepseek.DEEPSEEK_V3,
+    deepseek.DEEPSEEK_V31,
+    deepseek.DEEPSEEK_V32,
+    kimi.KIMI_K2,
+    harmony.HARMONY,
+    minimax.MINIMAX,
+    phi.PHI4,
+    granite.GRANITE,
+    gemma.GEMMA,
+    react.REACT,
+    react.STRUCTURED_CHAT,
 )
+DIALECTS = MappingProxyType({dialect.id: dialect for dialect in _BUILT_IN})
+
+_MARKERS = [rule for dialect in _BUILT_IN for rule in dialect.markers]
+AUTO = replace(qwen.HERMES, id="auto", markers=_MARKERS, stop=())
 """Every dialect's markers, with none preferred. It shows tools and calls as Hermes does."""
 
-_BY_ID = {
-    **DIALECTS,
-    "auto": AUTO,
-    "loose": replace(LOOSE, lookalikes=[*LOOSE.lookalikes, *AUTO.markers], stop=()),
-}
+_LOOSE = replace(LOOSE, lookalikes=[*LOOSE.lookalikes, *_MARKERS], stop=())
+_BY_ID = {**DIALECTS, "auto": AUTO, "loose": _LOOSE}
 
 
 def find_dialect(dialect: str | Dialect) -> Dialect:

@@ -11,7 +11,7 @@ from string import Template
 from typing import Literal, TypeAlias
 
 from ...errors import SetupError
-from ...jsonvalue import dump_json
+from ...jsonvalue import JsonObject, dump_json
 from ...tools import ToolCall, ToolSpec
 from ..calls.checker import make_call_id
 from ..grammars.json import JSON
@@ -135,16 +135,7 @@ class Dialect:
 
     def show_tools(self, specs: Sequence[ToolSpec]) -> str:
         """The tools and how to call them, for the system prompt."""
-        lines = [
-            dump_json(
-                {
-                    "name": spec.name,
-                    "description": _without_signature(spec),
-                    "parameters": without_titles(spec.parameters),
-                }
-            )
-            for spec in specs
-        ]
+        lines = [dump_json(_definition(spec)) for spec in specs]
         tools = Template(self.tools).safe_substitute(
             lines="\n".join(lines),
             list="[\n" + ",\n".join(lines) + "\n]",
@@ -158,9 +149,8 @@ class Dialect:
         if not calls:
             return text
         if self.separator is None and len(calls) > 1:
-            return "\n".join(
-                self.show_calls([call], "" if index else text) for index, call in enumerate(calls)
-            )
+            turns = (self.show_calls([call], "" if index else text) for index, call in enumerate(calls))
+            return "\n".join(turns)
         write = self.forms[0].grammar.write
         written = [_fill(self.call, call, arguments=write(call.arguments)) for call in calls]
         template = Template(self.calls if text else self.calls_alone or self.calls)
@@ -183,7 +173,8 @@ def _fill(template: str, call: ToolCall, **values: str) -> str:
     return Template(template).safe_substitute(values, name=call.name, id=call_id, number=number)
 
 
-def _without_signature(spec: ToolSpec) -> str:
-    """LangChain writes descriptions as `name(city: str) -> str - text`; the schema says the first half."""
+def _definition(spec: ToolSpec) -> JsonObject:
+    # LangChain writes descriptions as `name(city: str) -> str - text`; the schema says the first half.
     signature, dash, text = spec.description.partition(" - ")
-    return text if dash and signature.startswith(f"{spec.name}(") else spec.description
+    description = text if dash and signature.startswith(f"{spec.name}(") else spec.description
+    return {"name": spec.name, "description": description, "parameters": without_titles(spec.parameters)}

@@ -21,18 +21,8 @@ _ARGUMENTS_LABEL = (
 _THEN_JSON = (
     rf"""["'`*\]]{{0,3}} ?[:,]?\s{{0,20}}(?:{_ARGUMENTS_LABEL}\s{{0,20}})?(?=(?:```\w{{0,20}}\s*|`)?\{{)"""
 )
-_SPEAKERS = (
-    "User",
-    "USER",
-    "Human",
-    "Question",
-    "Questions",
-    "Q",
-    "Instruction",
-    "### Instruction",
-    "### User",
-    "### Human",
-)
+_HEADINGS = ("### Instruction", "### User", "### Human")
+_SPEAKERS = ("User", "USER", "Human", "Question", "Questions", "Q", "Instruction", *_HEADINGS)
 
 # <city>Oslo</city>
 _ELEMENTS = Tags(

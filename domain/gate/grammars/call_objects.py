@@ -15,15 +15,8 @@ _NAME_KEYS = (
     *("name", "action", "tool", "tool_name", "function", "function_name"),
     *("func", "func_name", "recipient_name", "api_name", "function_call", "method"),
 )
-_WRAPPER_KEYS = (
-    "function",
-    "function_call",
-    "tool_call",
-    "tool_calls",
-    "tool_uses",
-    "function_calls",
-    "calls",
-)
+_LIST_KEYS = ("tool_calls", "tool_uses", "function_calls", "calls")
+_WRAPPER_KEYS = ("function", "function_call", "tool_call", *_LIST_KEYS)
 _SCHEMA_WORDS = ("type", "description", "title", "enum", "anyOf", "oneOf", "allOf", "$ref")
 _BOOKKEEPING = frozenset({"id", "type", "index"})
 _NAMED = re.compile(rf"""\b(?:{"|".join(_NAME_KEYS)})["'”]?\s*+[:：]\s*+["'“]({NAME})""")
@@ -36,19 +29,15 @@ class CallObjectReader(LiteralReader):
     """Lets a call object, or a list of them, go without its last bracket once the arguments are complete."""
 
     def ends_unclosed(self, depth: int, members: JsonObject | None) -> bool:
-        following = self.peek()
+        following, ending = self.peek(), self.source.ending
         if members is None:
-            may_end = depth == 0 and (
-                following in ("<", "`") or (not following and self.source.ending == "stop")
-            )
+            may_end = depth == 0 and (following in ("<", "`") or (not following and ending == "stop"))
         elif depth > 1 or not _ends_with_arguments(members):
             return False
         elif following == ",":
             may_end = _NEXT_OBJECT.match(self.source, self.at) is not None
         else:
-            may_end = following in ("<", "`", "]") or (
-                not following and self.source.ending in ("stop", "unknown")
-            )
+            may_end = following in ("<", "`", "]") or (not following and ending in ("stop", "unknown"))
         if may_end:
             self.repairs.add("outer_brace")
         return may_end
@@ -132,10 +121,8 @@ def _named(members: JsonObject, name_key: str, site: CallSite) -> WrittenCall | 
     if _is_definition(members) and not site.marked:
         return None
     if site.loose:  # In {"function": "add_user", "name": "Ada"}, the name is an argument.
-        known = (
-            key for key in _NAME_KEYS if isinstance(name := members.get(key), str) and site.tools.find(name)
-        )
-        name_key = next(known, name_key)
+        names = (key for key in _NAME_KEYS if isinstance(members.get(key), str))
+        name_key = next((key for key in names if site.tools.find(members[key])), name_key)
     name, parameters = members[name_key], site.tools.parameters(members[name_key])
     given = [members[key] for key in ARGUMENT_KEYS if key in members]
     others = {key: members[key] for key in members if key != name_key and key not in ARGUMENT_KEYS}
@@ -190,6 +177,4 @@ def _call_id(members: JsonObject) -> str | None:
 
 
 def _refusal(name: str, message: str) -> ParseFailure:
-    error = ParseFailure("syntax", message)
-    error.name = name
-    return error
+    return ParseFailure("syntax", message, name=name)

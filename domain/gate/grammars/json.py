@@ -125,12 +125,9 @@ def _read_call_object(site: CallSite) -> list[WrittenCall] | None:
     site.at = reader.at
     for call in calls:
         call.repairs |= _call(call.name, call.arguments, reader.repairs).repairs
-        call.raw = site.source.text[start : site.at] if len(calls) == 1 else _as_text(call)
+        members = {"name": call.name, "arguments": call.arguments}
+        call.raw = site.source.text[start : site.at] if len(calls) == 1 else dump_json(members)
     return calls
-
-
-def _as_text(call: WrittenCall) -> str:
-    return dump_json({"name": call.name, "arguments": call.arguments})
 
 
 def _only_value(value: Json) -> Json:

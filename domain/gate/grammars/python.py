@@ -31,9 +31,8 @@ class PythonGrammar:
     """With another bracket, the keywords follow the opening marker directly."""
 
     def write(self, arguments: JsonObject) -> str:
-        return ", ".join(
-            f"{key if key.isidentifier() else repr(key)}={value!r}" for key, value in arguments.items()
-        )
+        pairs = ((key if key.isidentifier() else repr(key), value) for key, value in arguments.items())
+        return ", ".join(f"{key}={value!r}" for key, value in pairs)
 
     def read(self, site: CallSite) -> bool:
         reader = LiteralReader(site.source, site.at, "python")

@@ -40,14 +40,12 @@ class Tags:
     """The tags of a block around the calls."""
 
     def write(self, arguments: JsonObject) -> str:
-        return "".join(
-            Template(self.template).safe_substitute(
-                key=key,
-                value=value if isinstance(value, str) else dump_json(value),
-                is_string=dump_json(isinstance(value, str)),
-            )
-            for key, value in arguments.items()
-        )
+        return "".join(self._written(key, value) for key, value in arguments.items())
+
+    def _written(self, key: str, value: Json) -> str:
+        is_string = isinstance(value, str)
+        text = value if is_string else dump_json(value)
+        return Template(self.template).safe_substitute(key=key, value=text, is_string=dump_json(is_string))
 
     def read(self, site: CallSite) -> bool:
         source = site.source
@@ -78,15 +76,11 @@ class _Parameters:
         self._key = marker(tags.key).compiled
         key, opens = unnamed(tags.key), unnamed(site.opens.pattern)
         closes = unnamed(site.closes.pattern) if site.closes else _NEVER
-        self._tag = marker(
-            f"(?P<key>{key})|(?P<end>{tags.value_end})|(?P<close>{closes})|(?P<open>{opens})"
-        ).compiled
-        self._after_value = marker(
-            rf"\s*+(?:{key}|{closes}|{tags.outer}|{opens}|{_TURN_END}|(?P<last>\Z))"
-        ).compiled
-        self._after_call = marker(
-            rf"(?:\s*+(?:{tags.outer})){{0,2}}\s*+(?:{opens}|{_TURN_END}|(?P<last>\Z))"
-        ).compiled
+        any_tag = f"(?P<key>{key})|(?P<end>{tags.value_end})|(?P<close>{closes})|(?P<open>{opens})"
+        beyond_call = rf"{opens}|{_TURN_END}|(?P<last>\Z)"
+        self._tag = marker(any_tag).compiled
+        self._after_value = marker(rf"\s*+(?:{key}|{closes}|{tags.outer}|{beyond_call})").compiled
+        self._after_call = marker(rf"(?:\s*+(?:{tags.outer})){{0,2}}\s*+(?:{beyond_call})").compiled
 
     def read(self) -> None:
         site, source = self._site, self._site.source
@@ -125,10 +119,8 @@ class _Parameters:
 
     def _is_followed(self, tag: re.Match[str], by: re.Pattern[str]) -> bool:
         """The end of the text counts only if no more was to come."""
-        after = by.match(self._text, tag.end())
-        return after is not None and (
-            after["last"] is None or self._site.source.ending in ("stop", "unknown")
-        )
+        after, ending = by.match(self._text, tag.end()), self._site.source.ending
+        return after is not None and (after["last"] is None or ending in ("stop", "unknown"))
 
     def _take(self, keys: list[re.Match[str]], end: int, resume_at: int) -> None:
         ends = [key.start() for key in keys[1:]] + [end]

@@ -13,14 +13,10 @@ def reply_of(message: object, finish_reason: str | None) -> LLMReply:
     """Takes OpenAI's assistant message, as a dict or an SDK object, and our own `Message` or `LLMReply`."""
     if isinstance(message, str):
         return LLMReply(message, finish_reason=finish_reason)
-    if (
-        not isinstance(message, Mapping)
-        and not hasattr(message, "tool_calls")
-        and not hasattr(message, "content")
-    ):
-        raise InputError(
-            f"Expected an assistant message with content or tool_calls, not {type(message).__name__}."
-        )
+    has_fields = hasattr(message, "tool_calls") or hasattr(message, "content")
+    if not has_fields and not isinstance(message, Mapping):
+        kind = type(message).__name__
+        raise InputError(f"Expected an assistant message with content or tool_calls, not {kind}.")
     entry = cast(object, message)
     calls = _items(_field(entry, "tool_calls")) or _items(_field(entry, "function_call"))
     return LLMReply(
@@ -50,17 +46,10 @@ def _raw_call(call: object) -> RawCall:
     )
 
 
-def _field(holder: object, *names: str) -> Json:
-    for name in names:
-        value = (
-            cast(Mapping[str, Any], holder).get(name)
-            if isinstance(holder, Mapping)
-            else getattr(holder, name, None)
-        )
-        if value is not None:
-            return value
-        holder = cast(object, holder)
-    return None
+def _field(holder: Any, *names: str) -> Json:
+    is_mapping = isinstance(cast(object, holder), Mapping)
+    values = (holder.get(name) if is_mapping else getattr(holder, name, None) for name in names)
+    return next((value for value in values if value is not None), None)
 
 
 def _items(value: object) -> Sequence[object]:

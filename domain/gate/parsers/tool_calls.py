@@ -14,8 +14,7 @@ from ..dialects import find_dialect
 from ..dialects.dialect import Dialect
 from ..scanning.lexicon import Lexicon, check_patterns, lexicon_for
 from ..scanning.output import id_at
-from ..scanning.scanner import IN_REASONING, Scanner, holds_call
-from ..scanning.shortcut import clean_call
+from ..scanning.scanner import IN_REASONING, Scanner, clean_call, holds_call
 from ..syntax.source import ParseFailure, Source, ending_of
 from ..values.json import MAX_CHARACTERS, NOT_PLAIN, TOO_LONG, canonical, has_surrogate, is_plain
 from ..values.policy import RepairPolicy
@@ -68,16 +67,13 @@ class ToolCallParser:
             # A server that has split off reasoning or calls has taken the opened block out of the text.
             in_reasoning = self.starts_in_reasoning and not reply.reasoning and not reply.tool_calls
             written = self._parse(reply.text, reply.finish_reason, in_reasoning)
-        calls, problems, raw = written.calls, written.problems, reply.text
+        calls, problems, raw, reasoning = written.calls, written.problems, reply.text, reply.reasoning
         if reply.tool_calls:
             calls, problems, raw = self._with_extracted(reply, written)
-        elif not (calls or problems or written.text) and holds_call(
-            reply.reasoning, self._lexicon, self._checker
-        ):
-            problems = (Problem("call_in_reasoning", IN_REASONING, reply.reasoning),)
-        reasoning = (
-            f"{reply.reasoning}\n{written.reasoning}".lstrip() if written.reasoning else reply.reasoning
-        )
+        elif not (calls or problems or written.text) and holds_call(reasoning, self._lexicon, self._checker):
+            problems = (Problem("call_in_reasoning", IN_REASONING, reasoning),)
+        if written.reasoning:
+            reasoning = f"{reasoning}\n{written.reasoning}".lstrip()
         return Reading(calls, problems, written.text, reasoning, raw, reply.provider_data)
 
     def check(self, name: str, arguments: Json, call_id: str | None = None) -> ToolCall | Problem:

@@ -82,9 +82,8 @@ class ValueParser:
         for value, reading in tried:
             if _is_rival(value, reading, chosen.value):
                 both = f"{show(value)} and {show(chosen.value)}"
-                raise ParseFailure(
-                    "ambiguous", f"The reply holds two different values, {both}. Write only one."
-                )
+                message = f"The reply holds two different values, {both}. Write only one."
+                raise ParseFailure("ambiguous", message)
         return chosen
 
     def _scalar(self, source: Source, findings: _Findings) -> ValueReading:

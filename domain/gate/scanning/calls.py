@@ -74,10 +74,8 @@ class CallFinder:
     ) -> FormRead | NotThisForm | OnlyShown:
         """A `FormRead` has been written to the output."""
         closes = marker(form.closes) if form.closes else None
-        name = opened.groupdict().get("name")
-        site = CallSite(
-            source, opened.end(), self._tools, entry.marker, closes, name, form.marked, self._loose
-        )
+        name, at = opened.groupdict().get("name"), opened.end()
+        site = CallSite(source, at, self._tools, entry.marker, closes, name, form.marked, self._loose)
         result = _read_form(form, opened, site)
         if isinstance(result, NotThisForm):
             return result
@@ -112,10 +110,8 @@ class CallFinder:
         names = result.names
         if any(self._tools.find(name) or self._is_reply(name) for name in names):
             return True
-        if result.error:
-            return (
-                may_be_unknown and result.error.code == "truncated" and (source.ending == "cut" or any(names))
-            )
+        if error := result.error:
+            return may_be_unknown and error.code == "truncated" and (source.ending == "cut" or any(names))
         return may_be_unknown and any(is_object(call.arguments) for call in result.calls)
 
     def _is_meant(self, form: Form, result: FormRead, source: Source) -> bool:
@@ -147,17 +143,15 @@ class CallFinder:
             self._has_block = self._has_block or (not result.error and not is_in_sentence(self._out.prose))
             keys = [canonical([self._tools.find(call.name), call.arguments]) for call in calls]
             # An explanation repeats a call; only a list or a marker can ask for the same one twice.
-            calls = [
-                call for call, key in zip(calls, keys, strict=True) if form.marked or key not in self._seen
-            ]
+            if not form.marked:
+                calls = [call for call, key in zip(calls, keys, strict=True) if key not in self._seen]
             self._seen.update(keys)
             self._out.prose = ""  # The words so far were about this call, even if it is a repetition.
         has_calls = any(not self._is_reply(call.name) for call in calls)
         for call in calls:
             if self._loose and not form.marked and (key := placeholder_in(call.arguments)):
-                error = ParseFailure("not_literal", f"{show(key)} holds a placeholder. Give its real value.")
-                error.name = call.name
-                self._out.refuse(error, call.raw or raw)
+                message = f"{show(key)} holds a placeholder. Give its real value."
+                self._out.refuse(ParseFailure("not_literal", message, name=call.name), call.raw or raw)
             elif not self._is_reply(call.name):
                 call.repairs.update(("dialect_drift",) if entry.is_foreign else ())
                 call.raw = call.raw or raw
@@ -214,9 +208,7 @@ def _close(form: Form, site: CallSite) -> None:
         if _DEBRIS.match(source, site.at):
             debris = excerpt(source.text[site.at : site.at + 40].strip())
             message = f"Found `{debris}` after the end of the call. Check its brackets and its quotes."
-            error = ParseFailure("syntax", message, site.at)
-            error.name = site.calls[-1].name if site.calls else None
-            raise error
+            raise ParseFailure("syntax", message, site.at, site.calls[-1].name if site.calls else None)
         if spare := _SPARE_BRACKETS.match(source, site.at):
             site.at = spare.end()
             _note(site, "outer_brace")

@@ -103,9 +103,8 @@ def _spellings(names: tuple[str, ...], loose: bool) -> tuple[str, ...]:
 
 def _cue(entries: Sequence[Entry], in_code: bool) -> Marker:
     searched = [entry for entry in entries if getattr(entry.rule, "place", "anywhere") != "start"]
-    literals = {start for entry in searched for start in entry.starts if start} | set(
-        _CODE if in_code else ()
-    )
+    literals = {start for entry in searched for start in entry.starts if start}
+    literals.update(_CODE if in_code else ())
     patterns = [unnamed(entry.marker.pattern) for entry in searched if "" in entry.starts]
     return marker("|".join([*map(re.escape, sorted(literals)), *patterns, *_CUT_TOKENS]))
 

@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import assert_never
 
-from ..calls.checker import CallChecker
+from ..calls.checker import CallChecker, WrittenCall
 from ..dialects.dialect import Answer, End, Form, Reasoning, Section, Skip
-from ..syntax.literals import skip_space
+from ..syntax.literals import LiteralReader, skip_space
 from ..syntax.markers import marker
 from ..syntax.source import NeedMore, ParseFailure, Source
+from ..values.json import is_object
 from .calls import CallFinder, FormRead, OnlyShown
 from .lexicon import Entry, Lexicon
 from .output import Output
@@ -23,6 +24,8 @@ from .prose import is_mention
 _FENCE = marker(r"`{3,}|~{3,}")
 _CODE_SPAN = marker(r"``(?:[^`\n]|`[^`\n]){1,500}``|`[^`\n]{1,500}`")
 _LINE_START = re.compile(r"\n[ \t*]{0,8}\Z")
+_CLEAN_HEAD = re.compile(r'\s*+<tool_call>\s*+(\{"name": ?"([\w.-]++)", ?"arguments": ?)(?=\{)')
+_CLEAN_TAIL = re.compile(r"(\})\s*+</tool_call>\s*+")
 _SHORTEST_CUT_MARKER, _LONGEST_CUT_MARKER = 4, 200
 IN_REASONING = (
     "The call is inside your reasoning, where it never runs. End the reasoning, then write the call."
@@ -186,8 +189,8 @@ class Scanner:
         elif self._section:
             error, closes = ParseFailure("syntax", _NO_CALL), self._section[0].closes
         elif declined and not is_mention(source, declined[1], surely=False):
-            error, closes = ParseFailure("syntax", _NO_CALL), declined[0].closes
-            error.name = declined[1].groupdict().get("name")
+            form, opened = declined
+            error, closes = ParseFailure("syntax", _NO_CALL, name=opened.groupdict().get("name")), form.closes
         else:
             return False
         start = declined[1].end() if declined else self.at
@@ -255,3 +258,16 @@ def holds_call(reasoning: str, lexicon: Lexicon, tools: CallChecker) -> bool:
     scanner = Scanner(lexicon, tools)
     scanner.advance(Source(reasoning))
     return bool(scanner.out.outcomes)
+
+
+def clean_call(text: str) -> WrittenCall | None:
+    """The commonest reply by far, one clean Hermes call, as a scan would find it; None for any other text."""
+    head = _CLEAN_HEAD.match(text)
+    if head is None:
+        return None
+    reader = LiteralReader(Source(text), head.end())
+    arguments = reader.strict(depth=1)
+    tail = _CLEAN_TAIL.fullmatch(text, reader.at)
+    if tail is None or not is_object(arguments):
+        return None
+    return WrittenCall(head[2], arguments, set(), text[head.start(1) : tail.end(1)])

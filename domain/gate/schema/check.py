@@ -23,9 +23,8 @@ class Schema:
 
     def __init__(self, schema: JsonObject, owner: str) -> None:
         if not is_object(schema):
-            raise SetupError(
-                f"The schema of {owner} must be a JSON Schema object, not {type(schema).__name__}."
-            )
+            kind = type(schema).__name__
+            raise SetupError(f"The schema of {owner} must be a JSON Schema object, not {kind}.")
         self.root = _with_nullable_as_type(schema)
         self._surely_fits = quick_test(self.root)
         if self._surely_fits is None:
@@ -85,12 +84,10 @@ class Schema:
 
         if errors := self._validator.errors(value, _ERRORS_SHOWN):
             is_missing = any(error.validator == "required" for error in errors)
-            failure = ParseFailure(
-                "missing_argument" if is_missing else "invalid_argument", explain(self.root, errors)
-            )
-            failure.argument = next(
-                (str(error.absolute_path[0]) for error in errors if error.absolute_path), None
-            )
+            code = "missing_argument" if is_missing else "invalid_argument"
+            failure = ParseFailure(code, explain(self.root, errors))
+            paths = (error.absolute_path for error in errors)
+            failure.argument = next((str(path[0]) for path in paths if path), None)
             raise failure
 
 

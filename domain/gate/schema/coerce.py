@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from ...jsonvalue import Json, JsonObject
@@ -87,12 +88,8 @@ class Coercion:
                 members[key] = item
                 continue
             result = self.repair(item, child, depth + 1)
-            if (
-                result.value is None
-                and key in declared
-                and key not in required
-                and not self._fits(None, child)
-            ):
+            is_optional = key in declared and key not in required
+            if result.value is None and is_optional and not self._fits(None, child):
                 repairs.add("drop_null")
             else:
                 members[key] = result.value
@@ -103,13 +100,9 @@ class Coercion:
         first, rest = part.get("prefixItems", []), part.get("items", True)
         if is_array(rest):
             first, rest = rest, part.get("additionalItems", True)
-        results = [
-            self.repair(item, first[index] if index < len(first) else rest, depth + 1)
-            for index, item in enumerate(value)
-        ]
-        return Repaired(
-            [result.value for result in results], _NONE.union(*(result.repairs for result in results))
-        )
+        schemas = chain(first, repeat(rest))
+        results = [self.repair(item, schema, depth + 1) for item, schema in zip(value, schemas, strict=False)]
+        return Repaired([each.value for each in results], _NONE.union(*(each.repairs for each in results)))
 
 
 def plainly_typed(members: Json, schema: JsonObject) -> JsonObject | None:
@@ -150,9 +143,8 @@ def _converted(value: Json, part: JsonObject) -> Repaired:
     value = result.value
     if isinstance(value, float) and value.is_integer() and "integer" in types and "number" not in types:
         if abs(value) >= _EXACT_FLOATS:
-            raise ParseFailure(
-                "invalid_argument", f"{value} has lost digits. Write the whole integer, digit by digit."
-            )
+            message = f"{value} has lost digits. Write the whole integer, digit by digit."
+            raise ParseFailure("invalid_argument", message)
         return _then(result, Repaired(int(value), frozenset({"coerce_types"})))
     if isinstance(value, str) and choices and value not in choices:
         match = only_match(value, (choice for choice in choices if isinstance(choice, str)))
@@ -164,15 +156,12 @@ def _converted(value: Json, part: JsonObject) -> Repaired:
 def _decode(text: str) -> Repaired | None:
     """The value that a string spells: a container, or a scalar as JSON or Python prints it."""
     text = text.strip()
-    if _SCALAR.fullmatch(text):
-        notation = "python"
-    elif text.startswith(("{", "[", "(")):
-        notation = "json"
-    else:
+    is_scalar = _SCALAR.fullmatch(text)
+    if not is_scalar and not text.startswith(("{", "[", "(")):
         return None
     repairs: set[str] = set()
     try:
-        value = read_whole(text, repairs, notation)
+        value = read_whole(text, repairs, "python" if is_scalar else "json")
     except ParseFailure:
         return None
     if text.startswith("(") and not is_array(value):

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from ...jsonvalue import Json, JsonObject
 from ..values.json import is_array, is_object
-from .walk import listed, resolve
+from .walk import DEFINITIONS, listed, resolve
 
 Test: TypeAlias = Callable[[Json], bool]
 
@@ -38,19 +38,7 @@ _SIZES = {
     "maxItems": (list, operator.le),
 }
 _OBJECT_KEYWORDS = frozenset({"properties", "required", "additionalProperties"})
-_NOTES = frozenset(
-    {
-        "title",
-        "description",
-        "default",
-        "examples",
-        "deprecated",
-        "$defs",
-        "definitions",
-        "$comment",
-        "$schema",
-    }
-)
+_NOTES = frozenset({"title", "description", "default", "examples", "deprecated", "$comment", "$schema"})
 
 
 class _NotPlain(Exception):
@@ -80,7 +68,7 @@ class _Compiler:
             return lambda _: schema
         _require(is_object(schema))
         classes = _classes(schema)
-        others = schema.keys() - _NOTES - _OBJECT_KEYWORDS - {"type"}
+        others = schema.keys() - _NOTES - DEFINITIONS - _OBJECT_KEYWORDS - {"type"}
         tests = [self._keyword(keyword, schema[keyword]) for keyword in others]
         if not _OBJECT_KEYWORDS.isdisjoint(schema):
             tests.append(self._object(schema))
@@ -134,9 +122,8 @@ class _Compiler:
         def test(value: Json) -> bool:
             if not is_object(value):
                 return True
-            return required <= value.keys() and all(
-                tests.get(key, other)(item) for key, item in value.items()
-            )
+            has_required = required <= value.keys()
+            return has_required and all(tests.get(key, other)(item) for key, item in value.items())
 
         return test
 

@@ -67,10 +67,8 @@ class Validator:
         try:
             yield
         except Unresolvable as error:
-            message = (
-                f"The value cannot be checked: its schema refers to {error.ref}, which is never fetched."
-            )
-            raise ParseFailure("invalid_argument", message) from error
+            reason = f"its schema refers to {error.ref}, which is never fetched"
+            raise ParseFailure("invalid_argument", f"The value cannot be checked: {reason}.") from error
         finally:
             _verdicts.reset(verdicts)
             _root.reset(root)
@@ -119,9 +117,7 @@ def _fits(validator: Any, value: Json, schema: Json) -> bool:
 def _any_of(validator: Any, branches: list[Json], value: Json, _: JsonObject) -> _Errors:
     if any(_fits(validator, value, branch) for branch in branches):
         return
-    meant = [
-        branch for branch in branches if _explaining.get() and _could_be_meant(_root.get(), branch, value)
-    ]
+    meant = [each for each in branches if _explaining.get() and _could_be_meant(_root.get(), each, value)]
     if len(meant) == 1:
         yield from validator.descend(value, meant[0])
     else:

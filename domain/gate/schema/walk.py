@@ -11,14 +11,8 @@ _HOLD_SCHEMAS = (
     *("additionalProperties", "unevaluatedProperties", "propertyNames"),
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
 )
-_NAME_SCHEMAS = (
-    "properties",
-    "patternProperties",
-    "dependentSchemas",
-    "dependencies",
-    "$defs",
-    "definitions",
-)
+DEFINITIONS = frozenset({"$defs", "definitions"})
+_NAME_SCHEMAS = ("properties", "patternProperties", "dependentSchemas", "dependencies", *DEFINITIONS)
 _TYPES: dict[type, str] = {
     type(None): "null",
     bool: "boolean",
@@ -90,9 +84,8 @@ def choices_of(schema: JsonObject) -> list[Json]:
 
 
 def properties_of(root: Json, schema: Json) -> JsonObject:
-    return {
-        key: child for part in alternatives(root, schema) for key, child in part.get("properties", {}).items()
-    }
+    declared = (part.get("properties", {}) for part in alternatives(root, schema))
+    return {key: child for properties in declared for key, child in properties.items()}
 
 
 def without_titles(schema: JsonObject) -> JsonObject:

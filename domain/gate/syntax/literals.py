@@ -128,10 +128,7 @@ class LiteralReader:
             return self._object(depth)
         if char == "(":
             return self._tuple(depth)
-        items: list[Json] = []
-        for _ in self.entries("]", depth):
-            items.append(self.value(depth + 1))
-        return items
+        return [self.value(depth + 1) for _ in self.entries("]", depth)]
 
     def key(self) -> str | None:
         """A quoted or bare key, if one comes next."""
@@ -209,9 +206,8 @@ class LiteralReader:
             if self.take("="):
                 self._note("python_literals")
             elif not self.take(":"):
-                raise self.fail(
-                    "syntax", 'a colon. Write numbers without separators, and \\" for a quote in a string'
-                )
+                expected = 'a colon. Write numbers without separators, and \\" for a quote in a string'
+                raise self.fail("syntax", expected)
             self.put(members, key, self.value(depth + 1))
         return members
 
@@ -256,9 +252,8 @@ class LiteralReader:
         if word.lstrip("+-").lower() in ("nan", "inf", "infinity"):
             raise self.fail("non_finite", "a finite number")
         if word or self.text.startswith(("...", "…"), self.at):
-            raise self.fail(
-                "not_literal", "the value itself, not a variable, call or placeholder. Quote any text"
-            )
+            expected = "the value itself, not a variable, call or placeholder. Quote any text"
+            raise self.fail("not_literal", expected)
         raise self.fail("syntax", "a value")
 
     def _number(self, token: str) -> int | float:
@@ -279,9 +274,8 @@ class LiteralReader:
 
     def _after_value(self, closer: str) -> ParseFailure:
         if self.peek() in ("+", "-", "*", "/", "%", "^", "."):
-            return self.fail(
-                "not_literal", "a single value, not an expression. Work it out and write the result"
-            )
+            expected = "a single value, not an expression. Work it out and write the result"
+            return self.fail("not_literal", expected)
         return self.fail("syntax", f"`,` or `{closer}`. A quote inside a string needs a backslash before it")
 
 
@@ -296,9 +290,8 @@ def read_whole(text: str, repairs: set[str], notation: Notation = "json") -> Jso
     value = reader.value()
     if reader.peek():
         rest = excerpt(text[reader.at : reader.at + 30])
-        raise ParseFailure(
-            "syntax", f"Found `{rest}` after the value. Write one value and nothing else.", reader.at
-        )
+        message = f"Found `{rest}` after the value. Write one value and nothing else."
+        raise ParseFailure("syntax", message, reader.at)
     repairs |= reader.repairs
     return value
 

@@ -26,12 +26,12 @@ class NeedMore(Exception):
 class ParseFailure(Exception):
     """Text that has no single meaning. `at` is how far reading got."""
 
-    def __init__(self, code: ProblemCode, message: str, at: int = 0) -> None:
+    def __init__(self, code: ProblemCode, message: str, at: int = 0, name: str | None = None) -> None:
         super().__init__(message)
         self.code: ProblemCode = code
         self.message = message
         self.at = at
-        self.name: str | None = None
+        self.name = name
         """The tool that was being called, where that is known."""
         self.argument: str | None = None
         """The first argument that does not fit its schema."""

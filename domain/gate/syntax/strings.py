@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 
 from ..values.json import excerpt, has_surrogate
 from .source import ParseFailure, Source
@@ -45,8 +46,10 @@ def read_string(source: Source, at: int, repairs: set[str], *, python: bool, raw
     if found is None:
         raise source.cut_off("inside a string")
     body = found[0]
-    if quote != '"':
-        repairs.update(_repairs_for_quote(quote, python))
+    if not quote.isascii():
+        repairs.add("fullwidth_punctuation")
+    elif quote != '"' and not python:
+        repairs.add("json5" if quote == "'" else "python_literals")
     if len(quote) == 1 and _CONTROL.search(body) and _CONTROL.search(_ESCAPE.sub("", body)):
         repairs.add("raw_newlines")
     if "\\" in body and not raw:
@@ -65,12 +68,6 @@ def whole_characters(text: str, at: int) -> str:
         raise ParseFailure("syntax", message, at) from None
 
 
-def _repairs_for_quote(quote: str, python: bool) -> tuple[str, ...]:
-    if not quote.isascii():
-        return ("fullwidth_punctuation",)
-    return () if python else ("json5" if quote == "'" else "python_literals",)
-
-
 def _unescape(body: str, repairs: set[str], python: bool, at: int) -> str:
     escapes = set(_ESCAPE.findall(body))
     meanings = {escape: meaning for escape in escapes if (meaning := _meaning(escape, python)) is not None}
@@ -82,12 +79,8 @@ def _unescape(body: str, repairs: set[str], python: bool, at: int) -> str:
         repairs.add("json5")
     stray = escapes - meanings.keys()
     if _is_ambiguous(body, meanings.keys() - _QUOTING.keys(), stray, python):
-        raise ParseFailure(
-            "ambiguous",
-            f'In "{excerpt(body)}" it is unclear which backslashes start an escape such as \\n. '
-            "Write every literal backslash as \\\\.",
-            at,
-        )
+        problem = f'In "{excerpt(body)}" it is unclear which backslashes start an escape such as \\n.'
+        raise ParseFailure("ambiguous", f"{problem} Write every literal backslash as \\\\.", at)
     if stray:
         repairs.add("stray_backslash")
     return _ESCAPE.sub(lambda found: meanings.get(found[1], found[0]), body)
@@ -106,15 +99,10 @@ def _meaning(escape: str, python: bool) -> str | None:
     if not python:
         return "/" if escape == "/" else None
     if escape.startswith("N{"):
-        return _named(escape[2:-1])
-    return chr(int(escape, 8)) if len(escape) == 3 else {"a": "\a"}.get(escape)
-
-
-def _named(name: str) -> str | None:
-    try:
-        return unicodedata.lookup(name)
-    except KeyError:
+        with suppress(KeyError):
+            return unicodedata.lookup(escape[2:-1])
         return None
+    return chr(int(escape, 8)) if len(escape) == 3 else {"a": "\a"}.get(escape)
 
 
 def _is_ambiguous(body: str, valid: set[str], stray: set[str], python: bool) -> bool:

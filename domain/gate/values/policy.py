@@ -29,9 +29,7 @@ REPAIRS = {
 }
 """Every repair in the order it is made, with what the model is told when that repair is switched off."""
 
-_NOT_IN_THE_ARGUMENTS: frozenset[ProblemCode] = frozenset(
-    {"truncated", "unknown_tool", "call_in_reasoning", "no_value", "too_large"}
-)
+_UNFIXABLE: set[ProblemCode] = {"truncated", "unknown_tool", "call_in_reasoning", "no_value", "too_large"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,12 +96,9 @@ class RepairPolicy:
             return Accept()
         if retries >= self.max_retries:
             return GiveUp(problems)
-        is_value = isinstance(reading, ValueReading)
-        if all(
-            problem.code not in _NOT_IN_THE_ARGUMENTS and (is_value or problem.name) for problem in problems
-        ):
-            return FixArguments(problems)
-        return AskAgain(problems)
+        is_named = isinstance(reading, ValueReading) or all(problem.name for problem in problems)
+        is_fixable = is_named and _UNFIXABLE.isdisjoint(problem.code for problem in problems)
+        return FixArguments(problems) if is_fixable else AskAgain(problems)
 
 
 def in_order(repairs: Collection[str]) -> tuple[str, ...]:

@@ -60,10 +60,8 @@ class ReadingError(TurnplanError):
 def describe(problems: Sequence[Problem]) -> str:
     """One line for each problem."""
     return "\n".join(
-        f"The call to {excerpt(problem.name)} was not run. {problem.message}"
-        if problem.name
-        else problem.message
-        for problem in problems
+        f"The call to {excerpt(each.name)} was not run. {each.message}" if each.name else each.message
+        for each in problems
     )
 
 

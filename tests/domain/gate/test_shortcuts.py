@@ -12,7 +12,7 @@ from jsonschema import Draft202012Validator
 from turnplan import RepairPolicy, ToolCallParser
 from turnplan.adapters.testing import damaged_json, rendered_calls, strings
 from turnplan.domain.gate.parsers import tool_calls
-from turnplan.domain.gate.scanning.shortcut import clean_call
+from turnplan.domain.gate.scanning.scanner import clean_call
 from turnplan.domain.gate.schema import check
 from turnplan.domain.gate.schema.quick import quick_test
 from turnplan.domain.gate.schema.walk import subschemas
