@@ -8,11 +8,13 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import Any, TypeAlias, TypeVar, assert_never
 
 from ..domain.errors import SetupError
+from ..domain.jsonvalue import JsonObject
 from ..domain.machine.effects import (
     AskModel,
     Consult,
     HumanAnswer,
     Machine,
+    PinSchema,
     Replied,
     RunEvent,
     RunTools,
@@ -60,6 +62,8 @@ class Driver:
                     outcome = await self._ask(effect)
                 case RunTools():
                     outcome = await self._run_tools(effect)
+                case PinSchema():
+                    outcome = self._pin(effect)
                 case Consult():
                     assert self._on_consult is not None
                     outcome = await self._on_consult(effect)
@@ -75,6 +79,9 @@ class Driver:
             _log.warning("%s%s", self._run_id and f"Run {self._run_id}: ", event.text)
         if self._on_event is not None:
             self._on_event(event)
+
+    def _pin(self, effect: PinSchema) -> JsonObject:
+        return effect.schema
 
     async def _ask(self, effect: AskModel) -> Replied:
         return await self._performer.ask(effect)

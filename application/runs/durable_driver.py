@@ -1,12 +1,12 @@
 """Driving a machine so that any process can go on with it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from ...domain.jsonvalue import JsonObject
 from ...domain.machine.effects import (
     AskModel,
     HumanAnswer,
+    PinSchema,
     Replied,
     RunEvent,
     RunTools,
@@ -36,12 +36,13 @@ class DurableDriver(Driver):
     ) -> None:
         super().__init__(performer, run_id, on_event)
         self._journal, self._answer_to = journal, answer_to
-        self._shown: dict[str, JsonObject | None] = {}
-        """By call id, the arguments in the latest question as it was put, perhaps before a redeploy."""
 
     def _show(self, event: RunEvent) -> None:
         if not self._journal.replaying:
             super()._show(event)
+
+    def _pin(self, effect: PinSchema) -> JsonObject:
+        return self._journal.pin(effect.tool, effect.schema)
 
     async def _ask(self, effect: AskModel) -> Replied:
         self._journal.turn_to(effect)
@@ -62,20 +63,16 @@ class DurableDriver(Driver):
             return ToolOutcome("unknown"), 0.0
         if job.writes:
             await self._journal.write_started(index)
-        if (shown := self._shown.get(job.call.id)) is not None:
-            job = replace(job, approved=shown)
         outcome, seconds = await super()._run_job(index, job)
         await self._journal.write_outcome(index, outcome, seconds)
         return outcome, seconds
 
     async def _wait(self, effect: Waiting) -> HumanAnswer | None:
         self._journal.turn_to(effect)
-        asked = self._journal.asked()
-        self._shown[effect.call.id] = asked and asked.get("arguments")
         if (recorded := self._journal.answer()) is not None:
             return recorded
-        if asked is None:
-            await self._journal.write_asked(effect.arguments)
+        if not self._journal.was_asked():
+            await self._journal.write_asked()
             return None
         if (answer := self._answer_to(effect)) is not None:
             await self._journal.write_answer(answer)

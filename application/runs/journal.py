@@ -43,6 +43,8 @@ class Journal:
         self._number = 0
         self._about = ""
         self._current: list[Event] = []
+        self._schemas: dict[str, JsonObject] = {}
+        self._unsaved: list[Event] = []
 
     async def open(self) -> None:
         record = await self._store.load(self._key)
@@ -86,6 +88,15 @@ class Journal:
         if any(event.data["about"] != self._about for event in self._current):
             raise self._changed()
 
+    def pin(self, tool: str, schema: JsonObject) -> JsonObject:
+        """The tool's schema at this point of the run. A change is saved with whatever is written next."""
+        if recorded := self._find("schema", tool):
+            self._schemas[tool] = json.loads(recorded["text"])
+        elif not self.replaying and self._schemas.get(tool) != schema:
+            self._schemas[tool] = schema
+            self._unsaved.append(self._event("schema", job=tool, text=dump_json(schema)))
+        return self._schemas.get(tool, schema)
+
     def reply(self) -> Replied | None:
         data = self._find("reply")
         if data is None:
@@ -118,11 +129,11 @@ class Journal:
             "outcome", job=job, status=outcome.status, text=outcome.text, is_json=is_json, seconds=seconds
         )
 
-    def asked(self) -> JsonObject | None:
-        return self._find("asked")
+    def was_asked(self) -> bool:
+        return self._find("asked") is not None
 
-    async def write_asked(self, arguments: JsonObject | None) -> None:
-        await self._write("asked", arguments=arguments)
+    async def write_asked(self) -> None:
+        await self._write("asked")
 
     def answer(self) -> HumanAnswer | None:
         data = self._find("answer")
@@ -131,13 +142,15 @@ class Journal:
     async def write_answer(self, answer: HumanAnswer) -> None:
         await self._write("answer", answer=answer)
 
-    def _find(self, kind: str, job: int | None = None) -> JsonObject | None:
+    def _find(self, kind: str, job: int | str | None = None) -> JsonObject | None:
         return next((e.data for e in self._current if e.kind == kind and e.data.get("job") == job), None)
 
+    def _event(self, kind: str, **data: Json) -> Event:
+        return Event(kind, {"effect": self._number, "about": self._about, **data}, format=FORMAT)
+
     async def _write(self, kind: str, **data: Json) -> None:
-        await self._commit(
-            [Event(kind, {"effect": self._number, "about": self._about, **data}, format=FORMAT)]
-        )
+        events, self._unsaved = [*self._unsaved, self._event(kind, **data)], []
+        await self._commit(events)
 
     async def _commit(self, events: list[Event], **state: Json) -> None:
         async with self._writing:  # Calls that run side by side finish when they like.

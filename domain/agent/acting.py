@@ -11,6 +11,7 @@ from ..jsonvalue import JsonObject, dump_json
 from ..machine.effects import (
     HumanAnswer,
     Machine,
+    PinSchema,
     RunTools,
     ToolJob,
     ToolOutcome,
@@ -22,7 +23,7 @@ from ..machine.node import StepStatus, ToolNode
 from ..machine.writes import Standing, standing_after
 from ..tools import ToolCall, ToolResult, ToolSpec
 from .builtin import ASK_HUMAN
-from .ledger import Ledger
+from .ledger import Ledger, OpenWrite
 from .settings import Settings
 from .styles import Offer, style_for
 
@@ -77,12 +78,13 @@ def carry_out(
             _settle(node, "ok", outcome.text)
         elif not spec.is_guarded:
             ready.append((node, _job(settings, call, spec, ledger.new_key()), None))
-        elif (write := _Write(settings, ledger, spec, node)).meaning in meanings and not ledger.by_spelling:
-            _settle(node, "refused", settings.render("agent/same_write"))
         else:
-            meanings.add(write.meaning)
-            if job := (yield from write.cleared()):
+            write = _Write(settings, ledger, spec, (yield PinSchema(spec.name, spec.parameters)), node)
+            if write.meaning in meanings and not ledger.by_spelling:
+                _settle(node, "refused", settings.render("agent/same_write"))
+            elif job := (yield from write.cleared()):
                 ready.append((node, job, write))
+            meanings.add(write.meaning)
     outcomes = (yield from _run(ledger, [job for _, job, _ in ready])) if ready else ()
     for (node, job, write), outcome in zip(ready, outcomes, strict=True):
         if write:
@@ -103,16 +105,22 @@ def call_tool(settings: Settings, ledger: Ledger, spec: ToolSpec) -> Machine[Too
 class _Write:
     """One call of a tool that writes, from the question before it to what is known after it."""
 
-    def __init__(self, settings: Settings, ledger: Ledger, spec: ToolSpec, node: ToolNode) -> None:
+    def __init__(
+        self, settings: Settings, ledger: Ledger, spec: ToolSpec, schema: JsonObject, node: ToolNode
+    ) -> None:
         call = node.command
         assert call is not None
         self._settings, self._ledger, self._spec, self._node = settings, ledger, spec, node
-        self.meaning = fingerprint(call) if ledger.by_spelling else meaning_of(spec, call.arguments)
-        self._earlier, before = ledger.open_writes.get(self.meaning, (None, "unsent"))
-        self._standing: Standing = before
-        # Another try is spelled as the first was, since a backend compares what comes under one key.
-        self._call = replace(call, arguments=self._earlier.call.arguments) if self._earlier else call
-        self._shown = with_defaults(spec, self._call.arguments)
+        self._pinned = replace(spec, parameters=schema)
+        self.meaning = fingerprint(call) if ledger.by_spelling else _meaning(ledger, self._pinned, call)
+        self._earlier = earlier = ledger.open_writes.get(self.meaning)
+        self._standing: Standing = earlier.standing if earlier else "unsent"
+        if (
+            earlier
+        ):  # Another try is sent as the first was, since a backend compares what comes under one key.
+            call, self._pinned = replace(call, arguments=earlier.job.call.arguments), earlier.spec
+        self._call = call
+        self._shown = (earlier and earlier.job.approved) or with_defaults(self._pinned, call.arguments)
 
     def cleared(self) -> Machine[ToolJob | None]:
         """The job that may run, or None if a person said no."""
@@ -120,9 +128,9 @@ class _Write:
         is_asked = is_risky or self._spec.needs_approval
         if is_asked and not (yield from self._is_allowed(about_doubt=is_risky, refusal="denied")):
             return None
-        key = self._earlier.key if self._earlier else self._ledger.new_key()
+        key = self._earlier.job.key if self._earlier else self._ledger.new_key()
         job = _job(self._settings, self._call, self._spec, key)
-        return replace(job, approved=self._shown) if is_asked else job
+        return replace(job, approved=self._shown) if is_asked or self._pinned != self._spec else job
 
     def conclude(self, job: ToolJob, outcome: ToolOutcome) -> Machine[None]:
         """Try again after a crash, or a redeploy that changed what was approved, and note what is known."""
@@ -140,7 +148,7 @@ class _Write:
         standing = standing_after(outcome.status, "unsent" if ledger.by_spelling else self._standing)
         ledger.open_writes.pop(self.meaning, None)
         if standing in ("failed", "in_doubt"):
-            ledger.open_writes[self.meaning] = job, standing
+            ledger.open_writes[self.meaning] = OpenWrite(job, self._pinned, standing)
 
     def _is_allowed(self, about_doubt: bool, refusal: Literal["denied", "unknown"]) -> Machine[bool]:
         """Ask a person. After anything but a yes, the step has the status `refusal`."""
@@ -154,6 +162,15 @@ class _Write:
             template = "agent/denied" if refusal == "denied" else "agent/unknown_outcome"
             _settle(self._node, refusal, self._settings.render(template, answer=_in_words(answer)))
         return is_yes(answer)
+
+
+def _meaning(ledger: Ledger, spec: ToolSpec, call: ToolCall) -> str:
+    """A call repeats an open write also if it does so by the defaults which that write had."""
+    for meaning, write in ledger.open_writes.items():
+        is_redeployed = write.spec.name == spec.name and write.spec.parameters != spec.parameters
+        if is_redeployed and meaning_of(write.spec, call.arguments) == meaning:
+            return meaning
+    return meaning_of(spec, call.arguments)
 
 
 def _run(ledger: Ledger, jobs: Sequence[ToolJob]) -> Machine[tuple[ToolOutcome, ...]]:

@@ -8,10 +8,19 @@ from ..machine.budget import Budget
 from ..machine.effects import ToolJob, Waiting
 from ..machine.node import ToolNode
 from ..machine.writes import Standing
+from ..tools import ToolSpec
 from .run import Ending, Run
 
 RULES: JsonObject = {"write_rules": 2}
 """Among a run's inputs. One that began without it must replay as it ran, knowing writes by their spelling."""
+
+
+@dataclass(frozen=True, slots=True)
+class OpenWrite:
+    job: ToolJob
+    spec: ToolSpec
+    """With the defaults that it was sent with."""
+    standing: Standing
 
 
 @dataclass(slots=True)
@@ -20,9 +29,7 @@ class Ledger:
     by_spelling: bool = False
     steps: list[ToolNode] = field(default_factory=list[ToolNode])
     details: JsonObject = field(default_factory=JsonObject)
-    open_writes: dict[str, tuple[ToolJob, Standing]] = field(
-        default_factory=dict[str, tuple[ToolJob, Standing]]
-    )
+    open_writes: dict[str, OpenWrite] = field(default_factory=dict[str, OpenWrite])
     """Each write that failed or is in doubt, by what it means."""
     askings: Counter[str] = field(default_factory=Counter[str])
     """How often a person was asked about each call, by its id."""

@@ -60,7 +60,7 @@ class ToolJob:
     """Seconds. If the tool declares a shorter time, that holds."""
     max_chars: int | None = None
     approved: JsonObject | None = None
-    """The arguments that a person was shown, defaults included. The tool may be given no others."""
+    """The arguments as they were shown or first sent, defaults included. The tool may be given no others."""
     focus: JsonObject | None = None
     """In a conversation, the card that the call is about."""
 
@@ -131,6 +131,14 @@ class Waiting:
         return f"{self.kind}:{self.call.id}" + (f":{self.asking}" if self.asking > 1 else "")
 
 
+@dataclass(frozen=True, slots=True)
+class PinSchema:
+    """Answered by the schema that the tool had when the run first came here, whatever was deployed since."""
+
+    tool: str
+    schema: JsonObject
+
+
 class Consult:
     """A request to a part that one use case has, such as a bot's planner. Each kind names its answer."""
 
@@ -162,7 +170,7 @@ class RunEvent:
 
 
 HumanAnswer: TypeAlias = bool | str
-Effect: TypeAlias = AskModel | RunTools | Waiting | Consult | RunEvent
+Effect: TypeAlias = AskModel | RunTools | Waiting | PinSchema | Consult | RunEvent
 
 T = TypeVar("T")
 Machine: TypeAlias = Generator[Effect, Any, T]

@@ -16,6 +16,7 @@ from turnplan.domain.functions import spec_of
 from turnplan.domain.machine.budget import Budget
 from turnplan.domain.machine.effects import (
     AskModel,
+    PinSchema,
     Replied,
     RunEvent,
     RunTools,
@@ -37,11 +38,11 @@ NATIVE = SETTINGS["native"]
 
 
 def advance(machine, outcome=None):
-    """The next effect that is no event, or what the machine returns."""
+    """The next effect that a driver must perform, or what the machine returns."""
     try:
         effect = machine.send(outcome)
-        while isinstance(effect, RunEvent):
-            effect = machine.send(None)
+        while isinstance(effect, RunEvent | PinSchema):
+            effect = machine.send(effect.schema if isinstance(effect, PinSchema) else None)
     except StopIteration as stop:
         return stop.value
     return effect
