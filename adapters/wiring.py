@@ -98,7 +98,7 @@ def load_bot(
     `DialogueEngine`.
     """
     from ..application.dialogue.dialogue_engine import DialogueEngine
-    from .botfiles import read_bot
+    from .botfiles.folder import read_bot
 
     files = read_bot(find_bot(path), actions)
     return DialogueEngine(

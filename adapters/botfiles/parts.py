@@ -88,10 +88,10 @@ def _checked(part: Node) -> Node:
     if not isinstance(part.content, dict):
         problem = "The file is empty." if part.content == "" else "The file is not a map of keys."
         remedy = layout_typo(part.line_text) or "A bot file has keys such as `languages:` and `flows:`."
-        raise FileError([part.fault(f"{problem} {remedy}")])
+        raise part.error(f"{problem} {remedy}")
     check_format(part, FORMAT)
     if documents := part.child("documents"):
-        raise FileError([documents.fault("`documents` belongs to a topic under `knowledge`. Move it there.")])
+        raise documents.error("`documents` belongs to a topic under `knowledge`. Move it there.")
     return part
 
 

@@ -29,15 +29,8 @@ async def run(args: Namespace) -> int:
 async def _answer(args: Namespace) -> Run:
     tools = read_tools(args.tools) if args.tools else ()
     async with required_model_of(args) as llm, store_of(args) as store:
-        agent = ToolAgent(
-            llm,
-            tools,
-            args.dialect,
-            store,
-            args.max_steps,
-            instructions=args.instructions,
-            ask_human=args.ask_human,
-        )
+        options = {"instructions": args.instructions, "ask_human": args.ask_human}
+        agent = ToolAgent(llm, tools, args.dialect, store, args.max_steps, **options)
         if args.resume:
             result = await agent.resume(args.resume, args.answer, on_event=show_event)
         else:

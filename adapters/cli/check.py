@@ -5,26 +5,22 @@ from collections.abc import Sequence
 
 from ...domain.dialogue.checks.mermaid import mermaid
 from ...domain.jsonvalue import JsonObject
-from ..botfiles import BotFiles, read_unchecked
+from ..botfiles.folder import read_unchecked
 from ..botfiles.parts import main_file
 from ..botfiles.schema import bot_schema
 from ..files.faults import FileError, Place
 from ..wiring import find_bot
 from .options import add_folder, add_json
-from .terminal import console, notes, print_json, safe
+from .terminal import note, print_json, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_folder(parser)
-    parser.add_argument("--graph", action="store_true", help="print the flows as a Mermaid flowchart")
-    parser.add_argument("--schema", action="store_true", help="print the JSON Schema of bot files, and stop")
-    parser.add_argument(
-        "--assume",
-        action="append",
-        default=[],
-        metavar="ACTION",
-        help="an action that the host passes to load_bot; may be repeated",
-    )
+    add = parser.add_argument
+    add("--graph", action="store_true", help="print the flows as a Mermaid flowchart")
+    add("--schema", action="store_true", help="print the JSON Schema of bot files, and stop")
+    assumed = "an action that the host passes to load_bot; may be repeated"
+    add("--assume", action="append", default=[], metavar="ACTION", help=assumed)
     add_json(parser)
 
 
@@ -38,7 +34,8 @@ def run(args: Namespace) -> int:
     except FileError as error:
         rows = [_row(fault.place, "unreadable", "error", fault.message) for fault in error.faults]
     else:
-        rows = _findings(files, args.assume)
+        found = files.findings(args.assume)
+        rows = [_row(files.node_of(each).place(), each.code, each.severity, each.message) for each in found]
         graph = mermaid(files.bot) if args.graph else None
     ok = all(row["severity"] != "error" for row in rows)
     if args.json:
@@ -48,27 +45,16 @@ def run(args: Namespace) -> int:
     return 0 if ok else 1
 
 
-def _findings(files: BotFiles, assumed: Sequence[str]) -> list[JsonObject]:
-    findings = files.findings(assumed)
-    return [_row(files.node_of(each).place(), each.code, each.severity, each.message) for each in findings]
-
-
 def _row(place: Place, code: str, severity: str, message: str) -> JsonObject:
-    return {
-        "file": str(place.file),
-        "line": place.line,
-        "severity": severity,
-        "code": code,
-        "message": message,
-    }
+    return place.to_dict() | {"severity": severity, "code": code, "message": message}
 
 
 def _show(rows: Sequence[JsonObject], graph: str | None) -> None:
     """Beside a graph the findings go to standard error, so that the graph can be piped to a file."""
-    report = notes if graph else console
+    report = note if graph else show
     if graph:
-        console.print(safe(graph))
+        show(graph)
     for row in rows:
         line = f"{Place(row['file'], row['line'])}: {row['severity']}: {row['message']} [{row['code']}]"
-        report.print(safe(line), style="red" if row["severity"] == "error" else "yellow")
-    report.print(f"{len(rows)} finding{'' if len(rows) == 1 else 's'}." if rows else "No faults found.")
+        report(line, "red" if row["severity"] == "error" else "yellow")
+    report(f"{len(rows)} finding{'' if len(rows) == 1 else 's'}." if rows else "No faults found.")

@@ -12,7 +12,7 @@ from ..files.faults import file_error
 from ..files.text import read_lines
 from ..wiring import load_bot
 from .options import add_json, add_model, add_planner, model_of
-from .terminal import console, notes, print_error, print_json, safe
+from .terminal import notes, print_error, print_json, show
 
 _MOST_BYTES = 100_000_000
 _SHARES = {
@@ -33,12 +33,8 @@ class _Row(BaseModel):
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("bot", metavar="BOT", help="a bot's folder")
-    parser.add_argument(
-        "file",
-        type=Path,
-        metavar="FILE",
-        help='lines of {"text": ..., "intent": ...}; an intent that the bot lacks is out of scope',
-    )
+    lines = 'lines of {"text": ..., "intent": ...}; an intent that the bot lacks is out of scope'
+    parser.add_argument("file", type=Path, metavar="FILE", help=lines)
     add_model(parser)
     add_planner(parser)
     add_json(parser)
@@ -47,9 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 async def run(args: Namespace) -> int:
     rows = _read_rows(args.file)
     async with model_of(args) as llm:
-        engine = load_bot(
-            args.bot, llm=llm, embedder=args.embedder, planner=args.planner, compact=args.compact
-        )
+        engine = load_bot(args.bot, llm, embedder=args.embedder, planner=args.planner, compact=args.compact)
         known = {*engine.flows, *engine.knowledge_intents}
         if not any(row.intent in known for row in rows):
             raise file_error(args.file, None, "No line has an `intent` that is a flow or topic of this bot.")
@@ -76,11 +70,11 @@ def _read_rows(path: Path) -> list[_Row]:
 
 
 def _show(summary: JsonObject) -> None:
-    console.print(f"{summary['rows']} lines, {summary['in_scope']} of them in scope", style="bold")
+    show(f"{summary['rows']} lines, {summary['in_scope']} of them in scope", "bold")
     for key, title in _SHARES.items():
         if summary[key] is not None:
-            console.print(f"{title:<24}{summary[key]:7.1%}")
+            show(f"{title:<24}{summary[key]:7.1%}")
     if summary["confusions"]:
-        console.print("\nCommonest confusions", style="bold")
+        show("\nCommonest confusions", "bold")
     for confusion in summary["confusions"]:
-        console.print(safe(f"{confusion['count']:5}  {confusion['intent']} taken for {confusion['guess']}"))
+        show(f"{confusion['count']:5}  {confusion['intent']} taken for {confusion['guess']}")

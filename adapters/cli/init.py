@@ -11,7 +11,7 @@ from ..botfiles.schema import bot_schema, schema_for_editors
 from ..conversation_tests.script import TestFile
 from ..wiring import SHOP
 from .options import add_json
-from .terminal import console, print_json, safe
+from .terminal import print_json, show
 
 _STARTER = SHOP.with_name("starter")
 _FOR_EDITORS = "# yaml-language-server: $schema={}\n"
@@ -35,10 +35,9 @@ def run(args: Namespace) -> int:
     if args.json:
         print_json({"folder": str(folder), "files": list(files)})
     else:
-        commands = (
-            f"  turnplan {command} {shlex.quote(str(folder))}" for command in ("chat", "check", "test")
-        )
-        console.print(safe("\n".join([f"Wrote {', '.join(files)} in {folder}. Try:", *commands])))
+        show(f"Wrote {', '.join(files)} in {folder}. Try:")
+        for command in ("chat", "check", "test"):
+            show(f"  turnplan {command} {shlex.quote(str(folder))}")
     return 0
 
 

@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import inspect
-import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -47,7 +46,7 @@ def main(words: Sequence[str] | None = None) -> int:
     prepare_streams()
     try:
         args = parse_arguments(sys.argv[1:] if words is None else words)
-        with show_logs(logging.DEBUG if args.verbose else logging.WARNING):
+        with show_logs(verbose=args.verbose):
             return asyncio.run(args.run(args)) if inspect.iscoroutinefunction(args.run) else args.run(args)
     except TurnplanError as error:
         print_error(str(error))

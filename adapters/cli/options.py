@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import AsyncGenerator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,19 +32,11 @@ def add_store(parser: ArgumentParser) -> None:
 
 
 def add_planner(parser: ArgumentParser) -> None:
-    _add(
-        parser,
-        "planner",
-        "NAME",
-        "cascade (rules, examples, then the model), llm or examples",
-        default="cascade",
-    )
+    planners = "cascade (rules, examples, then the model), llm or examples"
+    _add(parser, "planner", "NAME", planners, default="cascade")
     _add(parser, "embedder", "MODEL", "the name or folder of an ONNX sentence-embedding model")
-    parser.add_argument(
-        "--compact",
-        action=BooleanOptionalAction,
-        help="ask the model for one label (default: for small models)",
-    )
+    compact = "ask the model for one label (default: for small models)"
+    parser.add_argument("--compact", action=BooleanOptionalAction, help=compact)
 
 
 def add_folder(parser: ArgumentParser) -> None:
@@ -63,28 +55,18 @@ def add_bot(parser: ArgumentParser) -> None:
     add_store(parser)
 
 
-@asynccontextmanager
-async def model_of(args: Namespace) -> AsyncGenerator[LLM | None]:
+def model_of(args: Namespace) -> AbstractAsyncContextManager[LLM | None]:
+    return required_model_of(args) if args.model else nullcontext()
+
+
+def required_model_of(args: Namespace) -> AbstractAsyncContextManager[LLM]:
     if not args.model:
-        yield None
-        return
-    options = {"base_url": args.base_url} if args.base_url else {}
-    async with connect(args.model, **options) as llm:
-        yield llm
+        raise SetupError("This needs a model. Give --model PROVIDER:MODEL, or set TURNPLAN_MODEL.")
+    return connect(args.model, base_url=args.base_url or None)
 
 
-@asynccontextmanager
-async def required_model_of(args: Namespace) -> AsyncGenerator[LLM]:
-    async with model_of(args) as llm:
-        if llm is None:
-            raise SetupError("This needs a model. Give --model PROVIDER:MODEL, or set TURNPLAN_MODEL.")
-        yield llm
-
-
-@asynccontextmanager
-async def store_of(args: Namespace) -> AsyncGenerator[ManagedStore | None]:
-    async with AsyncExitStack() as stack:
-        yield await stack.enter_async_context(open_store(args.store, args.namespace)) if args.store else None
+def store_of(args: Namespace) -> AbstractAsyncContextManager[ManagedStore | None]:
+    return open_store(args.store, args.namespace) if args.store else nullcontext()
 
 
 @asynccontextmanager
@@ -95,9 +77,5 @@ async def engine_of(args: Namespace) -> AsyncGenerator[DialogueEngine]:
 
 def _add(parser: ArgumentParser, name: str, metavar: str, summary: str, default: str | None = None) -> None:
     variable = f"TURNPLAN_{name.upper().replace('-', '_')}"
-    parser.add_argument(
-        f"--{name}",
-        metavar=metavar,
-        default=os.environ.get(variable) or default,
-        help=f"{summary} [${variable}]",
-    )
+    default = os.environ.get(variable) or default
+    parser.add_argument(f"--{name}", metavar=metavar, default=default, help=f"{summary} [${variable}]")

@@ -16,22 +16,16 @@ from ..files.python import load_functions
 from ..files.text import read_lines
 from ..tools.folder import ToolFolder
 from .options import add_json
-from .terminal import console, print_json, safe
+from .terminal import print_json, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--tools",
-        type=Path,
-        required=True,
-        metavar="FILE",
-        help="a JSON, JSON5 or YAML list of {name, description, parameters}, or a Python file of functions",
-    )
-    parser.add_argument("--dialect", default="auto", metavar="ID", help="auto (the default), loose, or an id")
-    parser.add_argument("--finish-reason", metavar="REASON", help="what the server said: stop or length")
-    parser.add_argument(
-        "--starts-in-reasoning", action="store_true", help="the prompt opened a reasoning block"
-    )
+    add = parser.add_argument
+    tools = "a JSON, JSON5 or YAML list of {name, description, parameters}, or a Python file of functions"
+    add("--tools", type=Path, required=True, metavar="FILE", help=tools)
+    add("--dialect", default="auto", metavar="ID", help="auto (the default), loose, or an id")
+    add("--finish-reason", metavar="REASON", help="what the server said: stop or length")
+    add("--starts-in-reasoning", action="store_true", help="the prompt opened a reasoning block")
     add_json(parser)
 
 
@@ -75,24 +69,19 @@ def _as_json(reading: Reading) -> JsonObject:
         {"id": call.id, "name": call.name, "arguments": call.arguments, "repairs": call.repairs}
         for call in reading.calls
     ]
-    return {
-        "ok": reading.ok,
-        "calls": calls,
-        "problems": reading.problems,
-        "text": reading.text,
-        "reasoning": reading.reasoning,
-    }
+    prose = {"text": reading.text, "reasoning": reading.reasoning}
+    return {"ok": reading.ok, "calls": calls, "problems": reading.problems, **prose}
 
 
 def _show(reading: Reading) -> None:
     if reading.reasoning:
-        console.print(safe(f"reasoning  {reading.reasoning}"), style="dim")
+        show(f"reasoning  {reading.reasoning}", "dim")
     if reading.text:
-        console.print(safe(f"text       {reading.text}"))
+        show(f"text       {reading.text}")
     for call in reading.calls:
-        console.print(safe(f"call       {call.name} {dump_json(call.arguments)}"), style="green")
+        show(f"call       {call.name} {dump_json(call.arguments)}", "green")
         if call.repairs:
-            console.print(f"repairs    {', '.join(call.repairs)}", style="yellow")
+            show(f"repairs    {', '.join(call.repairs)}", "yellow")
     for problem in reading.problems:
         subject = f"{problem.name}: " if problem.name else ""
-        console.print(safe(f"refused    {subject}{problem.message} [{problem.code}]"), style="red")
+        show(f"refused    {subject}{problem.message} [{problem.code}]", "red")

@@ -15,7 +15,7 @@ from ...domain.machine.effects import RunEvent, Waiting
 from ...domain.solver.digests import clip
 from ..files.python import load_functions, toolbox_of
 from .options import add_json, add_model, add_store
-from .terminal import console, notes, print_error, print_json, safe
+from .terminal import note, notes, print_error, print_json, safe, show
 
 _SHOWN = 300
 
@@ -64,7 +64,7 @@ def report(result: Run, *, as_json: bool, is_stored: bool) -> int:
     if as_json:
         print_json(result.to_dict())
     elif result.output is not None:
-        console.print(safe(result.output if isinstance(result.output, str) else dump_json(result.output)))
+        show(result.output if isinstance(result.output, str) else dump_json(result.output))
     if result.status == "waiting":
         remedy = f"Go on with --resume {result.id}." if is_stored else "With --store it could be resumed."
         print_error(f"The run is waiting for an answer. {remedy}")
@@ -87,4 +87,4 @@ def _interruptible() -> Generator[None]:
 
 
 def _note(text: str, style: str) -> None:
-    notes.print(safe(clip(text, _SHOWN)), style=style)
+    note(clip(text, _SHOWN), style)

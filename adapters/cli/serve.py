@@ -1,10 +1,9 @@
 """turnplan serve"""
 
 import asyncio
-import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import AsyncGenerator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from multiprocessing import parent_process
 from typing import TYPE_CHECKING
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING
 from ...domain.errors import SetupError
 from ..storage.database import ping
 from .options import add_bot, engine_of
-from .terminal import notes, show_logs
+from .terminal import note, show_logs
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -26,13 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--workers", type=int, default=1, metavar="N", help="processes; more than one needs --store")
     add("--max-in-flight", type=int, default=1000, metavar="N", help="turns per worker before it answers 503")
     add("--allow-host", action="append", default=[], metavar="NAME", help="a name that a proxy passes on")
-    add(
-        "--allow-origin",
-        action="append",
-        default=[],
-        metavar="URL",
-        help="a site whose pages may call the bot",
-    )
+    site = "a site whose pages may call the bot"
+    add("--allow-origin", action="append", default=[], metavar="URL", help=site)
     parser.epilog = "TURNPLAN_TOKEN guards the customers' routes, and TURNPLAN_OPERATOR_TOKEN the operators'."
 
 
@@ -43,7 +37,7 @@ def run(args: Namespace) -> int:
     asyncio.run(_check_bot_and_store(args))
     with listen(args.host, args.port) as listener:
         host = f"[{args.host}]" if ":" in args.host else args.host
-        notes.print(f"Serving on http://{host}:{listener.getsockname()[1]}/ (Ctrl-C to stop)")
+        note(f"Serving on http://{host}:{listener.getsockname()[1]}/ (Ctrl-C to stop)")
         serve(partial(_open_app, args), listener, args.workers)
     return 0
 
@@ -57,9 +51,8 @@ def _check_options(args: Namespace) -> None:
     if args.workers > 1 and (not args.store or "memory:" in args.store[:20].lower()):
         raise SetupError("Several workers need a store that they share, such as --store sqlite:///bot.db.")
     if not is_loopback(args.host) and not any(tokens_from_environment()):
-        raise SetupError(
-            f"{args.host} is not loopback, so first set TURNPLAN_TOKEN and TURNPLAN_OPERATOR_TOKEN."
-        )
+        remedy = "first set TURNPLAN_TOKEN and TURNPLAN_OPERATOR_TOKEN"
+        raise SetupError(f"{args.host} is not loopback, so {remedy}.")
 
 
 async def _check_bot_and_store(args: Namespace) -> None:
@@ -73,13 +66,8 @@ async def _open_app(args: Namespace) -> AsyncGenerator["ASGIApp"]:
     from ..web import create_app
     from ..web.access import is_loopback
 
-    with ExitStack() as logs:
-        if parent_process():  # A worker does not pass through main().
-            logs.enter_context(show_logs(logging.DEBUG if args.verbose else logging.WARNING))
+    hosts = args.allow_host if args.allow_host or is_loopback(args.host) else None
+    # A worker does not pass through main().
+    with show_logs(verbose=args.verbose) if parent_process() else nullcontext():
         async with engine_of(args) as engine:
-            yield create_app(
-                engine,
-                hosts=args.allow_host if args.allow_host or is_loopback(args.host) else None,
-                origins=args.allow_origin,
-                max_in_flight=args.max_in_flight,
-            )
+            yield create_app(engine, hosts=hosts, origins=args.allow_origin, max_in_flight=args.max_in_flight)

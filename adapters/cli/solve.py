@@ -18,7 +18,7 @@ from ...domain.solver.run import SolverRun
 from ..tools import Workspace, calculator, python_tool, shell_tool
 from .options import required_model_of, store_of
 from .runs import add_run_options, answer_at_terminal, read_tools, report, show_event
-from .terminal import notes, safe
+from .terminal import note
 
 _STYLES = {"todo": "dim", "doing": "bold", "split": "", "done": "green", "failed": "red"}
 
@@ -68,7 +68,7 @@ async def _set_up_and_solve(args: Namespace) -> SolverRun:
 async def _solve(solver: TaskSolver, args: Namespace) -> SolverRun:
     if args.resume is None:
         run_id = run_id_or_new(args.run_id)
-        notes.print(safe(f"If this is interrupted, go on by adding --resume {run_id}"), style="dim")
+        note(f"If this is interrupted, go on by adding --resume {run_id}", "dim")
         result = await solver.run(args.goal, run_id, on_event=_show)
     else:
         try:
@@ -98,9 +98,9 @@ def _show(event: RunEvent) -> None:
     if event.kind == "plan":
         _show_plan(event.data)
     elif event.kind == "edit":
-        notes.print(safe(f"\nPlan edit: {event.text}"), style="magenta")
+        note(f"\nPlan edit: {event.text}", "magenta")
     elif event.kind == "summary":
-        notes.print("The steps so far were summarised, to fit the prompt.", style="dim")
+        note("The steps so far were summarised, to fit the prompt.", "dim")
     else:
         show_event(event)
 
@@ -109,14 +109,14 @@ def _show_plan(plan: Subtask) -> None:
     """The whole tree, unless all that changed is that a subtask began."""
     current = latest(plan)
     if current and current.status == "doing":
-        notes.print(f"\n{_line(current)}", style=_STYLES["doing"])
+        note(f"\n{_line(current)}", _STYLES["doing"])
         return
     for subtask in plan.walk():
-        notes.print(f"{'  ' * (subtask.depth - 1)}{_line(subtask)}", style=_STYLES[subtask.status])
+        note(f"{'  ' * (subtask.depth - 1)}{_line(subtask)}", _STYLES[subtask.status])
 
 
 def _line(subtask: Subtask) -> str:
     title = subtask.name if subtask.parent_id else subtask.goal
     title += f" (in place of {subtask.replaces})" if subtask.replaces else ""
     said = f"{title}: {subtask.outcome.conclusion}" if subtask.outcome else title
-    return f"{subtask.id} [{subtask.status}] {safe(clip(' '.join(said.split()), 160))}"
+    return f"{subtask.id} [{subtask.status}] {clip(' '.join(said.split()), 160)}"

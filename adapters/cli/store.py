@@ -9,7 +9,7 @@ from ...domain.errors import NotFound, SetupError
 from ...ports import ManagedStore
 from ..storage.database import ping
 from .options import add_json, add_store, store_of
-from .terminal import console, print_json, safe
+from .terminal import print_json, show
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -22,9 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         if task in (_export, _delete):
             options.add_argument("id", metavar="ID", help="the conversation's id")
         if task is _expire:
-            options.add_argument(
-                "--older-than", type=_age, required=True, metavar="AGE", help="such as 90m, 12h or 30d"
-            )
+            example = "such as 90m, 12h or 30d"
+            options.add_argument("--older-than", type=_age, required=True, metavar="AGE", help=example)
         add_store(options)
         add_json(options)
 
@@ -66,7 +65,7 @@ def _report(args: Namespace, sentence: str, **facts: object) -> None:
     if args.json:
         print_json(facts)
     else:
-        console.print(safe(sentence))
+        show(sentence)
 
 
 def _age(text: str) -> timedelta:

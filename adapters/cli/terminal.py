@@ -12,7 +12,7 @@ from rich.console import Console
 from ...domain.jsonvalue import dump_json
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-"""Standard output. Brackets in a string are not markup; style with `style=` or `rich.text.Text`."""
+"""Standard output. Brackets in a string are not markup."""
 
 notes = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 """Standard error, for progress and anything else that is not the result."""
@@ -26,13 +26,21 @@ def safe(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text.replace("\r\n", "\n"))
 
 
+def show(text: str, style: str = "") -> None:
+    console.print(safe(text), style=style)
+
+
+def note(text: str, style: str = "") -> None:
+    notes.print(safe(text), style=style)
+
+
 def print_json(value: object) -> None:
     """One line of JSON. `safe` spells characters as JSON does, so the value is unchanged."""
     print(safe(dump_json(value)), flush=True)
 
 
 def print_error(message: str) -> None:
-    notes.print(f"turnplan: {safe(message)}", style="red")
+    note(f"turnplan: {message}", "red")
 
 
 def prepare_streams() -> None:
@@ -43,8 +51,9 @@ def prepare_streams() -> None:
 
 
 @contextmanager
-def show_logs(level: int) -> Generator[None]:
-    """Print the library's log, one line a record; tracebacks only at the debug level."""
+def show_logs(*, verbose: bool) -> Generator[None]:
+    """Print the library's log, one line a record; tracebacks only if `verbose`."""
+    level = logging.DEBUG if verbose else logging.WARNING
     logger, handler = logging.getLogger("turnplan"), _LogLines(level)
     before = logger.level
     logger.setLevel(level)
@@ -59,4 +68,4 @@ def show_logs(level: int) -> Generator[None]:
 class _LogLines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         text = self.format(record) if self.level <= logging.DEBUG else record.getMessage()
-        notes.print(f"{record.levelname.lower()}: {safe(text)}", style="yellow")
+        note(f"{record.levelname.lower()}: {text}", "yellow")

@@ -8,6 +8,7 @@ from typing import cast
 
 from pydantic_core import to_jsonable_python
 
+from ...domain.dialogue.conversation.messages import Button
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn import ActionRun, Turn
 from ...domain.jsonvalue import Json, JsonObject, dump_json
@@ -17,7 +18,7 @@ from .script import Calls, Exchange
 
 def mismatches(expected: Exchange, turn: Turn, stubbed: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each key of the exchange that does not hold, with what happened instead."""
-    given, reply = expected.model_fields_set, reply_of(turn)
+    given, reply = expected.model_fields_set, "\n".join(message.text for message in turn.messages)
     unstubbed = [error for error in turn.errors if error.partition(":")[0] not in stubbed]
     if "error" not in given and unstubbed:
         yield "error", f"This failed: {unstubbed[0]}"
@@ -43,14 +44,14 @@ def observed(turn: Turn) -> JsonObject:
         "flow": state.active and state.active.flow,
         "asks": question and (question.slot if question.kind == "slot" else question.kind),
         "slots": slots_of(state),
-        "buttons": [button.title for message in turn.messages for button in message.buttons],
+        "buttons": [button.title for button in buttons_of(turn)],
         "handoff": turn.handoff is not None,
         "error": bool(turn.errors),
     }
 
 
-def reply_of(turn: Turn) -> str:
-    return "\n".join(message.text for message in turn.messages)
+def buttons_of(turn: Turn) -> list[Button]:
+    return [button for message in turn.messages for button in message.buttons]
 
 
 def slots_of(state: DialogueState) -> JsonObject:

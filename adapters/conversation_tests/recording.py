@@ -11,7 +11,7 @@ from ...domain.dialogue.conversation.buttons import from_payload
 from ...domain.dialogue.conversation.turn import Turn
 from ...domain.dialogue.conversation.turn_plan import TurnPlan
 from ...domain.jsonvalue import JsonObject, dump_json
-from .expectations import as_calls, observed
+from .expectations import as_calls, buttons_of, observed
 from .script import Script
 
 _SHORTEST_PAUSE = 60
@@ -52,10 +52,8 @@ def transcript(turns: Sequence[Turn]) -> str:
             if key != "user"
         ]
         lines.append(" ".join(["you>", *([turn.text] if "user" in sent else []), *extras]))
-        lines += (
-            f"     ({'write' if each.writes else 'action'} {each.name}: {each.status})"
-            for each in turn.actions
-        )
+        for each in turn.actions:
+            lines.append(f"     ({'write' if each.writes else 'action'} {each.name}: {each.status})")
         lines += ("bot> " + message.text.replace("\n", "\n     ") for message in turn.messages)
     return "\n".join(f"  {part}" for line in lines for part in line.split("\n"))
 
@@ -75,7 +73,7 @@ def _pause(turn: Turn, before: Turn | None) -> JsonObject:
 
 def _sent(turn: Turn, before: Turn | None) -> JsonObject:
     card = {"card": turn.focus} if turn.focus else {}
-    buttons = [button for message in (before.messages if before else ()) for button in message.buttons]
+    buttons = buttons_of(before) if before else []
     titles = [button.title for button in buttons]
     for button in buttons:
         if button.payload == turn.text and titles.count(button.title) == 1:
@@ -89,9 +87,7 @@ def _sent(turn: Turn, before: Turn | None) -> JsonObject:
 def _expected(turn: Turn) -> JsonObject:
     seen, texts = observed(turn), [message.text for message in turn.messages]
     # A model words its replies differently each time, and the test runs without one.
-    worded = turn.usage.requests > 0 and bool(
-        turn.clarify_reason or turn.plan.knowledge or turn.plan.chitchat
-    )
+    worded = turn.usage.requests and (turn.clarify_reason or turn.plan.knowledge or turn.plan.chitchat)
     expected = {} if worded or not texts else {"bot": texts[0] if len(texts) == 1 else texts}
     expected |= {key: seen[key] for key in ("asks", "handoff") if seen[key]}
     expected |= {"clarify": turn.clarify_reason.value} if turn.clarify_reason else {}

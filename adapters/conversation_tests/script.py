@@ -10,7 +10,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from ...domain.dialogue.conversation.state import ClarifyReason
 from ...domain.dialogue.conversation.turn_plan import TurnPlan
 from ...domain.jsonvalue import Json, JsonObject
-from ..files.faults import FileError
 from ..files.nodes import Node
 from ..files.typos import layout_typo
 from ..files.validation import check_format, validate
@@ -122,9 +121,8 @@ class Exchange(_Part):
     @model_validator(mode="after")
     def _sends_something(self) -> Self:
         if all(each is None for each in (self.user, self.tap, self.card, self.plan)):
-            raise ValueError(
-                "A turn needs `user`, `tap`, `card` or `plan`. What it expects goes in the same item."
-            )
+            remedy = "What it expects goes in the same item."
+            raise ValueError(f"A turn needs `user`, `tap`, `card` or `plan`. {remedy}")
         if self.user is not None and self.tap is not None:
             raise ValueError("A turn has `user` or `tap`, not both. Make it two turns.")
         return self
@@ -172,8 +170,6 @@ def read_test_file(path: Path) -> tuple[TestFile, Node]:
     root = read_yaml(path)
     check_format(root, FORMAT)
     if not root.entries:
-        remedy = (
-            layout_typo(root.line_text) or "Start it with `tests:`, and list the conversations under that."
-        )
-        raise FileError([root.fault(f"This is not a test file. {remedy}")])
+        remedy = "Start it with `tests:`, and list the conversations under that."
+        raise root.error(f"This is not a test file. {layout_typo(root.line_text) or remedy}")
     return validate(TestFile, root), root

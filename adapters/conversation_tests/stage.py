@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
+from ...application.toolbox import Tools
 from ...domain.dialogue.conversation.messages import Button
 from ...domain.dialogue.conversation.turn import Turn
 from ...domain.dialogue.planning.cascade import PlannerMode
@@ -12,9 +13,9 @@ from ...domain.errors import InputError
 from ...domain.jsonvalue import JsonObject
 from ...domain.language.text import fold
 from ...ports import LLM, Context, Embedder, ToolCall, ToolResult, ToolSpec
-from ..botfiles import BotFiles
-from ..botfiles.actions import ExtraActions
+from ..botfiles.folder import BotFiles
 from ..storage.memory import MemoryStore
+from .expectations import buttons_of
 from .script import DEFAULT_NOW, Exchange, Setting, Stub
 
 _CONVERSATION = "test"
@@ -27,7 +28,7 @@ class Options(TypedDict, total=False):
     llm: LLM | None
     embedder: Embedder | None
     planner: PlannerMode
-    actions: ExtraActions
+    actions: Tools | None
     deps: Any
 
 
@@ -54,7 +55,7 @@ class Stage:
 
     @property
     def buttons(self) -> list[Button]:
-        return [button for turn in self.turns[-1:] for message in turn.messages for button in message.buttons]
+        return buttons_of(self.turns[-1]) if self.turns else []
 
     async def begin(self, setting: Setting) -> None:
         if self.turns:
@@ -86,10 +87,9 @@ class Stage:
         return [*real.values(), *(ToolSpec(name, "", _ANY_ARGUMENTS, stub.writes) for name, stub in missing)]
 
     async def call(self, call: ToolCall, context: Context) -> ToolResult:
+        known = self.files.action_names
         match self.stubs.get(call.name):
-            case None if call.name in self._stubbed and call.name not in (
-                self.files.loaded.names or [call.name]
-            ):
+            case None if call.name in self._stubbed and known and call.name not in known:
                 return ToolResult("This test has no stub for it, and actions.py does not have it.", "error")
             case None:
                 return await self.files.actions.call(call, context)

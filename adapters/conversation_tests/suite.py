@@ -1,25 +1,24 @@
 """Find a bot's conversation tests, and run them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
 from ...application.blocking import run_blocking
-from ...domain.dialogue.bot.steps import walk
-from ...domain.dialogue.checks.findings import did_you_mean, keys_of
+from ...domain.dialogue.checks.findings import did_you_mean
 from ...domain.dialogue.checks.references import actions_named
 from ...domain.dialogue.conversation.turn import Turn
 from ...domain.errors import InputError
-from ..botfiles import BotFiles, read_unchecked
+from ..botfiles.folder import BotFiles, read_unchecked
 from ..botfiles.parts import YAML_SUFFIXES, files_under
-from ..files.faults import Fault, FileError, Place
+from ..files.faults import Fault, FileError
 from ..files.nodes import Node
 from ..wiring import find_bot
 from .expectations import mismatches
 from .recording import transcript
-from .script import Script, Stub, read_test_file
+from .script import Script, read_test_file
 from .stage import Options, Stage
 
 
@@ -53,9 +52,8 @@ class ConversationTest:
                 turn = await stage.send(exchange)
             except InputError as error:
                 return Outcome(stage.turns, [node.fault(str(error))])
-            if failures := [
-                node.at([key]).fault(why) for key, why in mismatches(exchange, turn, stage.stubs)
-            ]:
+            failures = [node.at([key]).fault(why) for key, why in mismatches(exchange, turn, stage.stubs)]
+            if failures:
                 return Outcome(stage.turns, failures)
         return Outcome(stage.turns)
 
@@ -70,20 +68,16 @@ class ConversationTest:
 
 
 def conversation_tests(
-    bot: str | PathLike[str], paths: Iterable[str | PathLike[str]] = (), **options: Unpack[Options]
+    bot: str | PathLike[str] | BotFiles, paths: Iterable[str | PathLike[str]] = (), **options: Unpack[Options]
 ) -> list[ConversationTest]:
     """The tests in these files and folders, or else in the bot's `tests/`.
 
     The options are `llm`, `embedder`, `planner`, `actions` and `deps`.
     """
-    return tests_of(read_unchecked(find_bot(bot), options.get("actions")), paths, **options)
-
-
-def tests_of(
-    files: BotFiles, paths: Iterable[str | PathLike[str]] = (), **options: Unpack[Options]
-) -> list[ConversationTest]:
+    files = bot if isinstance(bot, BotFiles) else read_unchecked(find_bot(bot), options.get("actions"))
     scripts = read_scripts(files, paths)
-    stubbed = {name: stub for script, _ in scripts for name, stub in stubs_in(script).items()}
+    parts = (part for script, _ in scripts for part in (*script.turns, script))
+    stubbed = {name: stub for part in parts for name, stub in part.stubs.items()}
     stage = Stage(files, stubbed, **options) if scripts else None
     return [ConversationTest(script, node, stage) for script, node in scripts if stage]
 
@@ -91,9 +85,7 @@ def tests_of(
 def read_scripts(files: BotFiles, paths: Iterable[str | PathLike[str]] = ()) -> list[tuple[Script, Node]]:
     scripts: list[tuple[Script, Node]] = []
     faults: list[Fault] = []
-    for path in (
-        _test_files([*map(Path, paths)]) if paths else files_under(files.folder / "tests", YAML_SUFFIXES)
-    ):
+    for path in _test_files(paths) if paths else files_under(files.folder / "tests", YAML_SUFFIXES):
         try:
             file, root = read_test_file(path)
         except FileError as error:
@@ -106,22 +98,8 @@ def read_scripts(files: BotFiles, paths: Iterable[str | PathLike[str]] = ()) -> 
     return scripts
 
 
-def stubs_in(script: Script) -> Mapping[str, Stub]:
-    return {name: stub for part in (*script.turns, script) for name, stub in part.stubs.items()}
-
-
-def steps_by_place(files: BotFiles) -> dict[str, Place]:
-    """Every step of the bot, named as in `turn.steps`."""
-    flows = files.bot.flows.items()
-    return {
-        f"{name}:{at}": files.root.place(keys_of(name, at))
-        for name, flow in flows
-        for at, _ in walk(flow.steps)
-    }
-
-
-def _test_files(paths: Iterable[Path]) -> Iterator[Path]:
-    for path in paths:
+def _test_files(paths: Iterable[str | PathLike[str]]) -> Iterator[Path]:
+    for path in map(Path, paths):
         yield from files_under(path, YAML_SUFFIXES) if path.is_dir() else [path]
 
 

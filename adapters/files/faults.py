@@ -17,6 +17,9 @@ class Place:
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" if self.line else str(self.file)
 
+    def to_dict(self) -> dict[str, object]:
+        return {"file": str(self.file), "line": self.line}
+
 
 @dataclass(frozen=True, slots=True)
 class Fault:
@@ -32,9 +35,8 @@ class FileError(SetupError):
     """A file cannot be used as it is. The message has one line for each of `faults`."""
 
     def __init__(self, faults: Iterable[Fault]) -> None:
-        self.faults = tuple(
-            sorted(dict.fromkeys(faults), key=lambda each: (each.place.file, each.place.line or 0))
-        )
+        distinct = dict.fromkeys(faults)
+        self.faults = tuple(sorted(distinct, key=lambda each: (each.place.file, each.place.line or 0)))
         super().__init__(self.faults)
 
     def __str__(self) -> str:

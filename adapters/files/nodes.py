@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...domain.dialogue.checks.findings import Keys
 from ...domain.jsonvalue import Json
-from .faults import Fault, Place
+from .faults import Fault, FileError, Place
 
 __all__ = ["Keys", "Node", "SourceFile"]
 
@@ -73,12 +73,19 @@ class Node:
             node = node.child(key) or node
         return node
 
+    def holding(self, text: str | None) -> "Node":
+        """The first scalar in it that is this text, or else itself."""
+        return next((each for _, each in self.scalars() if each.content == text), self)
+
     def place(self, keys: Sequence[str | int] = ()) -> Place:
         node = self.at(keys)
         return Place(node.source.path, node.line)
 
     def fault(self, message: str) -> Fault:
         return Fault(self.place(), message)
+
+    def error(self, message: str) -> FileError:
+        return FileError([self.fault(message)])
 
     def scalars(self, keys: Keys = ()) -> "Iterator[tuple[Keys, Node]]":
         if isinstance(self.content, str):

@@ -53,7 +53,7 @@ def check_format(root: Node, newest: int) -> None:
     written = root.child("format")
     if written and type(written.value) in (int, float) and written.value > newest:
         problem = f"This file has format {written.value}, and this release reads up to format {newest}."
-        raise FileError([written.fault(f"{problem} Upgrade turnplan.")])
+        raise written.error(f"{problem} Upgrade turnplan.")
 
 
 def _by_keys(error: ValidationError, root: Node) -> dict[Keys, list[ErrorDetails]]:
@@ -94,16 +94,14 @@ def _put(value: Json, keys: Keys, replacement: Json) -> None:
     value[keys[-1]] = replacement
 
 
-def _faults(model: type[BaseModel], root: Node, errors: dict[Keys, list[ErrorDetails]]) -> list[Fault]:
+def _faults(model: type[BaseModel], root: Node, errors: dict[Keys, list[ErrorDetails]]) -> Iterator[Fault]:
     # A fault inside a value also fails whatever holds it. Only the innermost is worth telling.
     outer = {keys[:length] for keys in errors for length in range(len(keys))}
-    faults: list[Fault] = []
     for keys in (keys for keys in errors if keys not in outer):
         node = root.at(keys)
         message = _message(model, root, keys, errors[keys])
         typo = layout_typo(node.line_text) or _typo_below(node)
-        faults.append(node.fault(f"{message} {typo}" if typo else message))
-    return faults
+        yield node.fault(f"{message} {typo}" if typo else message)
 
 
 def _typo_below(node: Node) -> str | None:

@@ -23,7 +23,7 @@ from ....domain.dialogue.slots import (
     TimeSlot,
 )
 from ....domain.jsonvalue import Json
-from ...botfiles import BotFiles
+from ...botfiles.folder import BotFiles
 from ...botfiles.parts import YAML_SUFFIXES, files_under
 from ...files.faults import FileError
 from ...files.text import read_text

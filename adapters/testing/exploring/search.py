@@ -12,7 +12,7 @@ from ....application.blocking import run_blocking
 from ....domain.dialogue.checks.findings import Finding
 from ....domain.dialogue.checks.references import actions_named
 from ....domain.dialogue.conversation.turn import Turn
-from ...botfiles import BotFiles, read_unchecked
+from ...botfiles.folder import BotFiles, read_unchecked
 from ...conversation_tests.recording import script_as_test, transcript
 from ...conversation_tests.script import Exchange, Script, Setting, read_test_file
 from ...conversation_tests.stage import Options, Stage

@@ -6,7 +6,7 @@ import pytest
 
 import turnplan
 from support.bot_folders import ACTIONS, write_bot
-from turnplan.adapters.botfiles import read_bot
+from turnplan.adapters.botfiles.folder import read_bot
 from turnplan.adapters.files.faults import FileError
 from turnplan.adapters.files.python import load_functions
 from turnplan.application.toolbox import Toolbox
@@ -109,7 +109,7 @@ async def test_an_action_may_be_a_partial_or_decorated_and_imports_are_not_offer
         def look_up(item: Literal["tea"]): ...
     """
     files = read_bot(write_bot(tmp_path, actions=actions))
-    assert sorted(files.loaded.names) == ["look_up", "pay"]
+    assert sorted(files.action_names) == ["look_up", "pay"]
     assert await pay(files.actions) == "front"
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import turnplan
 from support.bot_folders import BUYING, marked_lines, write_bot
-from turnplan.adapters.botfiles import read_bot
+from turnplan.adapters.botfiles.folder import read_bot
 from turnplan.adapters.botfiles.schema import bot_schema, schema_for_editors
 from turnplan.adapters.conversation_tests.script import TestFile
 from turnplan.adapters.files.faults import FileError
