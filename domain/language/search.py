@@ -46,9 +46,8 @@ class SearchIndex:
         for index, count in enumerate(counts):
             length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * count.total() / (usual or 1)
             for term, times in count.items():
-                self._postings[term].append(
-                    (index, times * (_SATURATION + 1) / (times + _SATURATION * length))
-                )
+                weight = times * (_SATURATION + 1) / (times + _SATURATION * length)
+                self._postings[term].append((index, weight))
 
     def rank(self, query: str) -> list[Hit]:
         """The texts that share a term with the query, best first."""

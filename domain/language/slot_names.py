@@ -65,10 +65,8 @@ def usual_names(key: str) -> Names:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower().replace("-", "_").split("_")
     spoken = " ".join(words)
     core = [word for word in words if word not in _FILLERS] or words
-    if whole := _COMMON.get("_".join(core)):
-        en, zh = (names.split("|") for names in whole)
-        return Names({"en": en[0], "zh": zh[0]}, (spoken, *en, *zh))
-    if head := _COMMON.get(core[-1]):
-        en, zh = (names.split("|") for names in head)
-        return Names({"en": spoken, "zh": zh[0]}, (spoken, *en, *zh))
+    whole = _COMMON.get("_".join(core))
+    if known := whole or _COMMON.get(core[-1]):
+        en, zh = (names.split("|") for names in known)
+        return Names({"en": en[0] if whole else spoken, "zh": zh[0]}, (spoken, *en, *zh))
     return Names(spoken, (spoken, " ".join(core)))

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import TypeAlias
+from typing import TypeAlias, cast
+
+from ..jsonvalue import Json
 
 Text: TypeAlias = str | dict[str, str]
 """One string, or a map by language."""
@@ -46,6 +48,15 @@ def wordings(text: Text | None) -> list[str]:
     """The text in every language that it has."""
     found = [text] if isinstance(text, str) else list((text or {}).values())
     return [wording for wording in found if wording]
+
+
+def texts_in(value: Json) -> Iterator[str]:
+    """Every string in a value, at any depth. Keys do not count."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list):
+        for inner in cast(Json, value.values() if isinstance(value, Mapping) else value):
+            yield from texts_in(inner)
 
 
 def narrow(text: str) -> str:

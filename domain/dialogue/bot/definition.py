@@ -16,6 +16,10 @@ from .templates import Expression, Text
 from .values import digest
 
 
+def _as_list(value: object) -> list[object]:
+    return list(cast(Iterable[object], value)) if isinstance(value, list | tuple) else [value]
+
+
 class Offering(Definition):
     """Something that a customer can ask a bot for."""
 
@@ -129,10 +133,7 @@ class Bot(Definition):
     documents: SkipJsonSchema[dict[str, str]] = Field(default={}, repr=False)
     """The Markdown that knowledge intents name, by its path from the bot's folder."""
 
-    @field_validator("languages", mode="before")
-    @classmethod
-    def _one_or_more(cls, languages: object) -> object:
-        return _as_list(languages)
+    _one_or_more = field_validator("languages", mode="before")(_as_list)
 
     @field_validator("timezone")
     @classmethod
@@ -187,10 +188,6 @@ def slots_of(flow: Flow, flows: Mapping[str, Flow]) -> Mapping[str, Slot]:
     if not flow.calls:
         return flow.slots
     return {name: slot for each in reversed(with_called(flow, flows)) for name, slot in each.slots.items()}
-
-
-def _as_list(value: object) -> list[object]:
-    return list(cast(Iterable[object], value)) if isinstance(value, list | tuple) else [value]
 
 
 def _zone(name: str) -> tzinfo:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, WithJsonSchema
 
@@ -126,35 +126,23 @@ class Transfer(Definition):
     handoff: Literal[True] | None = True
 
 
+_WORD = BeforeValidator(lambda step: {step: True} if isinstance(step, str) else step)
 Step: TypeAlias = (
-    Collect
-    | Action
-    | Branch
-    | Confirmation
-    | Say
-    | Set
-    | Remember
-    | Call
-    | ForEach
-    | Reask
-    | Leave
-    | Transfer
+    Annotated[Collect, Tag("collect")]
+    | Annotated[Action, Tag("action")]
+    | Annotated[Branch, Tag("if")]
+    | Annotated[Confirmation, Tag("confirm")]
+    | Annotated[Say, Tag("say")]
+    | Annotated[Set, Tag("set")]
+    | Annotated[Remember, Tag("remember")]
+    | Annotated[Call, Tag("call")]
+    | Annotated[ForEach, Tag("for_each")]
+    | Annotated[Reask, Tag("ask_again")]
+    | Annotated[Leave, _WORD, WithJsonSchema({"const": "end"}), Tag("end")]
+    | Annotated[Transfer, _WORD, WithJsonSchema({"const": "handoff"}), Tag("handoff")]
 )
 
-STEP_KINDS: Mapping[str, type[Step]] = {
-    "collect": Collect,
-    "action": Action,
-    "if": Branch,
-    "confirm": Confirmation,
-    "say": Say,
-    "set": Set,
-    "remember": Remember,
-    "call": Call,
-    "for_each": ForEach,
-    "ask_again": Reask,
-    "end": Leave,
-    "handoff": Transfer,
-}
+STEP_KINDS: Mapping[str, type[Step]] = {tag.tag: kind for kind, *_, tag in map(get_args, get_args(Step))}
 """Each kind of step, by the key that marks it."""
 
 
@@ -167,33 +155,9 @@ def kind_of(step: object) -> str | None:
     return next((key for key, kind in STEP_KINDS.items() if isinstance(step, kind)), None)
 
 
-def _spelled_out(step: object) -> object:
-    return {step: True} if isinstance(step, str) else step
-
-
-_WORD = BeforeValidator(_spelled_out)
-Steps: TypeAlias = tuple[
-    Annotated[
-        Annotated[Collect, Tag("collect")]
-        | Annotated[Action, Tag("action")]
-        | Annotated[Branch, Tag("if")]
-        | Annotated[Confirmation, Tag("confirm")]
-        | Annotated[Say, Tag("say")]
-        | Annotated[Set, Tag("set")]
-        | Annotated[Remember, Tag("remember")]
-        | Annotated[Call, Tag("call")]
-        | Annotated[ForEach, Tag("for_each")]
-        | Annotated[Reask, Tag("ask_again")]
-        | Annotated[Leave, _WORD, WithJsonSchema({"const": "end"}), Tag("end")]
-        | Annotated[Transfer, _WORD, WithJsonSchema({"const": "handoff"}), Tag("handoff")],
-        Discriminator(
-            kind_of,
-            custom_error_type="unknown_step",
-            custom_error_message=f"A step starts with one of: {', '.join(STEP_KINDS)}",
-        ),
-    ],
-    ...,
-]
+_UNKNOWN = f"A step starts with one of: {', '.join(STEP_KINDS)}"
+_BY_KIND = Discriminator(kind_of, custom_error_type="unknown_step", custom_error_message=_UNKNOWN)
+Steps: TypeAlias = tuple[Annotated[Step, _BY_KIND], ...]
 
 
 def blocks_of(step: Step) -> Mapping[str, Sequence[Step]]:

@@ -188,9 +188,8 @@ def _checked_expression(expression: object) -> object:
     return expression
 
 
-Text: TypeAlias = Annotated[
-    str | Annotated[dict[str, str], Field(min_length=1)], AfterValidator(_checked_text)
-]
+_ByLanguage: TypeAlias = Annotated[dict[str, str], Field(min_length=1)]
+Text: TypeAlias = Annotated[str | _ByLanguage, AfterValidator(_checked_text)]
 """One template, or one for each language."""
 
 Expression: TypeAlias = Annotated[str | bool | int | float | None, AfterValidator(_checked_expression)]

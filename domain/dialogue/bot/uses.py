@@ -1,13 +1,11 @@
 """Which names a text, an expression or a step reads."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import cast
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
-from ...jsonvalue import Json
-from ...language.text import wordings
+from ...language.text import texts_in, wordings
 from .definition import Flow
 from .steps import (
     Action,
@@ -63,7 +61,7 @@ def uses_in_card(card: Card) -> Iterator[Use]:
     if isinstance(card, str):
         yield from uses_in_expression("data", card)
     else:
-        for text in _texts_in(card):
+        for text in texts_in(card):
             yield from uses_in_text("data", text)
 
 
@@ -81,10 +79,9 @@ def uses_in_step(step: Step, flow: Flow) -> Iterator[Use]:
             yield from uses_in_card(step.data)
         case Set():
             names = list(step.set)
-            for place, expression in enumerate(step.set.values()):  # Each sees those before it.
-                yield from (
-                    use for use in uses_in_expression("set", expression) if use.name not in names[:place]
-                )
+            for place, expression in enumerate(step.set.values()):
+                seen = names[:place]  # Each sees those before it.
+                yield from (use for use in uses_in_expression("set", expression) if use.name not in seen)
         case Action(with_=values) | Call(with_=values) | Remember(remember=values):
             for expression in values.values():
                 yield from uses_in_expression("with", expression)
@@ -101,9 +98,8 @@ def uses_in_step(step: Step, flow: Flow) -> Iterator[Use]:
 def _tested(tree: nodes.Template) -> Iterator[nodes.Node]:
     for node in tree.find_all((nodes.If, nodes.CondExpr, nodes.Not, nodes.Test, nodes.And, nodes.Or)):
         yield from node.iter_child_nodes(only=("test", "node", "left", "right"))
-    yield from (
-        each.node for each in tree.find_all(nodes.Filter) if each.name in ("default", "d") and each.node
-    )
+    filters = tree.find_all(nodes.Filter)
+    yield from (each.node for each in filters if each.name in ("default", "d") and each.node)
 
 
 def _name_of(node: nodes.Node) -> str | None:
@@ -111,11 +107,3 @@ def _name_of(node: nodes.Node) -> str | None:
     if isinstance(node, nodes.Getattr):
         return node.attr if _name_of(node.node) == "shown" else None
     return node.name if isinstance(node, nodes.Name) else None
-
-
-def _texts_in(card: Json) -> Iterator[str]:
-    if isinstance(card, str):
-        yield card
-    elif isinstance(card, Mapping | list):
-        for part in cast(Json, card).values() if isinstance(card, Mapping) else cast(list[Json], card):
-            yield from _texts_in(part)

@@ -4,14 +4,11 @@ from collections.abc import Iterable
 
 from ...tools import ToolSpec
 from ..bot.definition import Bot
-from .examples import check_examples
 from .findings import Finding
-from .names import check_names
 from .paths import Paths
-from .references import unknown_slots_and_flows
-from .routes import check_loops, check_reach
-from .translations import check_translations
-from .writes import check_writes
+from .references import check_names, unknown_slots_and_flows
+from .routes import check_loops, check_reach, check_writes
+from .texts import check_examples, check_translations
 
 
 def check_bot(bot: Bot, actions: Iterable[ToolSpec]) -> list[Finding]:

@@ -1,11 +1,14 @@
-"""Steps that are never reached, and loops that are never left."""
+"""Where a flow's ways lead: to dead steps, into endless loops, or to a write without the customer's yes."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from ..bot.steps import Call, Reask
+from ...tools import ToolSpec
+from ..bot.steps import Action, Call, Reask
+from ..bot.uses import uses_in_step
 from .findings import Finding, keys_of
 from .graph import END, START
 from .paths import Paths, Walked
+from .references import arguments_by_name
 
 
 def check_reach(paths: Paths) -> Iterator[Finding]:
@@ -33,21 +36,15 @@ def check_loops(paths: Paths) -> Iterator[Finding]:
     for name, walked in paths.flows.items():
         for at, called in calls[name].items():
             if _comes_back(name, at, unfinished):
-                yield _loop(
-                    name, at, f"every way through {called!r} leads back to this call", "Put it under an `if`"
-                )
+                cause = f"every way through {called!r} leads back to this call"
+                yield _loop(name, at, cause, "Put it under an `if`")
             elif _comes_back(name, at, idle):
-                yield _loop(
-                    name,
-                    at,
-                    f"{called!r} leads back to this call with nothing changed",
-                    "Ask or set something first",
-                )
+                cause = f"{called!r} leads back to this call with nothing changed"
+                yield _loop(name, at, cause, "Ask or set something first")
         for at, step, _ in walked.reached():
             if isinstance(step, Reask) and END not in _onwards(walked, at, paths.flows):
-                yield _loop(
-                    name, at, f"every answer for {step.ask_again!r} is turned down", "Put this under an `if`"
-                )
+                cause = f"every answer for {step.ask_again!r} is turned down"
+                yield _loop(name, at, cause, "Put this under an `if`")
 
 
 def reachable(starts: Iterable[str], onwards: Callable[[str], Iterable[str]]) -> set[str]:
@@ -69,12 +66,8 @@ def _calls(walked: Walked) -> dict[str, str]:
 
 
 def _idle_calls(walked: Walked) -> dict[str, str]:
-    reached = walked.reached()
-    return {
-        at: step.call
-        for at, step, known in reached
-        if isinstance(step, Call) and known.idle and not step.with_
-    }
+    calls = ((at, step, known) for at, step, known in walked.reached() if isinstance(step, Call))
+    return {at: step.call for at, step, known in calls if known.idle and not step.with_}
 
 
 def _comes_back(flow: str, at: str, calls: Mapping[str, Mapping[str, str]]) -> bool:
@@ -105,3 +98,33 @@ def _onwards(walked: Walked, start: str, finishing: Collection[str]) -> set[str]
         # A call that has no edge onwards ends the task inside the called flow.
         following[at] = following.get(at, [END]) if called in finishing else []
     return reachable([start], lambda at: following.get(at, ()))
+
+
+def check_writes(paths: Paths, actions: Mapping[str, ToolSpec]) -> Iterator[Finding]:
+    writes = {name: spec for name, spec in actions.items() if spec.is_guarded}
+    startable = (name for name, flow in paths.bot.flows.items() if flow.startable)
+    begins_unconfirmed = reachable(startable, lambda name: _called_unconfirmed(paths.flows.get(name)))
+    for name, walked in paths.flows.items():
+        for at, step, known in walked.reached():
+            if not isinstance(step, Action) or step.action not in writes:
+                continue
+            spec, keys = writes[step.action], keys_of(name, at)
+            read = {use.name for use in uses_in_step(step, walked.flow)}
+            read.update(arguments_by_name(step, spec, required=False))
+            read |= walked.flow.slots.keys() if spec.parameters.get("additionalProperties") else set[str]()
+            if not known.confirmed and name in begins_unconfirmed:
+                problem = f"The write {spec.name!r} can run with no confirmation before it."
+                yield Finding("unconfirmed_write", keys, f"{problem} Add a `confirm` step on every way here.")
+            elif late := sorted(read & known.late - (set() if known.confirmed else paths.given[name])):
+                problem = f"The write {spec.name!r} takes {late[0]!r}, which is given after the confirmation."
+                yield Finding("unconfirmed_write", keys, f"{problem} Ask for it before the `confirm` step.")
+    for intent in paths.bot.knowledge.values():
+        if intent.action in writes:
+            problem = f"The write {intent.action!r} runs on a question, with no confirmation."
+            keys = ("knowledge", intent.id, "action")
+            yield Finding("unconfirmed_write", keys, f"{problem} Move it to a flow, after a `confirm` step.")
+
+
+def _called_unconfirmed(walked: Walked | None) -> list[str]:
+    reached = walked.reached() if walked else ()
+    return [step.call for _, step, known in reached if isinstance(step, Call) and not known.confirmed]

@@ -46,9 +46,8 @@ def declines(text: str) -> bool:
 
 def is_negated(text: str) -> bool:
     """Whether the text declines, or denies anything at all, as a complaint does ("it has not arrived")."""
-    return declines(text) or any(
-        not (found["asked"] or found["pleased"]) for found in _NEGATION.finditer(normalized(text))
-    )
+    negations = _NEGATION.finditer(normalized(text))
+    return declines(text) or any(not (found["asked"] or found["pleased"]) for found in negations)
 
 
 def clauses(text: str) -> list[str]:

@@ -35,11 +35,11 @@ class Matcher:
         texts = [text for name in self._names for text in examples[name]]
         self._labels = [label for label, name in enumerate(self._names) for _ in examples[name]]
         self._verbatim: dict[str, set[int]] = defaultdict(set)
+        self._complaints: set[int] = set()
         for text, label in zip(texts, self._labels, strict=True):
             self._verbatim[" ".join(words(text))].add(label)
-        self._complaints = {
-            label for text, label in zip(texts, self._labels, strict=True) if is_negated(text)
-        }
+            if is_negated(text):
+                self._complaints.add(label)
         self._stems = [telling_stems(" ".join(examples[name])) for name in self._names]
         self._prototypes = Prototypes(texts, self._labels)
         self._near = Neighbourhoods([vectors[text] for text in texts], self._labels) if vectors else None

@@ -17,8 +17,8 @@ from ...machine.effects import AskModel, Machine, RunEvent
 from ...messages import LLMRequest, Message, Sampling
 from ..conversation.turn_plan import TurnPlan
 from .prompt.inputs import prompt_inputs
-from .prompt.labels import fills_tracks_blindly, label_schema, labels_for, plan_for_label
-from .prompt.schema import plan_schema
+from .prompt.labels import fills_tracks_blindly, labels_for, plan_for_label
+from .prompt.schema import label_schema, plan_schema
 from .prompt.shortlist import Shortlist, shortlist
 from .rules.situation import Guess, Planned, Situation
 

@@ -1,6 +1,6 @@
 """One of several options, fixed in the bot file or taken from an action's result."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Literal, cast
 
@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from pydantic_core import to_jsonable_python
 
 from ...jsonvalue import Json, JsonObject
-from ...language.text import Text, in_language, joined
+from ...language.text import Text, in_language, joined, texts_in
 from .base import InvalidValue, Mention, Option, Slot, SlotContext, longest_first
 from .options import Options, differs_from
 from .text import Pattern, matches_of
@@ -39,9 +39,7 @@ class ChoiceSlot(Slot):
             choices = [_labelled(*pair) for pair in cast("Mapping[Json, Json]", choices).items()]
         if not choices:
             raise ValueError("There is nothing to choose from. List at least one choice.")
-        return (
-            choices if not isinstance(choices, list | tuple) else list(map(_spelled, cast("Json", choices)))
-        )
+        return list(map(_spelled, cast(Json, choices))) if isinstance(choices, list | tuple) else choices
 
     @property
     def choices_expression(self) -> str | None:
@@ -79,7 +77,8 @@ class ChoiceSlot(Slot):
         value_fields = (*_VALUE_FIELDS, *(name for name in fields if name.endswith("_id")), *fields)
         value = fields.get(self.value) if self.value else key or _first(fields, value_fields)
         label = _first(fields, (self.label,) if self.label else _LABEL_FIELDS) or value
-        return Option(value=_scalar(value), label=_label(label), aliases=tuple(_strings(fields)))
+        # With every text inside it as an alias, an order can be picked by what is in it.
+        return Option(value=_scalar(value), label=_label(label), aliases=tuple(texts_in(fields)))
 
     def check(self, value: Json, context: SlotContext) -> Json:
         options, ids = self.offered(context), self.identifiers(value)
@@ -98,10 +97,8 @@ class ChoiceSlot(Slot):
 
     def _not_offered(self, options: Options) -> InvalidValue:
         if not options.is_searchable:
-            return self.refusal(
-                zh="选项太多，请告诉我准确的编号。",
-                en="There are too many to search. Please give the exact id.",
-            )
+            en = "There are too many to search. Please give the exact id."
+            return self.refusal(zh="选项太多，请告诉我准确的编号。", en=en)
         if not 0 < len(options) <= _MOST_LISTED:
             return self.refusal(zh="没有这个选项。", en="That is not one of the options.")
         zh, en = (joined((in_language(o.label, code) for o in options), code) for code in ("zh", "en"))
@@ -132,11 +129,8 @@ def _spelled(choice: Json) -> Json:
     fields = cast("JsonObject", choice) if isinstance(choice, Mapping) else {"value": choice}
     if "value" not in fields:
         return fields
-    return {
-        **fields,
-        "value": _scalar(fields["value"]),
-        "label": _label(fields.get("label", fields["value"])),
-    }
+    value = fields["value"]
+    return {**fields, "value": _scalar(value), "label": _label(fields.get("label", value))}
 
 
 def _first(fields: JsonObject, names: Iterable[str]) -> Json:
@@ -151,12 +145,3 @@ def _label(label: Json) -> Text:
     if isinstance(label, Mapping):
         return {str(code): str(text) for code, text in cast("Mapping[Json, Json]", label).items()}
     return str(label)
-
-
-def _strings(value: Json) -> Iterator[str]:
-    """Every text inside an item, so that an order can be picked by what is in it."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in cast("Json", value.values() if isinstance(value, dict) else value):
-            yield from _strings(inner)

@@ -89,9 +89,7 @@ class _CalendarSlot(Slot):
         for bound, upper in ((self.min, False), (self.max, True)):
             limit = None if bound is None else _limit(bound, now, upper=upper)
             if limit is not None and (first > limit if upper else last < limit):
-                zh, en = (
-                    self.show(limit.isoformat(), SlotContext(now, language)) for language in ("zh", "en")
-                )
+                zh, en = (self.show(limit.isoformat(), SlotContext(now, code)) for code in ("zh", "en"))
                 raise _out_of_bounds(self, early=not upper, zh=zh, en=en)
 
 
@@ -149,10 +147,8 @@ class TimeSlot(Slot):
         return first <= at <= last if first <= last else at >= first or at <= last
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
-        folded = fold(text)
-        soon = [
-            Mention(each.start, each.end, (context.now + each.value).time()) for each in find_delays(folded)
-        ]
+        folded, now = fold(text), context.now
+        soon = [replace(each, value=(now + each.value).time()) for each in find_delays(folded)]
         times = [self._within_hours(each, folded) for each in find_times(folded)]
         return [_as_text(each, text) for each in longest_first(soon + times)]
 
@@ -183,23 +179,19 @@ class DateTimeSlot(_CalendarSlot):
         moment = _exact_moment(written, context.now)
         moment = moment or _exact_moment(self.only_mention(written, context) or "", context.now)
         if moment is None:
-            raise self.refusal(
-                zh="请告诉我哪天几点，比如“明天下午三点”。",
-                en="I need a day and a time, such as “tomorrow at 3 pm”.",
-            )
+            en = "I need a day and a time, such as “tomorrow at 3 pm”."
+            raise self.refusal(zh="请告诉我哪天几点，比如“明天下午三点”。", en=en)
         self._check_bounds(moment, moment, context.now)
         return moment.isoformat()
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
         folded, now = fold(text), context.now
         days, times = self._days(folded, now), find_times(folded)
-        found = [
-            Mention(each.start, each.end, _in_zone(now.astimezone(UTC) + each.value, now))
-            for each in find_delays(folded)
-        ]
-        earlier = fold(context.earlier)[
-            : len("2000-01-01T00:00") if _exact_moment(context.earlier, now) else None
-        ]
+        utc = now.astimezone(UTC)
+        found = [replace(each, value=_in_zone(utc + each.value, now)) for each in find_delays(folded)]
+        earlier = fold(context.earlier)
+        if _exact_moment(context.earlier, now):
+            earlier = earlier[: len("2000-01-01T00:00")]
         if not days:
             known = next((each.value for each in self._days(earlier, now)), None)
             days = [replace(at, value=known or _next_day_with(at.value, now)) for at in times]

@@ -12,15 +12,10 @@ from pydantic import Field, model_validator
 
 from ...jsonvalue import Json, JsonObject
 from ...language.text import END, START, fold
-from .base import Mention, Slot, SlotContext
+from .base import InvalidValue, Mention, Slot, SlotContext
 
-_DIGITS = {
-    character: value
-    for value, characters in enumerate(
-        ("零〇", "一壹幺", "二两兩贰俩", "三叁仨", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖")
-    )
-    for character in characters
-}
+_NUMERALS = ("零〇", "一壹幺", "二两兩贰俩", "三叁仨", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖")
+_DIGITS = {character: value for value, characters in enumerate(_NUMERALS) for character in characters}
 _UNITS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
 _MYRIADS = {"万": 10**4, "萬": 10**4, "亿": 10**8}
 
@@ -29,9 +24,8 @@ _SMALL = (
     "|sixteen|seventeen|eighteen|nineteen"
 )
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
-_WORDS = {word: value for value, word in enumerate(_SMALL.split("|"))} | {
-    word: 10 * value for value, word in enumerate(_TENS.split("|"), 2)
-}
+_BELOW_20 = {word: value for value, word in enumerate(_SMALL.split("|"))}
+_WORDS = _BELOW_20 | {word: 10 * value for value, word in enumerate(_TENS.split("|"), 2)}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "k": 1000, "w": 10**4}
 
 _ORDINAL_WORDS = (
@@ -157,18 +151,16 @@ class _NumberSlot(Slot):
         if number is None or not number.is_finite() or abs(number) >= _LARGEST:
             raise self.refusal(zh="请给我一个数字。", en="I need one number there.")
         if (self.min is not None and number < self.min) or (self.max is not None and number > self.max):
-            raise self.refusal(**self._bounds())
+            raise self._out_of_bounds()
         return number
 
-    def _bounds(self) -> dict[str, str]:
-        if self.max is None:
-            return {"zh": f"不能小于{self.min}。", "en": f"It must be at least {self.min}."}
-        if self.min is None:
-            return {"zh": f"不能大于{self.max}。", "en": f"It must be at most {self.max}."}
-        return {
-            "zh": f"需要在{self.min}到{self.max}之间。",
-            "en": f"It must be between {self.min} and {self.max}.",
-        }
+    def _out_of_bounds(self) -> InvalidValue:
+        low, high = self.min, self.max
+        if high is None:
+            return self.refusal(zh=f"不能小于{low}。", en=f"It must be at least {low}.")
+        if low is None:
+            return self.refusal(zh=f"不能大于{high}。", en=f"It must be at most {high}.")
+        return self.refusal(zh=f"需要在{low}到{high}之间。", en=f"It must be between {low} and {high}.")
 
 
 class IntegerSlot(_NumberSlot):
@@ -215,9 +207,8 @@ class AmountSlot(_NumberSlot):
         number = self._number(value, context)
         exact = round(number, self.places)
         if exact != number:
-            raise self.refusal(
-                zh=f"最多保留{self.places}位小数。", en=f"It can have at most {self.places} decimal places."
-            )
+            en = f"It can have at most {self.places} decimal places."
+            raise self.refusal(zh=f"最多保留{self.places}位小数。", en=en)
         if exact < 0 and self.min is None:
             raise self.refusal(zh="金额不能是负数。", en="The amount cannot be negative.")
         return f"{exact + 0:f}"

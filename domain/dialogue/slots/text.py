@@ -4,9 +4,8 @@ A bot's own regular expressions are matched in any letter case and width, and wi
 """
 
 import re
-from collections.abc import Iterator
 from functools import cache
-from typing import Annotated, Literal, Protocol, TypeAlias, cast
+from typing import Annotated, Any, Literal, TypeAlias
 
 import regex
 from pydantic import AfterValidator, Field
@@ -23,16 +22,10 @@ _EDGE = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
 _SEPARATOR = re.compile(r"[\s()-]")
 
 
-class _TimedPattern(Protocol):
-    """The part of `regex` that `re` lacks: matching with a time limit."""
-
-    def finditer(self, string: str, *, timeout: float) -> Iterator[re.Match[str]]: ...
-    def fullmatch(self, string: str, *, timeout: float) -> re.Match[str] | None: ...
-
-
 @cache
-def _compiled(pattern: str, flags: int = 0) -> _TimedPattern:
-    return cast("_TimedPattern", regex.compile(pattern, flags))
+def _compiled(pattern: str, flags: int = 0) -> Any:
+    """By `regex`, which unlike `re` takes a time limit. Its stubs leave that untyped."""
+    return regex.compile(pattern, flags)
 
 
 def _compiles(pattern: str) -> str:
@@ -47,7 +40,7 @@ Pattern: TypeAlias = Annotated[str, AfterValidator(_compiles)]
 
 
 @cache
-def _searcher(pattern: str) -> _TimedPattern:
+def _searcher(pattern: str) -> Any:
     """The pattern as found inside a sentence. `\\w` is ASCII, or it would run on into the Chinese."""
     body = _ANCHORS.sub("", _FLAGS.sub("", pattern))
     return _compiled(f"{_EDGE}(?:{body}){_EDGE}", regex.IGNORECASE | regex.ASCII)

@@ -1,4 +1,4 @@
-"""The slot types that a bot file can name. A new type is one file, and one line in `_Types`."""
+"""The slot types that a bot file can name. A new type is one file, and its name in `_Types`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -51,9 +51,7 @@ class ListSlot(Slot):
 
     def check(self, value: Json, context: SlotContext) -> list[Json]:
         context = replace(context, options=Options.of(context.options))
-        given = (
-            cast("list[Json]", value) if isinstance(value, list | tuple) else self._split(str(value), context)
-        )
+        given = value if isinstance(cast(object, value), list | tuple) else self._split(str(value), context)
         try:
             values = [self.items.check(each, context) for each in given]
         except InvalidValue as error:
@@ -67,10 +65,8 @@ class ListSlot(Slot):
     def _split(self, text: str, context: SlotContext) -> list[Json]:
         if options := Options.of(self.offered(context)):
             if options.describes_too_many(text):
-                raise self.refusal(
-                    zh=f"请一次最多描述{MOST_MENTIONS}项。",
-                    en=f"Please describe at most {MOST_MENTIONS} at a time.",
-                )
+                en = f"Please describe at most {MOST_MENTIONS} at a time."
+                raise self.refusal(zh=f"请一次最多描述{MOST_MENTIONS}项。", en=en)
             return options.picked(text) or [text]
         if mentions := self.items.find(text, context):
             return [mention.value for mention in mentions]
@@ -100,25 +96,16 @@ class ListSlot(Slot):
         return self.items.options_from(result)
 
 
-_Types: TypeAlias = (
-    TextSlot
-    | IntegerSlot
-    | AmountSlot
-    | YesNoSlot
-    | DateSlot
-    | TimeSlot
-    | DateTimeSlot
-    | ChoiceSlot
-    | ListSlot
-)  # fmt: skip
+_Moment: TypeAlias = DateSlot | TimeSlot | DateTimeSlot
+_Types: TypeAlias = TextSlot | IntegerSlot | AmountSlot | YesNoSlot | _Moment | ChoiceSlot | ListSlot
 
 _OTHER_NAMES = {
     **dict.fromkeys(("str", "string"), "text"),
-    **dict.fromkeys(("int",), "integer"),
+    "int": "integer",
     **dict.fromkeys(("number", "decimal", "float", "money"), "amount"),
     **dict.fromkeys(("bool", "boolean", "yes/no", "yesno", "yes-no"), "yes_no"),
     **dict.fromkeys(("enum", "categorical"), "choice"),
-    **dict.fromkeys(("array",), "list"),
+    "array": "list",
 }
 
 

@@ -6,15 +6,13 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 from ...jsonvalue import Json, JsonObject
-from ..syntax.literals import read_whole
+from ..syntax.literals import JSON_NUMBER, read_whole
 from ..syntax.source import ParseFailure
 from ..values.json import MAX_DEPTH, RawText, canonical, is_array, is_object, only_match
 from .walk import alternatives, choices_of, listed, parts, type_of, types_of
 
 _EXACT_FLOATS = 2**53
-_SCALAR = re.compile(
-    r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?|true|false|True|False|null|None"
-)
+_SCALAR = re.compile(f"{JSON_NUMBER.pattern}|true|false|True|False|null|None")
 _SHORT_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
 _NONE: frozenset[str] = frozenset()
 

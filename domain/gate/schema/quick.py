@@ -11,20 +11,12 @@ from typing import TypeAlias
 
 from ...jsonvalue import Json, JsonObject
 from ..values.json import is_array, is_object
-from .walk import DEFINITIONS, listed, resolve
+from .walk import DEFINITIONS, JSON_TYPES, listed, resolve
 
 Test: TypeAlias = Callable[[Json], bool]
 
-_CLASSES: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "integer": (int,),
-    "number": (int, float),
-    "boolean": (bool,),
-    "null": (type(None),),
-    "array": (list,),
-    "object": (dict,),
-}
-_ANY_CLASS = frozenset(cls for classes in _CLASSES.values() for cls in classes)
+_CLASSES = {name: (cls,) for cls, name in JSON_TYPES.items()} | {"number": (int, float)}
+_ANY_CLASS = frozenset(JSON_TYPES)
 _BOUNDS = {
     "minimum": operator.ge,
     "maximum": operator.le,

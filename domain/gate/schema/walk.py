@@ -13,7 +13,8 @@ _HOLD_SCHEMAS = (
 )
 DEFINITIONS = frozenset({"$defs", "definitions"})
 _NAME_SCHEMAS = ("properties", "patternProperties", "dependentSchemas", "dependencies", *DEFINITIONS)
-_TYPES: dict[type, str] = {
+JSON_TYPES: dict[type, str] = {
+    str: "string",
     type(None): "null",
     bool: "boolean",
     int: "integer",
@@ -24,7 +25,7 @@ _TYPES: dict[type, str] = {
 
 
 def type_of(value: object) -> str:
-    return _TYPES.get(type(value), "string")
+    return JSON_TYPES.get(type(value), "string")
 
 
 def listed(value: Json) -> list[Json]:

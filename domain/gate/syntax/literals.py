@@ -36,7 +36,7 @@ _NUMBER = re.compile(
     r"[+-]?(?:0[xX][0-9a-fA-F]++|0[oO][0-7]++|0[bB][01]++"
     r"|(?:(?:0|[1-9](?:_?[0-9])*+)(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][+-]?[0-9]++)?)(?![\w.])"
 )
-_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?")
+JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?")
 _WORD = re.compile(r"[+-]?[^\W\d]\w*+")
 _KEY = re.compile(r"(?:[\w$]|\\u[0-9a-fA-F]{4})(?:[\w$.\u0300-\u036f\u200c\u200d-]|\\_|\\u[0-9a-fA-F]{4})*+")
 _BRACE_KEY = re.compile(r"[\w$@#][\w$@#./-]*+(?: [\w$@#./-]++)*+")
@@ -259,7 +259,7 @@ class LiteralReader:
     def _number(self, token: str) -> int | float:
         if len(token) > MAX_DIGITS:
             raise ParseFailure("too_large", _TOO_MANY_DIGITS, self.at)
-        if not _JSON_NUMBER.fullmatch(token):
+        if not JSON_NUMBER.fullmatch(token):
             self._note("json5")
         try:
             number = int(token, 0)

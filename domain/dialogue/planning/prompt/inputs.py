@@ -43,10 +43,8 @@ def _flow(name: str, flow: Flow, flows: Mapping[str, Flow]) -> JsonObject:
 
 
 def _intent(name: str, intent: KnowledgeIntent) -> JsonObject:
-    description = _stable(intent.description)
-    return _filled_in(
-        id=name, description=description, examples=_examples(intent), needs_focus=intent.needs_focus
-    )
+    about = _filled_in(id=name, description=_stable(intent.description), examples=_examples(intent))
+    return about | _filled_in(needs_focus=intent.needs_focus)
 
 
 def _examples(entry: Flow | KnowledgeIntent) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ....jsonvalue import JsonObject
 from ....language.terms import ngrams
 from ....language.text import has_han, in_language
 from ...bot.definition import Flow, KnowledgeIntent
@@ -32,18 +31,16 @@ def labels_for(situation: Situation, menu: Shortlist, likely: Sequence[Guess] = 
 
     The likeliest comes last, because a small model leans towards what it has just read.
     """
-    entries = Catalog(menu.flows, menu.intents).entries
-    ranked = [*likely, *ranked_by_words(entries, situation.text)] if len(likely) < _MOST_LABELS else likely
+    entries, text = Catalog(menu.flows, menu.intents).entries, situation.text
+    ranked = [*likely, *ranked_by_words(entries, text)] if len(likely) < _MOST_LABELS else likely
     labels = [
-        Label(
-            _name(guess, menu), in_language(entry.description, "en"), _example(entry, situation.text), guess
-        )
+        Label(_name(guess, menu), in_language(entry.description, "en"), _example(entry, text), guess)
         for guess in reversed(list(dict.fromkeys(ranked))[:_MOST_LABELS])
         if (entry := entries.get(guess))
     ]
     if situation.expects_free_text:
         labels.append(Label(_ANSWER, f"Tells us the {situation.form.asked}.", ""))
-    greeting = "你好" if has_han(situation.text) else "Hello!"
+    greeting = "你好" if has_han(text) else "Hello!"
     return [Label(_CHITCHAT, "Greetings, thanks and small talk.", greeting), *labels]
 
 
@@ -53,19 +50,8 @@ def _name(guess: Guess, menu: Shortlist) -> str:
 
 
 def _example(entry: Flow | KnowledgeIntent, text: str) -> str:
-    said = ngrams(text).keys()
-    return max(
-        examples_of(entry), key=lambda each: (has_han(each) == has_han(text), len(said & ngrams(each)))
-    )
-
-
-def label_schema(labels: Sequence[Label]) -> JsonObject:
-    return {
-        "type": "object",
-        "properties": {"intent": {"enum": [label.name for label in labels]}},
-        "required": ["intent"],
-        "additionalProperties": False,
-    }
+    said, examples = ngrams(text).keys(), examples_of(entry)
+    return max(examples, key=lambda each: (has_han(each) == has_han(text), len(said & ngrams(each))))
 
 
 def plan_for_label(label: Label, situation: Situation) -> TurnPlan:

@@ -1,9 +1,10 @@
-"""The JSON Schema of a TurnPlan for one bot: only its own flows, slots and intents fit."""
+"""The JSON Schema of a model's reply for one bot: only its own flows, slots, intents and labels fit."""
 
 from collections.abc import Iterable, Mapping
 
 from ....jsonvalue import JsonObject
 from ...bot.definition import Flow, slots_of
+from .labels import Label
 from .shortlist import Shortlist
 
 _BARE_COMMANDS = ("skip_question", "explain", "wait", "repeat", "handoff")
@@ -26,18 +27,16 @@ def plan_schema(menu: Shortlist, flows: Mapping[str, Flow]) -> JsonObject:
             *commands,
         ]
     intents = {"items": {"enum": list(menu.intents)}, "maxItems": _MOST} if menu.intents else {"maxItems": 0}
-    return _object(
-        {
-            "task": {
-                "anyOf": [
-                    _NULL,
-                    _object({"commands": {"type": "array", "items": {"anyOf": commands}, "maxItems": _MOST}}),
-                ]
-            },
-            "knowledge": {"anyOf": [_NULL, _object({"intents": {"type": "array", **intents}})]},
-            "chitchat": {"anyOf": [_NULL, _object({})]},
-        }
-    )
+    tracks = {
+        "task": _object({"commands": {"type": "array", "items": {"anyOf": commands}, "maxItems": _MOST}}),
+        "knowledge": _object({"intents": {"type": "array", **intents}}),
+        "chitchat": _object({}),
+    }
+    return _object({name: {"anyOf": [_NULL, track]} for name, track in tracks.items()})
+
+
+def label_schema(labels: Iterable[Label]) -> JsonObject:
+    return _object({"intent": {"enum": [label.name for label in labels]}}, ["intent"])
 
 
 def _object(properties: JsonObject, required: Iterable[str] = ()) -> JsonObject:

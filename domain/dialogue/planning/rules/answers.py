@@ -65,15 +65,11 @@ def _points_at_an_option(situation: Situation, name: str) -> bool:
 def _is_meant_for_other_slots(situation: Situation, slots: JsonObject) -> bool:
     """Asked for a name, "May" is a name and not a month; an order number is still an order number."""
     form = situation.form
-    is_another_name = is_name_like(form.asked or "") and any(map(is_name_like, slots))
-    return (
-        is_another_name
-        or is_correcting(situation.text)
-        or any(
-            form.slots[name].is_identifier or (name not in form.filled and kind_of_text(form.asked or ""))
-            for name in slots
-        )
-    )
+    asked = form.asked or ""
+    if is_correcting(situation.text) or (is_name_like(asked) and any(map(is_name_like, slots))):
+        return True
+    has_id = any(form.slots[name].is_identifier for name in slots)
+    return has_id or bool(kind_of_text(asked) and slots.keys() - form.filled.keys())
 
 
 def _leading_yes_or_no(situation: Situation) -> JsonObject:
@@ -209,10 +205,8 @@ def values_among_words(situation: Situation) -> Planned | None:
     if form.asked in slots and isinstance(situation.asked, ListSlot):
         # The slot reads the whole text, so that an item which is not recognised is not silently left out.
         slots[form.asked] = trimmed(rest)
-    may_replace = is_correcting(text) or situation.expects_yes_or_no
-    slots = {
-        name: slots[name] for name in slots if name == form.asked or name not in form.filled or may_replace
-    }
+    if not (is_correcting(text) or situation.expects_yes_or_no):
+        slots = {name: slots[name] for name in slots if name == form.asked or name not in form.filled}
     slots = {**_leading_yes_or_no(situation), **_added_to_lists(slots, situation)}
     return filling(slots, sure=False) if slots else None
 

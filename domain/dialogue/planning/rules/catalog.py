@@ -159,9 +159,8 @@ def _telling(plain: str) -> tuple[str, ...]:
 
 
 def _runs(plain: str) -> tuple[str, ...]:
-    return tuple(
-        _ENDING.sub("", run).removesuffix("l") if run.isascii() else run for run in _RUN.findall(plain)
-    )
+    runs = _RUN.findall(plain)
+    return tuple(_ENDING.sub("", run).removesuffix("l") if run.isascii() else run for run in runs)
 
 
 @lru_cache(maxsize=4096)

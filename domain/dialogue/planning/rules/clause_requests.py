@@ -70,36 +70,22 @@ class RequestReader:
     def _wanted(self, clauses: list[Clause]) -> tuple[Request, ...]:
         """Nothing, unless the whole message is accounted for: acting on a part would lose the rest."""
         every = [Request(clause, guess) for clause in clauses if (guess := self._guess(clause))]
-        forms = [
-            self.situation.new_form(request.guess.name) for request in every if request.guess.kind == "flow"
-        ]
+        forms = [self.situation.new_form(each.guess.name) for each in every if each.guess.kind == "flow"]
         if len(every) > 1:  # "Order number A1001" resembles a question about orders, and is a value.
-            every = [
-                request
-                for request in every
-                if not any(is_only_values(request.clause.text, form) for form in forms)
-            ]
+            every = [each for each in every if not any(is_only_values(each.clause.text, f) for f in forms)]
         explicit = [request for request in every if self._is_explicit(request.clause, request.guess)]
         requests = explicit or (every if len({request.guess for request in every}) == 1 else [])
         if len({request.guess for request in requests}) > 1:
-            requests = [
-                request
-                for request in requests
-                if request.guess.kind == "knowledge" or self._stands_alone(request)
-            ]
+            requests = list(filter(self._stands_alone, requests))
         guesses = {request.guess for request in requests}
-        others = [
-            clause for clause in clauses if not any(Request(clause, guess) in every for guess in guesses)
-        ]
-        if all(self._goes_with(clause, requests) for clause in others):
+        taken = {request.clause for request in every if request.guess in guesses}
+        if all(self._goes_with(clause, requests) for clause in clauses if clause not in taken):
             return tuple(request for request in requests if self._interrupts(request))
         return ()
 
     def _guess(self, clause: Clause) -> Guess | None:
-        match = self.matches[clause.text]
-        return self.catalog.sure_of(match) or _guess_by_words(
-            clause.text, match, self.catalog, self.situation
-        )
+        match, catalog = self.matches[clause.text], self.catalog
+        return catalog.sure_of(match) or _guess_by_words(clause.text, match, catalog, self.situation)
 
     def _goes_with(self, clause: Clause, requests: list[Request]) -> bool:
         """Whether a clause only adds to the requests: a value, a reason, or an answer to the question."""
@@ -111,12 +97,13 @@ class RequestReader:
             if has_values or text_in(clause.text, self.situation.new_form(request.guess.name)):
                 return not is_question(clause.text) or not values.AROUND.removed_from(rest)
         is_named = any(self._names(request.clause, request.guess) for request in flows)
-        return not asks and (
-            is_named or self.situation.running is not None or not without_numbers(clause.text)
-        )
+        is_expected = is_named or self.situation.running is not None
+        return not asks and (is_expected or not without_numbers(clause.text))
 
     def _stands_alone(self, request: Request) -> bool:
-        """Among several requests, resemblance is not enough: each needs its name, or an id of its own."""
+        """Among several requests, resemblance is not enough: a flow needs its name, or its own id."""
+        if request.guess.kind == "knowledge":
+            return True
         return self._names(request.clause, request.guess) or values.ID_LIKE.found_in(request.clause.words)
 
     def _names(self, clause: Clause, guess: Guess) -> bool:
@@ -139,9 +126,8 @@ class RequestReader:
         """A statement with a value for the running flow is an answer, whatever topic it resembles."""
         situation, text = self.situation, request.clause.text
         is_statement = request.guess.kind == "knowledge" and situation.running and not is_question(text)
-        return not (is_statement and find_values(text, situation.form).slots) and self._is_plain_request(
-            request
-        )
+        is_an_answer = is_statement and find_values(text, situation.form).slots
+        return not is_an_answer and self._is_plain_request(request)
 
     def _is_plain_request(self, request: Request) -> bool:
         """Where any text would be an answer, only a plain request for something else is not one."""
@@ -149,9 +135,8 @@ class RequestReader:
         if not situation.expects_free_text:
             return True
         if guess == Guess("flow", situation.running or ""):
-            return is_only_about(
-                _without_values(situation.text, guess, situation), self.catalog.entries[guess]
-            )
+            said = _without_values(situation.text, guess, situation)
+            return is_only_about(said, self.catalog.entries[guess])
         if is_name_like(situation.form.asked or "") and self.matches[request.clause.text].sure:
             return True  # A name is nothing like a request.
         parts = clauses_of(request.clause.text)
@@ -163,11 +148,8 @@ class RequestReader:
         if commands.CANCEL.consists_of(clause.words, also=commands.AROUND):
             return situation.running if commands.GIVING_UP.found_in(clause.words) else None
         subject = commands.ANY_MORE.removed_from(_DROPPING.removed_from(clause.words))
-        if (
-            not _DROPPING.found_in(clause.words)
-            or not says_something(subject)
-            or grammar.PAST.found_in(clause.words)
-        ):
+        is_dropped = _DROPPING.found_in(clause.words) and says_something(subject)
+        if not is_dropped or grammar.PAST.found_in(clause.words):
             return None
         # "Cancel the order" is the name of a flow, where "cancel the refund" is not.
         likely = self.catalog.likeliest(self.matches[clause.text])

@@ -73,18 +73,12 @@ def only_acknowledges(situation: Situation) -> bool:
 
 def retry(situation: Situation) -> Planned | None:
     """After a failure, "try again" is the yes that was asked for."""
-    question = situation.state.question
-    if (
-        question is None
-        or question.kind != "retry"
-        or commands.DOUBT.found_in(commands.RETRY.removed_from(situation.words))
-    ):
+    question, plain = situation.state.question, situation.words
+    if question is None or question.kind != "retry":
         return None
-    return (
-        meaning(Confirm(answer=True))
-        if commands.RETRY.consists_of(situation.words, also=_BESIDE_HEDGE)
-        else None
-    )
+    is_doubted = commands.DOUBT.found_in(commands.RETRY.removed_from(plain))
+    is_yes = not is_doubted and commands.RETRY.consists_of(plain, also=_BESIDE_HEDGE)
+    return meaning(Confirm(answer=True)) if is_yes else None
 
 
 def _restates_the_task(situation: Situation) -> bool:
@@ -127,9 +121,8 @@ def _cancel_what(situation: Situation) -> Planned | None:
         return meaning(CancelFlow())
     flow, state = situation.flows.get(situation.running or ""), situation.state
     if flow is None:
-        has_subject = (state.subject or state.focus) and not (
-            state.finished and state.finished.write != "none"
-        )
+        has_written = state.finished and state.finished.write != "none"
+        has_subject = (state.subject or state.focus) and not has_written
         return None if has_subject and commands.THE_THING.found_in(situation.words) else meaning(CancelFlow())
     means_yes = situation.expects_yes_or_no and not NO.found_in(situation.words)
     if means_yes and commands.THE_THING.found_in(situation.words) and is_only_about(situation.words, flow):
@@ -157,10 +150,8 @@ def has_no_answer(situation: Situation) -> Planned | None:
     if not _NOTHING.consists_of(_about_the_question(situation), also=_BESIDE_SKIP):
         return None
     # "None" does answer "any allergies?", and "不想要了" does answer "why?".
-    is_an_answer = slot.is_free_text and (
-        not kind_of_text(name) or _says_only(situation, commands.LOST_INTEREST)
-    )
-    return None if is_an_answer and not slot.optional else meaning(SkipQuestion())
+    may_answer = not kind_of_text(name) or _says_only(situation, commands.LOST_INTEREST)
+    return None if slot.is_free_text and may_answer and not slot.optional else meaning(SkipQuestion())
 
 
 def yes_or_no_slot(situation: Situation) -> Planned | None:
@@ -229,11 +220,10 @@ def resume(situation: Situation) -> Planned | None:
     if commands.RESUME.consists_of(situation.words, also=_BESIDE_RESUME):
         return meaning(ResumeFlow())
     rest = _BESIDE_RESUME.removed_from(commands.RESUME.removed_from(situation.words))
-    open_flows = {run.flow for run in situation.state.stack} & situation.flows.keys()
+    flows = situation.flows
+    open_flows = {run.flow for run in situation.state.stack} & flows.keys()
     for widely in (False, True):
-        if named := [
-            each for each in open_flows if is_only_about(rest, situation.flows[each], by_examples=widely)
-        ]:
+        if named := [each for each in open_flows if is_only_about(rest, flows[each], by_examples=widely)]:
             return meaning(ResumeFlow(flow=named[0] if len(named) == 1 else None))
     return None
 
@@ -263,10 +253,5 @@ def stray_yes_or_no(situation: Situation) -> Planned | None:
 
 def wordy_no(situation: Situation) -> Planned | None:
     """At a summary, whatever opens with a no and brings no new value is a no."""
-    if (
-        situation.expects_yes_or_no
-        and commands.REFUSING.opening(situation.words)
-        and not is_question(situation.text)
-    ):
-        return meaning(Confirm(answer=False), sure=False)
-    return None
+    is_no = situation.expects_yes_or_no and commands.REFUSING.opening(situation.words)
+    return meaning(Confirm(answer=False), sure=False) if is_no and not is_question(situation.text) else None

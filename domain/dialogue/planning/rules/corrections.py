@@ -21,9 +21,8 @@ def wrong_value(situation: Situation) -> Planned | None:
     if not form.filled or not (was_asked_which or is_correcting(situation.text)):
         return None
     found = find_values(situation.text, form)
-    wrong = tuple(
-        name for name in (*named_slots(situation.words, form), *found.withdrawn) if name in form.filled
-    )
+    named = (*named_slots(situation.words, form), *found.withdrawn)
+    wrong = tuple(name for name in named if name in form.filled)
     if not wrong or found.slots or left_over(situation.text, replace(found, withdrawn=wrong), form):
         return None
     is_blamed = bool(found.withdrawn or words.MISTAKE.search(situation.words))
@@ -113,8 +112,6 @@ def replaced_text(situation: Situation) -> Planned | None:
 def _without_lead_in(text: str) -> str:
     text = trimmed(text)
     folded = fold(text)
-    while (opening := words.CHANGING.opening(folded[len(folded) - len(text) :])) and opening.end() < len(
-        text
-    ):
-        text = trimmed(text[opening.end() :])
+    while (lead := words.CHANGING.opening(folded[len(folded) - len(text) :])) and lead.end() < len(text):
+        text = trimmed(text[lead.end() :])
     return text

@@ -66,9 +66,8 @@ def introduced_text(text: str, form: OpenSlots) -> Stretch | None:
         span = after_name(text, names_of(name, form.slots[name])) or (lead_in.span() if lead_in else None)
         stretch = _stretch(text, name, *span) if span else None
         # "To their savings account" names no one, if savings is a choice of another slot.
-        if stretch and not (
-            is_name_like(name) and " " in stretch.value and spans_of_values(stretch.value, form)
-        ):
+        is_phrase = stretch and is_name_like(name) and " " in stretch.value
+        if stretch and not (is_phrase and spans_of_values(stretch.value, form)):
             found.append(stretch)
     return min(found, key=lambda stretch: stretch.start, default=None)
 
@@ -102,9 +101,8 @@ def _end_of_statement(text: str, start: int, *, one_clause: bool) -> int:
     """Free text runs on until the message turns to something else."""
     end = start
     for at, clause in enumerate(clauses_of(text[start:])):
-        if is_question(clause.text) or (
-            at and (one_clause or is_request(clause.text) or _is_aside(clause.words))
-        ):
+        moves_on = at and (one_clause or is_request(clause.text) or _is_aside(clause.words))
+        if moves_on or is_question(clause.text):
             break
         end = start + clause.end
     return end

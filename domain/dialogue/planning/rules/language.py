@@ -32,19 +32,14 @@ def detect_language(text: str, current: str | None, languages: Sequence[str]) ->
 def requested_language(plain: str) -> str | None:
     """The language that a message only asks for, as "English please" does."""
     requests = grammar.LANGUAGE_REQUESTS.items()
-    return next(
-        (language for language, name in requests if name.consists_of(plain, also=grammar.SPEAK)), None
-    )
+    return next((code for code, name in requests if name.consists_of(plain, also=grammar.SPEAK)), None)
 
 
 def _written_in(plain: str, *, is_first: bool) -> str | None:
     if requested := requested_language(plain):
         return requested
-    latin = [
-        word
-        for word in _LATIN_WORD.findall(plain.replace("thank you", "thanks"))
-        if is_first or word not in grammar.BORROWED
-    ]
+    words = _LATIN_WORD.findall(plain.replace("thank you", "thanks"))
+    latin = [word for word in words if is_first or word not in grammar.BORROWED]
     english = sum(word in grammar.ENGLISH_GRAMMAR for word in latin)
     for language, script in () if plain.isascii() else _SCRIPTS.items():
         if script.search(plain):

@@ -94,9 +94,8 @@ def _pieces(text: str, form: OpenSlots) -> list[Mention]:
             for mention in found[:MOST_MENTIONS]:
                 readings.setdefault((mention.start, mention.end), {})[name] = mention.value
         pieces = [Mention(start, end, each) for (start, end), each in readings.items()]
-        form.mentions[text] = longest_first(
-            [each for each in pieces if not _is_house_number(each, fold(text))]
-        )
+        kept = [each for each in pieces if not _is_house_number(each, fold(text))]
+        form.mentions[text] = longest_first(kept)
     return form.mentions[text]
 
 
@@ -162,12 +161,8 @@ def _marked_for(spot: _Spot, form: OpenSlots) -> str | None:
 
 
 def _mark(spot: _Spot, name: str, slot: Slot) -> int:
-    before, after, key = (
-        plain_words(re.split("[,;。]", spot.before)[-1]),
-        spot.after.lstrip(),
-        plain_words(name),
-    )
-    names = names_of(name, slot)
+    before, after = plain_words(re.split("[,;。]", spot.before)[-1]), spot.after.lstrip()
+    key, names = plain_words(name), names_of(name, slot)
     if any(units.opening(after) for units in _units(name, slot)):
         return 4
     if isinstance(slot, AmountSlot) and spot.before.rstrip().endswith(("$", "¥", "€", "£")):

@@ -20,9 +20,8 @@ def tapped(situation: Situation) -> Planned | None:
 
 
 def typed_title(situation: Situation) -> Planned | None:
-    typed = (
-        button for button in situation.state.buttons if plain_words(button.title) == situation.words != ""
-    )
+    buttons = situation.state.buttons
+    typed = (button for button in buttons if plain_words(button.title) == situation.words != "")
     plans = [plan for _, plan in _with_plans(typed)]
     if len(plans) != 1 or (trails_off(situation.text) and _confirms(plans[0])):
         return None

@@ -64,9 +64,7 @@ def before_matching(situation: Situation, catalog: Catalog) -> Planned | None:
     if _is_a_reply(situation):
         return understand(situation)
     guess = None if situation.state.finished else catalog.with_example(situation.words)
-    return (
-        None if guess is None else Planned(requests.plan_for_guess(situation, guess), planned_by="examples")
-    )
+    return guess and Planned(requests.plan_for_guess(situation, guess), planned_by="examples")
 
 
 def after_matching(situation: Situation, catalog: Catalog, matches: Mapping[str, Match]) -> Planned | None:

@@ -55,9 +55,9 @@ def _may_say_more(situation: Situation, tasks: list[Request], rest: str) -> bool
         return True
     if tasks:
         return _may_hold_more(situation, tasks[0].guess.name)
-    return situation.running is not None and bool(
-        clauses_of(rest) or spans_of_values(situation.text, situation.form)
-    )
+    if situation.running is None:
+        return False
+    return bool(clauses_of(rest) or spans_of_values(situation.text, situation.form))
 
 
 def _task_commands(
@@ -65,17 +65,15 @@ def _task_commands(
 ) -> tuple[Command, ...]:
     """Each task takes its values from the part of the text between its request and the next."""
     replaced = _replaced_task(situation, tasks)
-    commands: list[Command] = [
-        CancelFlow(flow=flow) for flow in dict.fromkeys([*requests.dropped, *replaced])
-    ]
+    ended = dict.fromkeys([*requests.dropped, *replaced])
+    commands: list[Command] = [CancelFlow(flow=flow) for flow in ended]
     cuts = [0, *(request.clause.start for request in tasks[1:]), len(text)]
     for at, request in enumerate(tasks):
         flow, part = request.guess.name, text[cuts[at] : cuts[at + 1]]
         form = situation.new_form(flow)
-        known = {
-            **(_shared_identifiers(situation.form, form) if replaced else {}),
-            **(_remark_as_reason(part, form, requests) if len(tasks) == 1 else {}),
-        }
+        known = _shared_identifiers(situation.form, form) if replaced else {}
+        if len(tasks) == 1:
+            known |= _remark_as_reason(part, form, requests)
         going_on = [] if commands else _go_on_with(situation, flow, part)
         commands += going_on or _start(situation, flow, part, known)
     return tuple(commands)
@@ -144,12 +142,8 @@ def follow_up(situation: Situation) -> Planned | None:
 
 def lone_identifier(situation: Situation) -> Planned | None:
     """An id with no request. After a look-up it means "and this one?"; otherwise the engine asks what for."""
-    finished = situation.state.finished
-    if (
-        situation.running
-        or len(situation.text) > _LONGEST_LONE_ID
-        or not words.ID_LIKE.found_in(situation.words)
-    ):
+    finished, is_short = situation.state.finished, len(situation.text) <= _LONGEST_LONE_ID
+    if situation.running or not is_short or not words.ID_LIKE.found_in(situation.words):
         return None
     looked_up = finished.flow if finished and finished.write == "none" else None
     for flow in [looked_up] if looked_up else [] if finished else situation.flows:
@@ -186,10 +180,8 @@ def _start(situation: Situation, flow: str, text: str, known: JsonObject) -> lis
     """`known` holds values from elsewhere, which those in the text replace."""
     form = situation.new_form(flow)
     slots = {**known, **_items_to_come(situation, flow, text), **_opening_values(text, form)}
-    commands: list[Command] = []
-    for identifier in _one_run_per_identifier(text, form, slots):
-        commands += [StartFlow(flow=flow), *_setting({**identifier, **slots})]
-    return commands
+    runs = _one_run_per_identifier(text, form, slots)
+    return [command for each in runs for command in (StartFlow(flow=flow), *_setting({**each, **slots}))]
 
 
 def _setting(slots: JsonObject) -> list[Command]:
@@ -220,9 +212,8 @@ def _one_run_per_identifier(text: str, form: OpenSlots, slots: JsonObject) -> li
 def _items_to_come(situation: Situation, flow: str, text: str) -> JsonObject:
     """In "order the soup and both salads" the items are not loaded yet, so the words are kept until then."""
     form = situation.new_form(flow)
-    lists = [
-        name for name, slot in form.slots.items() if isinstance(slot, ListSlot) and slot.choices_expression
-    ]
+    loaded = [name for name, slot in form.slots.items() if slot.choices_expression]
+    lists = [name for name in loaded if isinstance(form.slots[name], ListSlot)]
     if len(lists) != 1:
         return {}
     rest = _without_free_text(text, form)
@@ -249,8 +240,6 @@ def _may_hold_more(situation: Situation, flow: str) -> bool:
         unreadable = {name for name in unreadable if kind_of_text(name) is not words.REASON}
     if flow != situation.running and not (unreadable and unreadable - _opening_values(text, form).keys()):
         return False
-    clauses = [
-        each.text for each in clauses_of(_without_free_text(text, form)) if not is_small_talk(each.text)
-    ]
-    unread = (left_over(each, find_values(each, form), form) for each in clauses)
+    clauses = (each.text for each in clauses_of(_without_free_text(text, form)))
+    unread = (left_over(each, find_values(each, form), form) for each in clauses if not is_small_talk(each))
     return not all(is_only_about(each, situation.flows[flow], by_examples=True) for each in unread)
