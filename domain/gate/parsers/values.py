@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ...jsonvalue import Json, JsonObject, dump_json
-from ..dialects import AUTO, find_dialect
-from ..dialects.common import COMMON, THINK
+from ..dialects import AUTO, COMMON, THINK, find_dialect
 from ..dialects.dialect import Dialect, Reasoning
 from ..schema.check import Schema
 from ..syntax.literals import LiteralReader, end_of_broken, read_whole

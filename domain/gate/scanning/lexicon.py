@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ...errors import SetupError
-from ..dialects import AUTO
-from ..dialects.common import COMMON, THINK
+from ..dialects import AUTO, COMMON, THINK
 from ..dialects.dialect import Dialect, End, Form, Reasoning, Rule, Section
 from ..grammars.site import NAME
 from ..syntax.markers import Marker, marker, unnamed
