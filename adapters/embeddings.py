@@ -31,9 +31,8 @@ class OnnxEmbedder:
         folder = _folder(model)
         weights = next((folder / name for name in _MODEL_FILES if (folder / name).is_file()), None)
         if weights is None or not (folder / "tokenizer.json").is_file():
-            raise SetupError(
-                f"{model} is no ONNX model: it needs tokenizer.json and {' or '.join(_MODEL_FILES)}."
-            )
+            needed = f"tokenizer.json and {' or '.join(_MODEL_FILES)}"
+            raise SetupError(f"{model} is no ONNX model: it needs {needed}.")
         try:
             self._tokenizer: Any = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._session: Any = _session(weights)
@@ -42,9 +41,8 @@ class OnnxEmbedder:
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._tokenizer.enable_padding()
         pooling = folder / _POOLING_FILE
-        self._first_token = pooling.is_file() and json.loads(pooling.read_bytes()).get(
-            "pooling_mode_cls_token"
-        )
+        how_to_pool: Any = json.loads(pooling.read_bytes()) if pooling.is_file() else {}
+        self._first_token = how_to_pool.get("pooling_mode_cls_token")
 
     async def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
         vectors: list[list[float]] = []
@@ -57,9 +55,8 @@ class OnnxEmbedder:
         ids = np.array([encoding.ids for encoding in encodings], dtype=np.int64)
         mask = np.array([encoding.attention_mask for encoding in encodings], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(
-            None, {taken.name: inputs[taken.name] for taken in self._session.get_inputs()}
-        )[0]
+        taken = {each.name: inputs[each.name] for each in self._session.get_inputs()}
+        output = self._session.run(None, taken)[0]
         if output.ndim == 2:  # The model pools by itself.
             return output.tolist()
         if self._first_token:
@@ -79,10 +76,9 @@ def _folder(model: str | PathLike[str]) -> Path:
     if Path(model).is_dir():
         return Path(model)
     hub: Any = huggingface_hub
+    files = [*_MODEL_FILES, _POOLING_FILE, "tokenizer.json"]
     try:
-        return Path(
-            hub.snapshot_download(str(model), allow_patterns=[*_MODEL_FILES, _POOLING_FILE, "tokenizer.json"])
-        )
+        return Path(hub.snapshot_download(str(model), allow_patterns=files))
     except Exception as error:  # The hub's errors, its HTTP client's and a bad name have no common class.
         raise SetupError(
             f"The embedding model {str(model)!r} is no folder, and could not be downloaded "

@@ -33,7 +33,7 @@ _FINISH_REASONS = {
     "refusal": "content_filter",
 }
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-_SIGNED_FIELDS = {"thinking": {"type", "thinking", "signature"}, "redacted_thinking": {"type", "data"}}
+_SIGNED = {"thinking": {"type", "thinking", "signature"}, "redacted_thinking": {"type", "data"}}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -44,9 +44,6 @@ class AnthropicLLM(RemoteLLM):
 
     def _new_client(self, **options: Any) -> Any:
         return anthropic.AsyncAnthropic(base_url=self._endpoint.url.removesuffix("/v1"), **options)
-
-    def _headers(self) -> dict[str, Any]:
-        return dict(self._endpoint.headers)
 
     def _wire_request(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject:
         schema = request.response_schema
@@ -211,19 +208,14 @@ class _Reader:
     def _reply(self) -> LLMReply:
         blocks = list(self._blocks.values())
         # Thinking must go back unchanged, with its signature, or the next request is refused.
-        signed = [
-            block.model_dump(include=_SIGNED_FIELDS[block.type])
-            for block in blocks
-            if block.type in _SIGNED_FIELDS
-        ]
+        signed = [each.model_dump(include=_SIGNED[each.type]) for each in blocks if each.type in _SIGNED]
         input_tokens = sum(self._counts.get(name, 0) for name in _INPUT_COUNTS)
         finish_reason = _FINISH_REASONS.get(self._stop_reason or "", self._stop_reason)
         cut_short = blocks[-1] if blocks and finish_reason == "length" else None
+        calls = (_call(block, block is cut_short) for block in blocks if block.type == "tool_use")
         return LLMReply(
             text="".join(block.text for block in blocks),
-            tool_calls=tuple(
-                _call(block, block is cut_short) for block in blocks if block.type == "tool_use"
-            ),
+            tool_calls=tuple(calls),
             reasoning="".join(block.thinking for block in blocks),
             finish_reason=finish_reason,
             usage=Usage(input_tokens, self._counts.get("output_tokens", 0), requests=1),

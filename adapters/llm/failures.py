@@ -81,17 +81,12 @@ class Failure(Exception):
         self.retry_after = retry_after
 
     def explained(self, endpoint: Endpoint, model: str) -> LLMError:
-        preset = endpoint.preset
-        advice = self.cause.advice.format(
-            model=model, key=preset.key_variables[0], more_room=preset.truncates or ""
-        )
+        key, more_room = endpoint.preset.key_variables[0], endpoint.preset.truncates or ""
+        advice = self.cause.advice.format(model=model, key=key, more_room=more_room)
         said = "".join(filter(str.isprintable, " ".join(endpoint.without_secrets(self.said).split())))
         quote = f" ({said[:_LONGEST_QUOTE]})" if said else ""
-        error = LLMError(
-            f"The server at {endpoint.address} {advice.strip()}{quote}",
-            kind=self.cause.kind,
-            retryable=self.cause.retryable,
-        )
+        message = f"The server at {endpoint.address} {advice.strip()}{quote}"
+        error = LLMError(message, kind=self.cause.kind, retryable=self.cause.retryable)
         error.retry_after = self.retry_after if error.retryable else None
         return error
 
@@ -102,10 +97,8 @@ def reported(body: Json, status: int = 200, headers: Mapping[str, str] | None = 
     labels = [f"[{error[name]}]" for name in ("type", "code", "param") if error.get(name)]
     said = " ".join([str(error.get("message") or error.get("detail") or body or ""), *labels])
     if status < 300:
-        code = str(error.get("code"))
-        status = (
-            int(code) if re.fullmatch(r"[45]\d\d", code) else _STATUS_OF_TYPE.get(str(error.get("type")), 500)
-        )
+        code, by_type = str(error.get("code")), _STATUS_OF_TYPE.get(str(error.get("type")), 500)
+        status = int(code) if re.fullmatch(r"[45]\d\d", code) else by_type
     else:
         said = f"HTTP {status}: {said}"
     by_status = _BY_STATUS.get(status, FAILED if status >= 500 else REFUSED)

@@ -16,9 +16,8 @@ def as_one_text(messages: Sequence[Message]) -> str:
     """A prompt for a base model: the texts as they are, or a transcript once it has a turn of its own."""
     if all(message.role != "assistant" for message in messages):
         return "\n\n".join(message.content for message in messages)
-    return "\n\n".join(
-        [*(f"{message.role.title()}: {message.content}" for message in messages), "Assistant:"]
-    )
+    turns = [f"{message.role.title()}: {message.content}" for message in messages]
+    return "\n\n".join([*turns, "Assistant:"])
 
 
 def paired(messages: Sequence[Message]) -> list[Message]:

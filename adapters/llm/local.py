@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import KW_ONLY, dataclass, field
 from importlib import import_module
@@ -79,7 +79,9 @@ class LocalLLM(Closing):
             prompt = _encode(tokenizer, request).to(network.device)
             length = prompt["input_ids"].shape[1]
             room = min(self._room(network, length), sampling.max_tokens or _MAX_TOKENS)
-            watch = _Watch(tokenizer, network, length, request, emit, abandoned)
+            end: Any = network.generation_config.eos_token_id
+            ends: set[int] = {tokenizer.eos_token_id, *([end] if isinstance(end, int) else end or ())}
+            watch = _Watch(tokenizer, ends, length, request.stop, emit, abandoned)
             if sampling.seed is not None:
                 torch.manual_seed(sampling.seed)
             network.generate(
@@ -130,51 +132,42 @@ class LocalLLM(Closing):
         return 2**31 if window is None else window - length
 
 
+@dataclass(eq=False)
 class _Watch:
     """Called after each token: passes the new text on, and says whether to stop."""
 
-    def __init__(
-        self,
-        tokenizer: Any,
-        network: Any,
-        prompt_length: int,
-        request: LLMRequest,
-        emit: Callable[[str], None],
-        abandoned: threading.Event,
-    ) -> None:
-        ends: Any = network.generation_config.eos_token_id
-        self._ends: set[Any] = {tokenizer.eos_token_id, *([ends] if isinstance(ends, int) else ends or ())}
-        self._tokenizer = tokenizer
-        self._prompt_length = prompt_length
-        self._stop = request.stop
-        self._emit = emit
-        self._abandoned = abandoned
-        self._text = ""
-        self._emitted = 0
-        self.count = 0
-        self.ended = False
+    tokenizer: Any
+    ends: set[int]
+    prompt_length: int
+    stop: Sequence[str]
+    emit: Callable[[str], None]
+    abandoned: threading.Event
+    text: str = ""
+    emitted: int = 0
+    count: int = 0
+    ended: bool = False
 
     def __call__(self, tokens: Any, _scores: Any, **_: Any) -> Any:
-        new = tokens[0, self._prompt_length :].tolist()
+        new = tokens[0, self.prompt_length :].tolist()
         self.count = len(new)
         # Special tokens are kept, because some families mark their calls with them.
-        text = self._tokenizer.decode([token for token in new if token not in self._ends])
-        self._text = cut_at_stop(LLMReply(text), self._stop).text
-        self.ended = new[-1] in self._ends or self._text != text
+        text = self.tokenizer.decode([token for token in new if token not in self.ends])
+        self.text = cut_at_stop(LLMReply(text), self.stop).text
+        self.ended = new[-1] in self.ends or self.text != text
         # Hold back what may become a stop sequence, and a character whose bytes are still arriving.
-        held = max(map(len, self._stop), default=1) - 1
-        self._emit_up_to(len(self._text.rstrip("\ufffd")) - held)
-        return torch.tensor([self.ended or self._abandoned.is_set()], device=tokens.device)
+        held = max(map(len, self.stop), default=1) - 1
+        self._emit_up_to(len(self.text.rstrip("\ufffd")) - held)
+        return torch.tensor([self.ended or self.abandoned.is_set()], device=tokens.device)
 
     def reply(self) -> LLMReply:
-        self._emit_up_to(len(self._text))
-        usage = Usage(self._prompt_length, self.count, requests=1)
-        return LLMReply(self._text, finish_reason="stop" if self.ended else "length", usage=usage)
+        self._emit_up_to(len(self.text))
+        usage = Usage(self.prompt_length, self.count, requests=1)
+        return LLMReply(self.text, finish_reason="stop" if self.ended else "length", usage=usage)
 
     def _emit_up_to(self, end: int) -> None:
-        if end > self._emitted and not self._abandoned.is_set():
-            self._emit(self._text[self._emitted : end])
-            self._emitted = end
+        if end > self.emitted and not self.abandoned.is_set():
+            self.emit(self.text[self.emitted : end])
+            self.emitted = end
 
 
 def _encode(tokenizer: Any, request: LLMRequest) -> Any:

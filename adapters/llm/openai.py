@@ -14,7 +14,7 @@ from ...domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall, Us
 from ...domain.tools import ToolCall, ToolSpec
 from ...ports.llm import Capabilities
 from ..shared.extras import needs_extra
-from .endpoint import OPENAI, Preset
+from .endpoint import Preset
 from .failures import BROKEN_STREAM, FAILED, NOT_A_REPLY, Failure, reported
 from .features import with_schema_in_prompt
 from .history import as_one_text, own_data
@@ -60,15 +60,11 @@ class OpenAILLM(RemoteLLM):
 
     def _headers(self) -> dict[str, Any]:
         headers: dict[str, Any] = {}
-        if self._endpoint.preset is not OPENAI:
+        if self._endpoint.preset.name != "openai":
             # The SDK takes these from the environment, and they are no other provider's business.
             custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
-            names = [
-                "OpenAI-Organization",
-                "OpenAI-Project",
-                *(line.split(":")[0].strip() for line in custom),
-            ]
-            headers = dict.fromkeys(names, openai.omit)
+            names = [line.split(":")[0].strip() for line in custom]
+            headers = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *names], openai.omit)
         headers["Authorization"] = f"Bearer {self._endpoint.key}" if self._endpoint.key else openai.omit
         return {**headers, **self._endpoint.headers}
 
@@ -127,12 +123,8 @@ def _message(message: Message, preset: Preset) -> JsonObject:
 
 def _call(call: ToolCall, preset: Preset) -> JsonObject:
     function = {"name": call.name, "arguments": dump_json(call.arguments)}
-    return {
-        "id": call.id,
-        "type": "function",
-        "function": function,
-        **own_data(call.provider_data, preset.name),
-    }
+    opaque = own_data(call.provider_data, preset.name)
+    return {"id": call.id, "type": "function", "function": function, **opaque}
 
 
 def _tool(tool: ToolSpec) -> JsonObject:

@@ -4,27 +4,39 @@ import inspect
 from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from ...domain.errors import SetupError
 from ...domain.messages import Sampling
 from ...ports.llm import LLM
-from . import endpoint
+from .endpoint import Preset
 from .wrappers import Retrying
 
-# An adapter is named as "module.Class", so that its SDK is imported only when it is asked for.
-PROVIDERS: dict[str, tuple[str, endpoint.Preset | None]] = {
-    "openai": ("openai.OpenAILLM", endpoint.OPENAI),
-    "ollama": ("openai.OpenAILLM", endpoint.OLLAMA),
-    "vllm": ("openai.OpenAILLM", endpoint.VLLM),
-    "llamacpp": ("openai.OpenAILLM", endpoint.LLAMACPP),
-    "deepseek": ("openai.OpenAILLM", endpoint.DEEPSEEK),
-    "qwen": ("openai.OpenAILLM", endpoint.QWEN),
-    "zhipu": ("openai.OpenAILLM", endpoint.ZHIPU),
-    "anthropic": ("anthropic.AnthropicLLM", endpoint.ANTHROPIC),
-    "local": ("local.LocalLLM", None),
-    "replay": ("tape.Replay", None),
+_NO_SCHEMA = frozenset({"json_schema"})
+_MORE_ROOM = "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH."
+# What is known of each service comes from its own documents.
+_LIKE_OPENAI = (
+    Preset("openai", "https://api.openai.com/v1", ("OPENAI_API_KEY",), "OPENAI_BASE_URL"),
+    Preset("ollama", "http://localhost:11434/v1", ("OLLAMA_API_KEY",), hosted=False, truncates=_MORE_ROOM),
+    Preset("vllm", "http://localhost:8000/v1", ("VLLM_API_KEY",), hosted=False),
+    Preset("llamacpp", "http://127.0.0.1:8080/v1", ("LLAMA_API_KEY",), hosted=False),
+    Preset(
+        "deepseek", "https://api.deepseek.com", ("DEEPSEEK_API_KEY",), lacks=_NO_SCHEMA, wants_reasoning=True
+    ),
+    Preset("qwen", "https://dashscope.aliyuncs.com/compatible-mode/v1", ("DASHSCOPE_API_KEY",)),
+    Preset(
+        "zhipu", "https://open.bigmodel.cn/api/paas/v4", ("ZHIPUAI_API_KEY", "ZAI_API_KEY"), lacks=_NO_SCHEMA
+    ),
+)
+_ANTHROPIC = Preset("anthropic", "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL")
+
+# An adapter is named as "module:Class", so that its SDK is imported only when it is asked for.
+PROVIDERS: dict[str, tuple[str, Preset | None]] = {
+    **{preset.name: ("openai:OpenAILLM", preset) for preset in _LIKE_OPENAI},
+    "anthropic": ("anthropic:AnthropicLLM", _ANTHROPIC),
+    "local": ("local:LocalLLM", None),
+    "replay": ("tape:Replay", None),
 }
 _SAMPLING = [field.name for field in fields(Sampling)]
 
@@ -49,8 +61,7 @@ def open_model(name: str, **options: Any) -> Retrying:
 
 def _adapter(provider: str) -> Callable[..., LLM]:
     path, preset = PROVIDERS[provider]
-    module, _, name = path.partition(".")
-    adapter = getattr(import_module(f".{module}", __package__), name)
+    adapter = resolve_name(f"{__package__}.{path}")
     return adapter if preset is None else partial(adapter, preset=preset)
 
 

@@ -4,9 +4,11 @@ import asyncio
 import json
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Generator, Mapping
-from contextlib import AbstractAsyncContextManager, aclosing, contextmanager, nullcontext
+from collections import Counter
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Mapping
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
+from itertools import count
 from typing import Any, ClassVar, Protocol
 
 from ...application.model import cut_at_stop, last_reply
@@ -14,8 +16,8 @@ from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling
 from ..shared.closing import Closing
+from ..shared.per_loop import PerLoop
 from . import failures, features
-from .client_pool import ClientPool
 from .endpoint import Preset, find_endpoint
 from .failures import Failure
 from .history import paired
@@ -25,6 +27,7 @@ _log = logging.getLogger(__name__)
 
 _MOST_CHARACTERS_IN_A_TOKEN = 8  # Prose has about four, and JSON and Chinese have fewer.
 _SMALLEST_CONTEXT = 1024
+_REQUESTS_PER_CLIENT = 64
 
 
 class ReplyReader(Protocol):
@@ -35,6 +38,31 @@ class ReplyReader(Protocol):
     def feed(self, event: Json) -> Delta: ...
 
     def finish(self) -> LLMReply: ...
+
+
+class _ClientPool:
+    """Spreads many requests at once over several HTTP clients.
+
+    A client's pool scans every connection for each request, which is most of the work at 500 of them.
+    """
+
+    def __init__(self, open_client: Callable[[], AbstractAsyncContextManager[Any]]) -> None:
+        self._open_client = open_client
+        self._clients: dict[int, PerLoop[Any]] = {}
+        self._busy: Counter[int] = Counter()
+
+    @asynccontextmanager
+    async def client(self) -> AsyncGenerator[Any]:
+        number = next(number for number in count() if self._busy[number] < _REQUESTS_PER_CLIENT)
+        self._busy[number] += 1
+        try:
+            yield await self._clients.setdefault(number, PerLoop(self._open_client)).get()
+        finally:
+            self._busy[number] -= 1
+
+    async def aclose(self) -> None:
+        for clients in list(self._clients.values()):
+            await clients.aclose()
 
 
 @dataclass(eq=False)
@@ -62,7 +90,7 @@ class RemoteLLM(Closing, ABC):
         self.provider = preset.name
         self._endpoint = find_endpoint(preset, base_url, api_key, headers)
         self._lacks = features.Lacks(preset.lacks)
-        self._clients = ClientPool(self._open_client)
+        self._clients = _ClientPool(self._open_client)
         may_have_a_key = self._endpoint.key or headers or self.http_client
         if preset.hosted and self._endpoint.url == preset.base_url and not may_have_a_key:
             raise SetupError(
@@ -78,14 +106,14 @@ class RemoteLLM(Closing, ABC):
     def _new_client(self, **options: Any) -> Any: ...
 
     @abstractmethod
-    def _headers(self) -> dict[str, Any]: ...
-
-    @abstractmethod
     def _wire_request(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject:
         """The body to send. A field that is None is left out."""
 
     @abstractmethod
     def _reader(self) -> ReplyReader: ...
+
+    def _headers(self) -> dict[str, Any]:
+        return dict(self._endpoint.headers)
 
     async def complete(self, request: LLMRequest) -> LLMReply:
         return await last_reply(self._ask(request, stream=False))

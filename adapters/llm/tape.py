@@ -82,9 +82,8 @@ class Replay(Closing):
         self.capabilities = entries[0].capabilities
         self._replies: dict[str, deque[LLMReply]] = defaultdict(deque)
         for entry in entries:
-            self._replies[_key(entry.request)].append(
-                replace(entry.reply, tool_calls=tuple(entry.reply.tool_calls))
-            )
+            reply = replace(entry.reply, tool_calls=tuple(entry.reply.tool_calls))
+            self._replies[_key(entry.request)].append(reply)
 
     async def complete(self, request: LLMRequest) -> LLMReply:
         replies = self._replies.get(_key(_essence(request)))

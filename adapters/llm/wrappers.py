@@ -134,9 +134,5 @@ def _all_failed(errors: Sequence[LLMError]) -> LLMError:
     """Of the errors, the one that is soonest worth retrying gives the kind."""
     best = min(errors, key=lambda error: (not error.retryable, error.retry_after or 0))
     reasons = " ".join(f"({number}) {error}" for number, error in enumerate(errors, 1))
-    return LLMError(
-        f"Every model failed. {reasons}",
-        kind=best.kind,
-        retryable=best.retryable,
-        retry_after=best.retry_after,
-    )
+    message = f"Every model failed. {reasons}"
+    return LLMError(message, kind=best.kind, retryable=best.retryable, retry_after=best.retry_after)

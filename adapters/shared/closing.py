@@ -1,6 +1,5 @@
 """`async with` for adapters that hold connections."""
 
-from types import TracebackType
 from typing import Self
 
 
@@ -11,7 +10,5 @@ class Closing:
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    async def __aexit__(self, *_: object) -> None:
         await self.aclose()
