@@ -63,6 +63,5 @@ def read_event(seq: int, body: str) -> Event:
 
 
 def stale(key: str) -> StaleVersion:
-    return StaleVersion(
-        f"Someone else has changed or taken {key!r} since it was loaded. Nothing was written."
-    )
+    problem = f"Someone else has changed or taken {key!r} since it was loaded."
+    return StaleVersion(f"{problem} Nothing was written.")

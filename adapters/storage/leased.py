@@ -13,15 +13,12 @@ from ...domain.jsonvalue import Json
 from ...domain.records import Event, Record
 from ..shared.closing import Closing
 from .codec import read_event, read_json, stale, write_event, write_json, write_name
-from .database import Change, Database, Row
+from .database import Change, Database, RetryingDatabase, Row, pauses
 from .queues import Queues
-from .retrying import RetryingDatabase, pauses
 
 _log = logging.getLogger(__name__)
 
-LEASE_SECONDS = 6.0
 TIMEOUT_SECONDS = 10.0
-CONNECTIONS = 10
 _EXPIRED_AT_ONCE = 200
 _MOST_EVENTS = 2**31
 
@@ -47,7 +44,13 @@ class LeasedStore(Closing):
     """
 
     def __init__(
-        self, database: Database, url: str, *, connections: int, lease: float, timeout: float
+        self,
+        database: Database,
+        url: str,
+        *,
+        connections: int = 10,
+        lease: float = 6,
+        timeout: float = TIMEOUT_SECONDS,
     ) -> None:
         if min(connections, lease, timeout) <= 0:
             raise SetupError("A store's connections, lease and timeout must be above zero.")
@@ -184,7 +187,6 @@ class LeasedStore(Closing):
         # It may have been refused only because an earlier attempt got through.
         row = await self._retrying.call(self._database.read, name)
         if row and row.version > change.expected_version + 1:
-            raise StoreError(
-                "The connection broke during a commit, which may have been saved. Load it again."
-            )
+            problem = "The connection broke during a commit, which may have been saved."
+            raise StoreError(f"{problem} Load it again.")
         return row is not None and row.stamp == change.stamp

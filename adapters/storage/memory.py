@@ -13,8 +13,6 @@ from ..shared.closing import Closing
 from .codec import read_event, read_json, stale, write_event, write_json, write_name
 from .queues import Queues
 
-__all__ = ["MemoryStore"]
-
 
 @dataclass(slots=True)
 class _Entry:
@@ -76,11 +74,8 @@ class MemoryStore(Closing):
     async def expire(self, older_than: timedelta) -> int:
         cutoff = time.time() - older_than.total_seconds()
         with self._guard:
-            old = [
-                key
-                for key, entry in self._entries.items()
-                if entry.committed_at <= cutoff and key not in self._holders
-            ]
+            idle = (key for key, entry in self._entries.items() if entry.committed_at <= cutoff)
+            old = [key for key in idle if key not in self._holders]
             for key in old:
                 del self._entries[key]
         return len(old)

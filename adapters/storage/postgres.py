@@ -2,19 +2,16 @@
 
 import re
 from collections import deque
-from collections.abc import AsyncGenerator
-from contextlib import asynccontextmanager
 from functools import cache
+from typing import Any
 
 from ..shared.extras import needs_extra
 from . import sql
 from .database import Change
-from .leased import CONNECTIONS, LEASE_SECONDS, TIMEOUT_SECONDS, LeasedStore
+from .leased import LeasedStore
 
 with needs_extra("postgres"):
     import psycopg
-
-__all__ = ["PostgresStore"]
 
 _MIGRATION_LOCK = int.from_bytes(b"turnplan")
 _APPEND = """
@@ -27,51 +24,9 @@ _APPEND = """
 class PostgresStore(LeasedStore):
     """Takes any libpq URL, and keeps a pool of up to `connections`."""
 
-    def __init__(
-        self,
-        url: str,
-        namespace: str = "default",
-        *,
-        connections: int = CONNECTIONS,
-        lease: float = LEASE_SECONDS,
-        timeout: float = TIMEOUT_SECONDS,
-    ) -> None:
+    def __init__(self, url: str, namespace: str = "default", **limits: Any) -> None:
         libpq_url = re.sub(r"^postgres(ql)?\+\w+:", "postgresql:", url)  # SQLAlchemy's URLs name a driver.
-        database = _Postgres(_Pool(libpq_url), namespace)
-        super().__init__(database, url, connections=connections, lease=lease, timeout=timeout)
-
-
-class _Pool:
-    """Idle connections, which any event loop may use. `RetryingDatabase` bounds how many are out.
-
-    psycopg_pool's belongs to the loop that opened it, and reports a wrong password only as a timeout.
-    """
-
-    def __init__(self, url: str) -> None:
-        self._url = url
-        self._idle = deque[psycopg.AsyncConnection]()
-
-    @asynccontextmanager
-    async def connection(self) -> AsyncGenerator[psycopg.AsyncConnection]:
-        connection = self._take_idle() or await _connect(self._url)
-        try:
-            yield connection
-        except BaseException:
-            if connection.broken:  # After a restart, so are the others.
-                await self.close()
-            await connection.close()
-            raise
-        self._idle.append(connection)
-
-    async def close(self) -> None:
-        while connection := self._take_idle():
-            await connection.close()
-
-    def _take_idle(self) -> psycopg.AsyncConnection | None:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return None
+        super().__init__(_Postgres(libpq_url, namespace), url, **limits)
 
 
 async def _connect(url: str) -> psycopg.AsyncConnection:
@@ -113,11 +68,17 @@ def _in_dialect(statement: str) -> bytes:
 
 
 class _Postgres(sql.SqlDatabase):
+    """Keeps idle connections, which any event loop may use. `RetryingDatabase` bounds how many are out.
+
+    psycopg_pool's belong to the loop that opened them, and it reports a wrong password only as a timeout.
+    """
+
     errors: tuple[type[Exception], ...] = (psycopg.Error, UnicodeError)
 
-    def __init__(self, pool: _Pool, namespace: str) -> None:
+    def __init__(self, url: str, namespace: str) -> None:
         super().__init__(namespace)
-        self._pool = pool
+        self._url = url
+        self._idle = deque[psycopg.AsyncConnection]()
 
     def may_pass(self, error: Exception) -> bool:
         return isinstance(error, psycopg.OperationalError)
@@ -129,14 +90,29 @@ class _Postgres(sql.SqlDatabase):
         return bool(await self._query(statement, key=key, holder=holder))
 
     async def close(self) -> None:
-        await self._pool.close()
+        while connection := self._take_idle():
+            await connection.close()
+
+    def _take_idle(self) -> psycopg.AsyncConnection | None:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return None
 
     async def _query(self, statement: str, **values: object) -> sql.Rows:
-        async with self._pool.connection() as connection:
+        connection = self._take_idle() or await _connect(self._url)
+        try:
             cursor = await connection.execute(
                 _in_dialect(statement), {"namespace": self._namespace, **values}
             )
-            return await cursor.fetchall() if cursor.rownumber is not None else []
+            rows = await cursor.fetchall() if cursor.rownumber is not None else []
+        except BaseException:
+            if connection.broken:  # After a restart, so are the others.
+                await self.close()
+            await connection.close()
+            raise
+        self._idle.append(connection)
+        return rows
 
     async def _save(self, statement: str, change: Change, **values: object) -> bool:
         rows = await self._query(

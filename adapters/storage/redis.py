@@ -1,4 +1,8 @@
-"""A store in Redis."""
+"""A store in Redis, where a Lua script makes each operation atomic.
+
+A key is a hash (state and lease), a list (the log) and a hash (event id to place in the log). Each namespace
+also has a sorted set of its keys by the time of their last commit.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,11 +13,9 @@ from ...domain.errors import SetupError
 from ...domain.records import check_format
 from ..shared.extras import needs_extra
 from ..shared.per_loop import PerLoop
-from . import redis_scripts as scripts
 from .codec import write_name
-from .database import Change, Row
-from .leased import CONNECTIONS, LEASE_SECONDS, TIMEOUT_SECONDS, LeasedStore
-from .retrying import hide_password
+from .database import Change, Row, hide_password
+from .leased import LeasedStore
 
 with needs_extra("redis"):
     from redis import asyncio as redis
@@ -21,25 +23,106 @@ with needs_extra("redis"):
     from redis.asyncio.retry import Retry
     from redis.backoff import NoBackoff
 
-__all__ = ["RedisStore"]
-
 _SCHEMA_KEY = "turnplan:schema"
 _SCHEMA_VERSION = 1
+
+# Every script starts with this.
+_PRELUDE = """
+local prefix, key = KEYS[1], ARGV[1]
+local ages = prefix .. 'ages'
+local function parts(key)
+    return prefix .. 'record:' .. key, prefix .. 'log:' .. key, prefix .. 'ids:' .. key
+end
+local record, log, ids = parts(key)
+local function now()
+    local time = redis.call('TIME')
+    return time[1] + time[2] / 1e6
+end
+local function is_held(record) return tonumber(redis.call('HGET', record, 'held_until') or 0) > now() end
+local function held_by(holder) return redis.call('HGET', record, 'holder') == holder end
+local function row()
+    local found = redis.call('HMGET', record, 'version', 'state', 'stamp')
+    return {tonumber(found[1] or 0), found[2] or '', found[3] or ''}
+end
+local function remove(key)
+    redis.call('UNLINK', parts(key))
+    redis.call('ZREM', ages, key)
+end
+"""
+
+_ACQUIRE = """
+if is_held(record) and not held_by(ARGV[2]) then return nil end
+redis.call('HSET', record, 'holder', ARGV[2], 'held_until', now() + ARGV[3])
+redis.call('ZADD', ages, 'NX', 0, key)  -- So that expiry finds a key whose first holder died.
+local found = row()
+found[4] = 1 - redis.call('HEXISTS', ids, ARGV[4])
+return found
+"""
+
+_RENEW = """
+if held_by(ARGV[2]) then redis.call('HSET', record, 'held_until', now() + ARGV[3]) end
+"""
+
+_RELEASE = """
+if not held_by(ARGV[2]) then return nil end
+redis.call('HDEL', record, 'holder', 'held_until')
+if redis.call('EXISTS', record) == 0 then remove(key) end
+"""
+
+_READ = "return row()"
+
+_WRITE = """
+local version, holder = tonumber(ARGV[2]), ARGV[3]
+if tonumber(redis.call('HGET', record, 'version') or 0) ~= version then return 0 end
+if holder ~= '' and not held_by(holder) then return 0 end
+redis.call('HSET', record, 'version', version + 1, 'stamp', ARGV[4], 'state', ARGV[5])
+redis.call('ZADD', ages, now(), key)
+if ARGV[6] == '1' then redis.call('HDEL', record, 'holder', 'held_until') end
+for i = 7, #ARGV, 2 do
+    local seq = redis.call('RPUSH', log, ARGV[i + 1])
+    if ARGV[i] ~= '' then redis.call('HSET', ids, ARGV[i], seq) end
+end
+return 1
+"""
+
+_EVENTS = "return redis.call('LRANGE', log, ARGV[2], ARGV[3])"
+
+_FIND = """
+local seq = tonumber(redis.call('HGET', ids, ARGV[2]))
+return seq and {seq, redis.call('LINDEX', log, seq - 1)}
+"""
+
+_CLEAR = """
+if not held_by(ARGV[2]) then return 0 end
+redis.call('HDEL', record, 'version', 'stamp', 'state')
+redis.call('UNLINK', log, ids)
+return 1
+"""
+
+_DELETE = "remove(key)"
+
+_EXPIRE = """
+local cutoff, limit = now() - ARGV[2], tonumber(ARGV[3])
+local removed, held = 0, 0
+while removed < limit do
+    local old = redis.call('ZRANGEBYSCORE', ages, '-inf', cutoff, 'LIMIT', held, 1)[1]
+    if not old then break end
+    if is_held((parts(old))) then
+        held = held + 1
+    else
+        remove(old)
+        removed = removed + 1
+    end
+end
+return removed
+"""
 
 
 class RedisStore(LeasedStore):
     """Takes a `redis://`, `rediss://` or `unix://` URL of one primary, not of a cluster."""
 
-    def __init__(
-        self,
-        url: str,
-        namespace: str = "default",
-        *,
-        connections: int = CONNECTIONS,
-        lease: float = LEASE_SECONDS,
-        timeout: float = TIMEOUT_SECONDS,
-    ) -> None:
-        super().__init__(_Redis(url, namespace), url, connections=connections, lease=lease, timeout=timeout)
+    def __init__(self, url: str, namespace: str = "default", **limits: Any) -> None:
+        super().__init__(_Redis(url, namespace), url, **limits)
 
 
 def _client_of(url: str) -> Any:
@@ -54,7 +137,7 @@ def _client_of(url: str) -> Any:
 
 @cache
 def _digest(script: str) -> str:
-    return hashlib.sha1(script.encode(), usedforsecurity=False).hexdigest()
+    return hashlib.sha1((_PRELUDE + script).encode(), usedforsecurity=False).hexdigest()
 
 
 class _Redis:
@@ -71,45 +154,40 @@ class _Redis:
         return broken and not isinstance(error, exceptions.AuthenticationError)
 
     async def acquire(self, key: str, holder: str, seconds: float, event_id: str) -> Row | None:
-        found = await self._run(scripts.ACQUIRE, key, holder, seconds, _field(event_id))
+        found = await self._run(_ACQUIRE, key, holder, seconds, _field(event_id))
         return Row(*found) if found else None
 
     async def renew(self, key: str, holder: str, seconds: float) -> None:
-        await self._run(scripts.RENEW, key, holder, seconds)
+        await self._run(_RENEW, key, holder, seconds)
 
     async def release(self, key: str, holder: str) -> None:
-        await self._run(scripts.RELEASE, key, holder)
+        await self._run(_RELEASE, key, holder)
 
     async def read(self, key: str) -> Row | None:
-        return Row(*await self._run(scripts.READ, key))
+        return Row(*await self._run(_READ, key))
 
     async def write(self, key: str, change: Change) -> bool:
         events = [part for event in change.events for part in (_field(event.id), event.body)]
-        head = (
-            change.expected_version,
-            change.holder or "",
-            change.stamp,
-            change.state,
-            int(change.releases),
-        )
-        return bool(await self._run(scripts.WRITE, key, *head, *events))
+        conditions = change.expected_version, change.holder or ""
+        news = change.stamp, change.state, int(change.releases)
+        return bool(await self._run(_WRITE, key, *conditions, *news, *events))
 
     async def events(self, key: str, after: int, limit: int) -> Sequence[tuple[int, str]]:
-        bodies: list[str] = await self._run(scripts.EVENTS, key, after, after + limit - 1)
+        bodies: list[str] = await self._run(_EVENTS, key, after, after + limit - 1)
         return list(enumerate(bodies, after + 1))
 
     async def find(self, key: str, event_id: str) -> tuple[int, str] | None:
-        found = await self._run(scripts.FIND, key, _field(event_id))
+        found = await self._run(_FIND, key, _field(event_id))
         return (found[0], found[1]) if found else None
 
     async def clear(self, key: str, holder: str) -> bool:
-        return bool(await self._run(scripts.CLEAR, key, holder))
+        return bool(await self._run(_CLEAR, key, holder))
 
     async def delete(self, key: str) -> None:
-        await self._run(scripts.DELETE, key)
+        await self._run(_DELETE, key)
 
     async def expire(self, seconds: float, limit: int) -> int:
-        return await self._run(scripts.EXPIRE, "", seconds, limit)
+        return await self._run(_EXPIRE, "", seconds, limit)
 
     async def close(self) -> None:
         await self._clients.aclose()
@@ -122,7 +200,7 @@ class _Redis:
         try:
             return await client.evalsha(_digest(script), 1, self._prefix, key, *values)
         except exceptions.NoScriptError:
-            return await client.eval(script, 1, self._prefix, key, *values)
+            return await client.eval(_PRELUDE + script, 1, self._prefix, key, *values)
 
 
 async def _check_schema(client: Any) -> None:

@@ -7,14 +7,12 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...domain.errors import SetupError
 from . import sql
 from .database import Change
-from .leased import LEASE_SECONDS, TIMEOUT_SECONDS, LeasedStore
-
-__all__ = ["SqliteStore"]
+from .leased import TIMEOUT_SECONDS, LeasedStore
 
 _LARGEST_BATCH = 256
 _APPEND = "INSERT INTO turnplan_events (namespace, key, seq, id, body) VALUES (?, ?, ?, ?, ?)"
@@ -23,20 +21,12 @@ _APPEND = "INSERT INTO turnplan_events (namespace, key, seq, id, body) VALUES (?
 class SqliteStore(LeasedStore):
     """`sqlite:///bot.db` is relative to the working directory, and `sqlite:////srv/bot.db` is absolute."""
 
-    def __init__(
-        self,
-        url: str | Path,
-        namespace: str = "default",
-        *,
-        lease: float = LEASE_SECONDS,
-        timeout: float = TIMEOUT_SECONDS,
-    ) -> None:
+    def __init__(self, url: str | Path, namespace: str = "default", **limits: Any) -> None:
         if sqlite3.sqlite_version_info < (3, 35):
-            raise SetupError(
-                f"The store needs SQLite 3.35 or later; this Python has {sqlite3.sqlite_version}."
-            )
-        database = _Sqlite(_Batcher(_path_of(str(url)), timeout), namespace)
-        super().__init__(database, str(url), connections=_LARGEST_BATCH, lease=lease, timeout=timeout)
+            found = sqlite3.sqlite_version
+            raise SetupError(f"The store needs SQLite 3.35 or later; this Python has {found}.")
+        database = _Sqlite(_Batcher(_path_of(str(url)), limits.get("timeout", TIMEOUT_SECONDS)), namespace)
+        super().__init__(database, str(url), connections=_LARGEST_BATCH, **limits)
 
 
 def _path_of(url: str) -> str:
@@ -167,17 +157,14 @@ class _Sqlite(sql.SqlDatabase):
         await self._batcher.close()
 
     async def _query(self, statement: str, **values: object) -> sql.Rows:
-        return await self._batcher.run(
-            lambda connection: self._execute(connection, statement, values), statement
-        )
+        return await self._batcher.run(partial(self._execute, statement=statement, values=values), statement)
 
     async def _save(self, statement: str, change: Change, **values: object) -> bool:
         def save(connection: sqlite3.Connection) -> sql.Rows:
             if rows := self._execute(connection, statement, values):
                 numbered = enumerate(change.events, rows[0][0] - len(change.events) + 1)
-                connection.executemany(
-                    _APPEND, [(self._namespace, values["key"], seq, *event) for seq, event in numbered]
-                )
+                events = [(self._namespace, values["key"], seq, *event) for seq, event in numbered]
+                connection.executemany(_APPEND, events)
             return rows
 
         return bool(await self._batcher.run(save, statement))
