@@ -1,29 +1,35 @@
 """What each route does, and the table from which the router and the OpenAPI document are both made."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
 from ...application.driver import events_of
+from ...domain.dialogue.bot.definition import Bot
+from ...domain.dialogue.checks.graph import flow_graph
 from ...domain.dialogue.conversation.messages import BotMessage
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn import Turn
+from ...domain.dialogue.planning.rules.language import detect_language
+from ...domain.dialogue.slots import in_language
 from ...domain.errors import NotFound
 from ...domain.jsonvalue import Json, dump_json
 from ...domain.machine.effects import RunEvent
 from ..storage.database import ping
 from . import bodies
 from .access import Audience, Caller, Capacity, refusal_of, unavailable
-from .outline import outline_of
-from .streaming import EVENT_STREAM, EventStream
 
 _HEALTH_SECONDS = 2
+_EVENT_STREAM = "text/event-stream"
+_MOST_EXAMPLES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +64,40 @@ class Admitted:
         events = events_of(
             lambda show: self.send(conversation_id, text, on_event=show, **details), stoppable=False
         )
-        return EventStream(await anext(events), events, lambda each: _encode(write(each)))
+        return _EventStream(await anext(events), events, lambda each: _encode(write(each)))
+
+
+class _EventStream(Response):
+    """Unlike Starlette's own, it goes on when the client leaves, so that no write is cut short.
+
+    `first` has been awaited already, so that a request which is refused gets its status.
+    """
+
+    media_type = _EVENT_STREAM
+
+    def __init__(
+        self, first: RunEvent, rest: AsyncGenerator[RunEvent], write: Callable[[RunEvent | Exception], bytes]
+    ) -> None:
+        self._first, self._rest, self._write = first, rest, write
+        self.status_code, self.background = 200, None
+        self.init_headers({"x-accel-buffering": "no"})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def put(each: RunEvent | Exception) -> None:
+            with suppress(OSError):
+                await send({"type": "http.response.body", "body": self._write(each), "more_body": True})
+
+        async with aclosing(self._rest) as events:
+            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+            await put(self._first)
+            try:
+                async for event in events:
+                    await put(event)
+            except Exception as error:
+                await put(error)
+                raise
+        with suppress(OSError):
+            await send({"type": "http.response.body"})
 
 
 def json_response(value: Json, status: int = 200) -> Response:
@@ -77,7 +116,7 @@ def _reply(turn: Turn) -> Response:
 async def send_message(call: Admitted) -> Response:
     body: bodies.CustomerMessage = call.body
     details = {"focus": body.focus, "message_id": body.message_id, "reply_to": body.reply_to}
-    if call.request.headers.get("accept", "").startswith(EVENT_STREAM) or _asks_to_stream(call):
+    if call.request.headers.get("accept", "").startswith(_EVENT_STREAM) or _asks_to_stream(call):
         return await call.stream(_server_sent, call.id, body.text or "", **details)
     return _reply(await call.send(call.id, body.text or "", **details))
 
@@ -138,9 +177,7 @@ async def release(call: Admitted) -> Response:
 
 
 async def download_test(call: Admitted) -> Response:
-    from ..conversation_tests.recording import (
-        as_test,  # A server that is never asked for one need not load it.
-    )
+    from ..conversation_tests.recording import as_test  # Most servers are never asked for one.
 
     await call.state()
     turns = await call.engine.history(call.id)
@@ -148,7 +185,24 @@ async def download_test(call: Admitted) -> Response:
 
 
 async def describe_bot(call: Admitted) -> Response:
-    return json_response(outline_of(call.engine.bot, call.query.language))
+    bot, language = call.engine.bot, call.query.language
+    flows, intents = bot.flows.values(), bot.knowledge.values()
+    offered = [*(flow for flow in flows if flow.startable), *intents]
+    examples = [each.examples for each in offered if each.examples]
+    card_types = [slot.from_focus for flow in flows for slot in flow.slots.values()]
+    card_types += [intent.needs_focus for intent in intents]
+    outline = {
+        "name": in_language(bot.name or "", language),
+        "examples": [_example(choices, bot, language) for choices in examples[:_MOST_EXAMPLES]],
+        "card_types": sorted({kind for kind in card_types if kind}),
+        "flows": {flow.id: asdict(flow_graph(flow, language)) for flow in flows},
+    }
+    return json_response(outline)
+
+
+def _example(choices: Sequence[str], bot: Bot, language: str) -> str:
+    fitting = (text for text in choices if detect_language(text, None, bot.languages).startswith(language))
+    return next(fitting, choices[0])
 
 
 async def check_health(call: Admitted) -> Response:

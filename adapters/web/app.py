@@ -1,8 +1,7 @@
 """The ASGI app: every request is checked, then handled, and any failure becomes a status and a cause."""
 
 import os
-from collections.abc import Awaitable, Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -60,7 +59,21 @@ def create_app(
         default_operator_token if operator_token is None else operator_token,
     )
     sites = Sites(None if hosts is None else _names(hosts), _names(origins), access.is_open)
-    router = _Router(engine, sites, access, Capacity(max_in_flight), max_body_bytes)
+    capacity = Capacity(max_in_flight)
+
+    async def answer(operation: Operation, request: Request) -> Response:
+        sites.check(request)
+        caller = await access.admit(request, operation.audience)
+        body = operation.body and await read_body(request, operation.body, max_body_bytes)
+        query = operation.query and validate(operation.query, dict(request.query_params))
+        response = await operation.handle(Admitted(engine, capacity, request, caller, body, query))
+        response.raw_headers.extend(_HEADERS)
+        return response
+
+    routes = [  # An id may have a slash in it.
+        Route(each.path.replace("{id}", "{id:path}"), partial(answer, each), methods=[each.method])
+        for each in (*OPERATIONS, *_files())
+    ]
     cors = Middleware(
         CORSMiddleware,
         allow_origins=list(sites.origins),
@@ -69,7 +82,7 @@ def create_app(
         expose_headers=["Retry-After"],
     )
     return Starlette(
-        routes=[router.route(operation) for operation in (*OPERATIONS, *_files())],
+        routes=routes,
         middleware=[cors] if origins else [],
         exception_handlers=dict.fromkeys((HTTPException, InputError, StoreError, Exception), _explain),
     )
@@ -79,45 +92,23 @@ def _names(given: Collection[str]) -> frozenset[str]:
     return frozenset(name.lower().rstrip("/") for name in ([given] if isinstance(given, str) else given))
 
 
-@dataclass(frozen=True, slots=True)
-class _Router:
-    engine: DialogueEngine
-    sites: Sites
-    access: Access
-    capacity: Capacity
-    max_body_bytes: int
-
-    def route(self, operation: Operation) -> Route:
-        path = operation.path.replace("{id}", "{id:path}")  # An id may have a slash in it.
-        return Route(path, partial(self._answer, operation), methods=[operation.method])
-
-    async def _answer(self, operation: Operation, request: Request) -> Response:
-        self.sites.check(request)
-        caller = await self.access.admit(request, operation.audience)
-        body = operation.body and await read_body(request, operation.body, self.max_body_bytes)
-        query = operation.query and validate(operation.query, dict(request.query_params))
-        response = await operation.handle(Admitted(self.engine, self.capacity, request, caller, body, query))
-        response.raw_headers.extend(_HEADERS)
-        return response
-
-
 def _files() -> list[Operation]:
     """The routes that the OpenAPI document leaves out: itself, and the inspector."""
 
     async def document(_: Admitted) -> Response:
         return json_response(openapi_document())
 
-    def file(path: Path) -> Callable[[Admitted], Awaitable[Response]]:
-        async def send(_: Admitted) -> Response:
-            return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
-
-        return send
+    async def file(path: Path, _: Admitted) -> Response:
+        return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
 
     parts = {f"/inspector/{path.name}": path for path in _INSPECTOR.iterdir() if path.suffix in _MEDIA_TYPES}
     parts["/"] = parts.pop("/inspector/index.html")
     return [
         Operation("GET", "/openapi.json", "token holder", document, "The OpenAPI document"),
-        *(Operation("GET", url, "anyone", file(path), "The inspector") for url, path in parts.items()),
+        *(
+            Operation("GET", url, "anyone", partial(file, path), "The inspector")
+            for url, path in parts.items()
+        ),
     ]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import partial
 from typing import Annotated, Literal, Self, TypeVar, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -95,15 +96,9 @@ class RasaReply(BaseModel):
     def all_of(cls, message: BotMessage, recipient_id: str) -> list[Self]:
         """As in Rasa, a text without buttons is split at its blank lines."""
         *first, last = [message.text] if message.buttons else re.split(r"\n{2,}", message.text.strip())
-        return [
-            *(cls(recipient_id=recipient_id, text=text) for text in first),
-            cls(
-                recipient_id=recipient_id,
-                text=last or None,
-                buttons=message.buttons or None,
-                custom=message.data,
-            ),
-        ]
+        reply = partial(cls, recipient_id=recipient_id)
+        ending = reply(text=last or None, buttons=message.buttons or None, custom=message.data)
+        return [*(reply(text=text) for text in first), ending]
 
 
 class ConversationPage(BaseModel):

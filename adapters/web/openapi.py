@@ -18,9 +18,8 @@ _TOKENS = {
 
 @cache
 def openapi_document() -> JsonObject:
-    kinds = dict.fromkeys(
-        [ErrorBody, *(kind for each in OPERATIONS for kind in (each.body, each.answer) if kind)]
-    )
+    used = (kind for each in OPERATIONS for kind in (each.body, each.answer) if kind)
+    kinds = dict.fromkeys([ErrorBody, *used])
     found, definitions = TypeAdapter.json_schemas(
         [(kind, "validation", TypeAdapter[object](kind)) for kind in kinds],
         ref_template="#/components/schemas/{model}",
@@ -46,6 +45,7 @@ def openapi_document() -> JsonObject:
 
 
 def _describe(operation: Operation, contents: dict[object, JsonObject]) -> JsonObject:
+    answer = contents.get(operation.answer, {})
     described: JsonObject = {
         "operationId": operation.handle.__name__,
         "summary": operation.summary,
@@ -53,10 +53,7 @@ def _describe(operation: Operation, contents: dict[object, JsonObject]) -> JsonO
         "security": [{token: []} for token in _TOKENS[operation.audience]],
         "parameters": _parameters(operation),
         "responses": {
-            "200" if operation.answer else "204": {
-                "description": "Done",
-                **contents.get(operation.answer, {}),
-            },
+            "200" if operation.answer else "204": {"description": "Done", **answer},
             "4XX": {"description": "Refused; nothing was changed", **contents[ErrorBody]},
             "503": {"description": "Send it again, with the same message_id", **contents[ErrorBody]},
         },
