@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import Any, TypeAlias, TypeVar
 
@@ -29,15 +29,16 @@ def expect(condition: object, otherwise: str) -> None:
         raise AssertionError(otherwise)
 
 
-async def check_rules(
-    port: str, rules: Iterable[Callable[[T], Awaitable[None]]], subject: T, *, seconds: float = 60
-) -> None:
-    """Try every rule, and report all the broken ones at once. A rule's docstring states it."""
+async def check_rules(port: str, rules: object, *, seconds: float = 60) -> None:
+    """Try every rule, and report all the broken ones at once.
+
+    A rule is a public method of the very class of `rules`, and its docstring states it.
+    """
     broken: list[tuple[str, Exception]] = []
-    for rule in rules:
+    for rule in (getattr(rules, name) for name in vars(type(rules)) if not name.startswith("_")):
         try:
             async with asyncio.timeout(seconds):
-                await rule(subject)
+                await rule()
         except Exception as error:
             broken.append((f"- {rule.__doc__ or rule.__name__}\n  {_describe(error)}", error))
     if broken:

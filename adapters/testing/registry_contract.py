@@ -1,8 +1,8 @@
 """What the rest of the library relies on in a tool registry."""
 
 import asyncio
-import json
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from ...domain.functions import Function
@@ -24,7 +24,7 @@ async def check_tool_registry(factory: Factory) -> None:
     `factory(functions)` builds the registry over a backend that serves these typed async functions under
     their own names. It may be async, or an async context manager.
     """
-    await check_rules("ToolRegistry", _RULES, factory)
+    await check_rules("ToolRegistry", _Rules(factory))
 
 
 async def echo(text: str) -> str:
@@ -48,99 +48,87 @@ async def _call(registry: ToolRegistry, name: str, **arguments: Json) -> ToolRes
     return result
 
 
-async def _lists_its_tools(factory: Factory) -> None:
-    """Each tool is listed once, the same every time, with a schema that the gate can check calls against."""
-    async with built(factory([echo, add])) as registry:
-        specs = list(await registry.specs())
-        expect(list(await registry.specs()) == specs, "A second listing differs from the first.")
-    names = sorted(spec.name for spec in specs)
-    expect(names == ["add", "echo"], f"The tools are {names}, not add and echo.")
-    parser = ToolCallParser(specs)
-    expect(
-        isinstance(parser.check("add", json.dumps({"a": 1})), ToolCall), "add's schema refuses a right call."
-    )
-    expect(not isinstance(parser.check("add", "{}"), ToolCall), "add's schema does not require `a`.")
+@dataclass(frozen=True)
+class _Rules:
+    factory: Factory
 
+    async def lists_its_tools(self) -> None:
+        """Each tool is listed once, the same every time, with a schema that the gate can check calls by."""
+        async with built(self.factory([echo, add])) as registry:
+            specs = list(await registry.specs())
+            expect(list(await registry.specs()) == specs, "A second listing differs from the first.")
+        names = sorted(spec.name for spec in specs)
+        expect(names == ["add", "echo"], f"The tools are {names}, not add and echo.")
+        parser = ToolCallParser(specs)
+        expect(isinstance(parser.check("add", '{"a": 1}'), ToolCall), "add's schema refuses a right call.")
+        expect(not isinstance(parser.check("add", "{}"), ToolCall), "add's schema does not require `a`.")
 
-async def _runs_calls(factory: Factory) -> None:
-    """A call gives the tool's output, with text unchanged both ways."""
-    async with built(factory([echo, add])) as registry:
-        for name, arguments, text in [("add", {"a": 2, "b": 3}, "5"), ("echo", {"text": _AWKWARD}, _AWKWARD)]:
-            result = await _call(registry, name, **arguments)
-            expect(result.ok and result.text == text, f"{name} gave {result}, not {text!r}.")
+    async def runs_calls(self) -> None:
+        """A call gives the tool's output, with text unchanged both ways."""
+        async with built(self.factory([echo, add])) as registry:
+            for name, arguments, text in [
+                ("add", {"a": 2, "b": 3}, "5"),
+                ("echo", {"text": _AWKWARD}, _AWKWARD),
+            ]:
+                result = await _call(registry, name, **arguments)
+                expect(result.ok and result.text == text, f"{name} gave {result}, not {text!r}.")
 
+    async def reports_failures(self) -> None:
+        """A tool's exception and an unknown name are results that say so, and the next call still runs."""
+        async with built(self.factory([add, fail])) as registry:
+            failed = await _call(registry, "fail")
+            # "refused" would claim that nothing was done.
+            expect(failed.status == "error" and failed.output, f"A tool that raised gave {failed}.")
+            unknown = await _call(registry, "no_such_tool")
+            expect(not unknown.ok and unknown.output, f"An unknown tool gave {unknown}.")
+            expect((await _call(registry, "add", a=1)).text == "1", "The call after a failure went wrong.")
 
-async def _reports_failures(factory: Factory) -> None:
-    """A tool's exception and an unknown name are results that say so, and the next call still runs."""
-    async with built(factory([add, fail])) as registry:
-        failed = await _call(registry, "fail")
-        # "refused" would claim that nothing was done.
-        expect(failed.status == "error" and failed.output, f"A tool that raised gave {failed}.")
-        unknown = await _call(registry, "no_such_tool")
-        expect(not unknown.ok and unknown.output, f"An unknown tool gave {unknown}.")
-        expect((await _call(registry, "add", a=1)).text == "1", "The call after a failure went wrong.")
+    async def runs_once(self) -> None:
+        """A call runs its tool once, even if it fails."""
+        runs: list[None] = []
 
+        async def pay() -> str:
+            """Fail after doing something."""
+            runs.append(None)
+            raise ConnectionError("lost")
 
-async def _runs_once(factory: Factory) -> None:
-    """A call runs its tool once, even if it fails."""
-    runs: list[None] = []
+        async with built(self.factory([pay])) as registry:
+            await _call(registry, "pay")
+        expect(len(runs) == 1, f"The tool ran {len(runs)} times.")
 
-    async def pay() -> str:
-        """Fail after doing something."""
-        runs.append(None)
-        raise ConnectionError("lost")
+    async def runs_calls_together(self) -> None:
+        """Calls run at the same time, and each gets its own result."""
+        barrier = asyncio.Barrier(3)
 
-    async with built(factory([pay])) as registry:
-        await _call(registry, "pay")
-    expect(len(runs) == 1, f"The tool ran {len(runs)} times.")
+        async def meet(name: str) -> str:
+            """Wait for the others."""
+            async with asyncio.timeout(_PATIENCE):
+                await barrier.wait()
+            return name
 
+        async with built(self.factory([meet])) as registry:
+            calls = [registry.call(ToolCall(name * 9, "meet", {"name": name}), Context()) for name in "abc"]
+            results = await asyncio.gather(*calls)
+        texts = [result.text for result in results]
+        expect(texts == list("abc"), f"Three calls that wait for each other gave {results}.")
 
-async def _runs_calls_together(factory: Factory) -> None:
-    """Calls run at the same time, and each gets its own result."""
-    barrier = asyncio.Barrier(3)
+    async def can_be_cancelled(self) -> None:
+        """Cancelling a call is not swallowed, and the next call still runs."""
+        started, released = asyncio.Event(), asyncio.Event()
 
-    async def meet(name: str) -> str:
-        """Wait for the others."""
-        async with asyncio.timeout(_PATIENCE):
-            await barrier.wait()
-        return name
+        async def linger() -> str:
+            """Take a long time."""
+            started.set()
+            await released.wait()
+            return "late"
 
-    async with built(factory([meet])) as registry:
-        calls = [registry.call(ToolCall(name * 9, "meet", {"name": name}), Context()) for name in "abc"]
-        results = await asyncio.gather(*calls)
-    expect(
-        [result.text for result in results] == list("abc"),
-        f"Three calls that wait for each other gave {results}.",
-    )
-
-
-async def _can_be_cancelled(factory: Factory) -> None:
-    """Cancelling a call is not swallowed, and the next call still runs."""
-    started, released = asyncio.Event(), asyncio.Event()
-
-    async def linger() -> str:
-        """Take a long time."""
-        started.set()
-        await released.wait()
-        return "late"
-
-    async with built(factory([linger, add])) as registry:
-        call = asyncio.create_task(_call(registry, "linger"))
-        try:
-            await asyncio.wait_for(started.wait(), _PATIENCE)
-        finally:
-            call.cancel()
-            await asyncio.wait([call], timeout=_PATIENCE)
-            released.set()
-        expect(call.cancelled(), "The call went on after it was cancelled.")
-        expect((await _call(registry, "add", a=1)).text == "1", "The call after it went wrong.")
-
-
-_RULES = (
-    _lists_its_tools,
-    _runs_calls,
-    _reports_failures,
-    _runs_once,
-    _runs_calls_together,
-    _can_be_cancelled,
-)
+        async with built(self.factory([linger, add])) as registry:
+            call = asyncio.create_task(_call(registry, "linger"))
+            try:
+                await asyncio.wait_for(started.wait(), _PATIENCE)
+            finally:
+                call.cancel()
+                await asyncio.wait([call], timeout=_PATIENCE)
+                released.set()
+            expect(call.cancelled(), "The call went on after it was cancelled.")
+            expect((await _call(registry, "add", a=1)).text == "1", "The call after it went wrong.")

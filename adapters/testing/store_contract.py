@@ -27,12 +27,19 @@ async def check_store(factory: Callable[[], Built[Store]], *, seconds: float = 1
     """
     async with AsyncExitStack() as cleanup:
         store, other = [await cleanup.enter_async_context(built(factory())) for _ in range(2)]
-        trial = _Trial(store, other)
+        trial = _Rules(store, other)
         cleanup.push_async_callback(trial.tidy)
         if not await trial.shares_data():
             trial.other = store
-        rules = [*_RULES, _finds_events] if hasattr(store, "find") else _RULES
-        await check_rules("Store", rules, trial, seconds=seconds)
+        await check_rules("Store", trial, seconds=seconds)
+
+
+async def _commits(store: Store, key: str, version: int, label: str) -> bool:
+    try:
+        await store.commit(key, version, label, [Event(label)])
+    except StaleVersion:
+        return False
+    return True
 
 
 @dataclass
@@ -41,17 +48,17 @@ class _Trial:
     other: Store
     keys: list[str] = field(default_factory=list[str])
 
-    def new_key(self, name: str | None = None) -> str:
+    def _new_key(self, name: str | None = None) -> str:
         self.keys.append(name or f"contract:{secrets.token_hex(8)}")
         return self.keys[-1]
 
     async def shares_data(self) -> bool:
         with suppress(Exception):  # The rules will say what is wrong.
-            await self.store.commit(key := self.new_key(), 0, {}, [])
+            await self.store.commit(key := self._new_key(), 0, {}, [])
             return await self.other.load(key) is not None
         return False
 
-    async def expect_stored(self, key: str, version: int, state: object, kinds: list[str]) -> None:
+    async def _expect_stored(self, key: str, version: int, state: object, kinds: list[str]) -> None:
         record, events = await self.other.load(key), await self.other.events(key, 0, 100)
         found = (record.version, record.state) if record else (0, None)
         expect(found == (version, state), f"Expected {(version, state)!r:.200}, and loaded {found!r:.200}.")
@@ -64,183 +71,150 @@ class _Trial:
                 await self.store.delete(key)
 
 
-async def _starts_empty(trial: _Trial) -> None:
-    """An unknown key has no record and no events, even while it is held."""
-    key = trial.new_key()
-    async with trial.store.hold(key):
-        expect(await trial.store.load(key) is None, "It loaded a record.")
-    await trial.expect_stored(key, 0, None, [])
+class _Rules(_Trial):
+    async def starts_empty(self) -> None:
+        """An unknown key has no record and no events, even while it is held."""
+        key = self._new_key()
+        async with self.store.hold(key):
+            expect(await self.store.load(key) is None, "It loaded a record.")
+        await self._expect_stored(key, 0, None, [])
 
+    async def counts_commits(self) -> None:
+        """Each commit replaces the state, appends its events and returns the next version."""
+        key = self._new_key()
+        versions = [await self.store.commit(key, 0, {"a": 1}, [Event("a"), Event("b")])]
+        async with self.store.hold(key):
+            versions.append(await self.store.commit(key, 1, {"b": 2}, []))
+            versions.append(await self.store.commit(key, 2, {"c": 3}, [Event("c")]))
+        expect(versions == [1, 2, 3], f"It returned {versions}.")
+        await self._expect_stored(key, 3, {"c": 3}, ["a", "b", "c"])
 
-async def _counts_commits(trial: _Trial) -> None:
-    """Each commit replaces the state, appends its events and returns the next version."""
-    key = trial.new_key()
-    versions = [await trial.store.commit(key, 0, {"a": 1}, [Event("a"), Event("b")])]
-    async with trial.store.hold(key):
-        versions.append(await trial.store.commit(key, 1, {"b": 2}, []))
-        versions.append(await trial.store.commit(key, 2, {"c": 3}, [Event("c")]))
-    expect(versions == [1, 2, 3], f"It returned {versions}.")
-    await trial.expect_stored(key, 3, {"c": 3}, ["a", "b", "c"])
+    async def refuses_stale_commits(self) -> None:
+        """A commit with any other than the stored version raises StaleVersion and writes nothing."""
+        key, unknown = self._new_key(), self._new_key()
+        await self.store.commit(key, 0, "first", [Event("a")])
+        await self.store.commit(key, 1, "second", [])
+        for target, version in ((key, 0), (key, 1), (key, 3), (unknown, 1)):
+            expect(not await _commits(self.other, target, version, "stale"), f"It took version {version}.")
+        await self._expect_stored(key, 2, "second", ["a"])
+        await self._expect_stored(unknown, 0, None, [])
 
+    async def has_one_winner(self) -> None:
+        """Of several commits to one version at the same moment, exactly one is made."""
+        key, winners = self._new_key(), list[str]()
+        for version in range(2):
+            stores = [self.store, self.other] * 4
+            commits = (_commits(store, key, version, str(n)) for n, store in enumerate(stores))
+            won = await asyncio.gather(*commits)
+            expect(sum(won) == 1, f"{sum(won)} were made.")
+            winners.append(str(won.index(True)))
+        await self._expect_stored(key, 2, winners[-1], winners)
 
-async def _refuses_stale_commits(trial: _Trial) -> None:
-    """A commit with any other than the stored version raises StaleVersion and writes nothing."""
-    key, unknown = trial.new_key(), trial.new_key()
-    await trial.store.commit(key, 0, "first", [Event("a")])
-    await trial.store.commit(key, 1, "second", [])
-    for target, version in ((key, 0), (key, 1), (key, 3), (unknown, 1)):
-        expect(not await _commits(trial.other, target, version, "stale"), f"It took version {version}.")
-    await trial.expect_stored(key, 2, "second", ["a"])
-    await trial.expect_stored(unknown, 0, None, [])
+    async def keeps_values_exact(self) -> None:
+        """Any JSON comes back as it was, in a state and in an event, with the event's id and format."""
+        key, event = self._new_key(), Event("种类", _AWKWARD, id="消息 1", format=7)
+        await self.store.commit(key, 0, _AWKWARD, [event])
+        await self._expect_stored(key, 1, _AWKWARD, ["种类"])
+        found = list(await self.other.events(key, 0, 1))
+        expect(found == [replace(event, seq=1)], f"The event came back as {found!r}.")
 
+    async def keeps_copies(self) -> None:
+        """Changing a value after it was committed or loaded does not change the store."""
+        key, state = self._new_key(), [1]
+        await self.store.commit(key, 0, state, [])
+        state.append(2)
+        if record := await self.store.load(key):
+            record.state.append(3)
+        await self._expect_stored(key, 1, [1], [])
 
-async def _has_one_winner(trial: _Trial) -> None:
-    """Of several commits to one version at the same moment, exactly one is made."""
-    key, winners = trial.new_key(), list[str]()
-    for version in range(2):
-        stores = [trial.store, trial.other] * 4
-        won = await asyncio.gather(*(_commits(store, key, version, str(n)) for n, store in enumerate(stores)))
-        expect(sum(won) == 1, f"{sum(won)} were made.")
-        winners.append(str(won.index(True)))
-    await trial.expect_stored(key, 2, winners[-1], winners)
+    async def pages_events(self) -> None:
+        """Events are numbered from 1 across commits, and `after` and `limit` choose a page."""
+        key = self._new_key()
+        for version in range(3):
+            await self.store.commit(key, version, {}, [Event("e", version * 4 + n) for n in range(1, 5)])
+        for after, limit in ((0, 100), (0, 5), (8, 3), (11, 5), (12, 5), (3, 0)):
+            page = [(event.seq, event.data) for event in await self.other.events(key, after, limit)]
+            wanted = [(n, n) for n in range(1, 13)][after : after + limit]
+            expect(page == wanted, f"With after={after} and limit={limit} it gave {page}.")
 
+    async def keeps_keys_apart(self) -> None:
+        """Keys are exact text, and deleting one leaves those that resemble it."""
+        stem = self._new_key()
+        ends = ("a", "A", "a ", "a:log", "%", "_", "*", "/../a", "'", "客户")
+        keys = [self._new_key(stem + end) for end in ends]
+        for number, key in enumerate(keys):
+            await self.store.commit(key, 0, number, [Event(str(number))])
+        await self.store.delete(stem)
+        for number, key in enumerate(keys):
+            await self._expect_stored(key, 1, number, [str(number)])
+            await self.store.delete(key)
 
-async def _keeps_values_exact(trial: _Trial) -> None:
-    """Any JSON comes back as it was, in a state and in an event, with the event's id and format."""
-    key, event = trial.new_key(), Event("种类", _AWKWARD, id="消息 1", format=7)
-    await trial.store.commit(key, 0, _AWKWARD, [event])
-    await trial.expect_stored(key, 1, _AWKWARD, ["种类"])
-    found = list(await trial.other.events(key, 0, 1))
-    expect(found == [replace(event, seq=1)], f"The event came back as {found!r}.")
+    async def deletes(self) -> None:
+        """Deleting removes the state and the log, may be repeated, and lets the key start again."""
+        key = self._new_key()
+        await self.store.commit(key, 0, "old", [Event("old")])
+        async with self.store.hold(key):
+            await self.store.delete(key)
+        await self._expect_stored(key, 0, None, [])
+        await self.store.delete(key)
+        await self.store.commit(key, 0, "new", [Event("new")])
+        await self._expect_stored(key, 1, "new", ["new"])
+        expect((await self.other.events(key, 0, 1))[0].seq == 1, "The log did not start again at 1.")
 
+    async def has_one_holder(self) -> None:
+        """A key has one holder at a time, who sees all that earlier holders committed."""
+        key = self._new_key()
 
-async def _keeps_copies(trial: _Trial) -> None:
-    """Changing a value after it was committed or loaded does not change the store."""
-    key, state = trial.new_key(), [1]
-    await trial.store.commit(key, 0, state, [])
-    state.append(2)
-    if record := await trial.store.load(key):
-        record.state.append(3)
-    await trial.expect_stored(key, 1, [1], [])
+        async def take_a_turn(store: Store) -> bool:
+            async with store.hold(key):
+                record = await store.load(key)
+                await asyncio.sleep(0.01)
+                return await _commits(store, key, record.version if record else 0, "turn")
 
+        made = await asyncio.gather(*(take_a_turn(store) for store in [self.store, self.other] * 4))
+        expect(all(made), "Two holders overlapped.")
 
-async def _pages_events(trial: _Trial) -> None:
-    """Events are numbered from 1 across commits, and `after` and `limit` choose a page."""
-    key = trial.new_key()
-    for version in range(3):
-        await trial.store.commit(key, version, {}, [Event("e", version * 4 + n) for n in range(1, 5)])
-    for after, limit in ((0, 100), (0, 5), (8, 3), (11, 5), (12, 5), (3, 0)):
-        page = [(event.seq, event.data) for event in await trial.other.events(key, after, limit)]
-        wanted = [(n, n) for n in range(1, 13)][after : after + limit]
-        expect(page == wanted, f"With after={after} and limit={limit} it gave {page}.")
+    async def holds_keys_separately(self) -> None:
+        """Holding keys, however many, delays neither other keys nor readers."""
+        async with AsyncExitStack() as holds:
+            for _ in range(30):
+                await holds.enter_async_context(self.store.hold(key := self._new_key()))
+                await self.other.load(key)
+            async with self.other.hold(key := self._new_key()):
+                await self.other.commit(key, 0, {}, [])
 
+    async def lets_go(self) -> None:
+        """A holder's error passes through and frees the key, as does cancelling a holder or a waiter."""
+        key, entered = self._new_key(), asyncio.Event()
+        with suppress(LookupError):
+            async with self.store.hold(key):
+                raise LookupError
+            expect(False, "The error was swallowed.")
 
-async def _keeps_keys_apart(trial: _Trial) -> None:
-    """Keys are exact text, and deleting one leaves those that resemble it."""
-    stem = trial.new_key()
-    keys = [
-        trial.new_key(stem + end) for end in ("a", "A", "a ", "a:log", "%", "_", "*", "/../a", "'", "客户")
-    ]
-    for number, key in enumerate(keys):
-        await trial.store.commit(key, 0, number, [Event(str(number))])
-    await trial.store.delete(stem)
-    for number, key in enumerate(keys):
-        await trial.expect_stored(key, 1, number, [str(number)])
-        await trial.store.delete(key)
+        async def hold_for_ever() -> None:
+            async with self.store.hold(key):
+                entered.set()
+                await asyncio.Event().wait()
 
+        tasks = [asyncio.create_task(hold_for_ever()) for _ in range(2)]
+        try:
+            await entered.wait()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+        async with self.other.hold(key):
+            pass
 
-async def _deletes(trial: _Trial) -> None:
-    """Deleting removes the state and the log, may be repeated, and lets the key start again."""
-    key = trial.new_key()
-    await trial.store.commit(key, 0, "old", [Event("old")])
-    async with trial.store.hold(key):
-        await trial.store.delete(key)
-    await trial.expect_stored(key, 0, None, [])
-    await trial.store.delete(key)
-    await trial.store.commit(key, 0, "new", [Event("new")])
-    await trial.expect_stored(key, 1, "new", ["new"])
-    expect((await trial.other.events(key, 0, 1))[0].seq == 1, "The log did not start again at 1.")
-
-
-async def _has_one_holder(trial: _Trial) -> None:
-    """A key has one holder at a time, who sees all that earlier holders committed."""
-    key = trial.new_key()
-
-    async def take_a_turn(store: Store) -> bool:
-        async with store.hold(key):
-            record = await store.load(key)
-            await asyncio.sleep(0.01)
-            return await _commits(store, key, record.version if record else 0, "turn")
-
-    made = await asyncio.gather(*(take_a_turn(store) for store in [trial.store, trial.other] * 4))
-    expect(all(made), "Two holders overlapped.")
-
-
-async def _holds_keys_separately(trial: _Trial) -> None:
-    """Holding keys, however many, delays neither other keys nor readers."""
-    async with AsyncExitStack() as holds:
-        for _ in range(30):
-            await holds.enter_async_context(trial.store.hold(key := trial.new_key()))
-            await trial.other.load(key)
-        async with trial.other.hold(key := trial.new_key()):
-            await trial.other.commit(key, 0, {}, [])
-
-
-async def _lets_go(trial: _Trial) -> None:
-    """A holder's error passes through and frees the key, as does cancelling a holder or a waiter."""
-    key, entered = trial.new_key(), asyncio.Event()
-    with suppress(LookupError):
-        async with trial.store.hold(key):
-            raise LookupError
-        expect(False, "The error was swallowed.")
-
-    async def hold_for_ever() -> None:
-        async with trial.store.hold(key):
-            entered.set()
-            await asyncio.Event().wait()
-
-    tasks = [asyncio.create_task(hold_for_ever()) for _ in range(2)]
-    try:
-        await entered.wait()
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
-    async with trial.other.hold(key):
-        pass
-
-
-async def _finds_events(trial: _Trial) -> None:
-    """`find` gives the event with that id under that key, until the key is deleted."""
-    key, store = trial.new_key(), trial.store
-    find = cast(ManagedStore, trial.other).find
-    await store.commit(key, 0, {}, [Event("a", id="m1"), Event("b"), Event("c", 3, id="m2")])
-    found = [await find(key, "m2"), await find(key, "m3"), await find(trial.new_key(), "m2")]
-    await store.delete(key)
-    await store.commit(key, 0, {}, [Event("d")])
-    found.append(await find(key, "m1"))
-    expect(found == [Event("c", 3, id="m2", seq=3), None, None, None], f"It gave {found}.")
-
-
-async def _commits(store: Store, key: str, version: int, label: str) -> bool:
-    try:
-        await store.commit(key, version, label, [Event(label)])
-    except StaleVersion:
-        return False
-    return True
-
-
-_RULES = [
-    _starts_empty,
-    _counts_commits,
-    _refuses_stale_commits,
-    _has_one_winner,
-    _keeps_values_exact,
-    _keeps_copies,
-    _pages_events,
-    _keeps_keys_apart,
-    _deletes,
-    _has_one_holder,
-    _holds_keys_separately,
-    _lets_go,
-]
+    async def finds_events(self) -> None:
+        """`find` gives the event with that id under that key, until the key is deleted."""
+        if not hasattr(self.store, "find"):
+            return
+        key, store = self._new_key(), self.store
+        find = cast(ManagedStore, self.other).find
+        await store.commit(key, 0, {}, [Event("a", id="m1"), Event("b"), Event("c", 3, id="m2")])
+        found = [await find(key, "m2"), await find(key, "m3"), await find(self._new_key(), "m2")]
+        await store.delete(key)
+        await store.commit(key, 0, {}, [Event("d")])
+        found.append(await find(key, "m1"))
+        expect(found == [Event("c", 3, id="m2", seq=3), None, None, None], f"It gave {found}.")

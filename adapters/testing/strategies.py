@@ -19,14 +19,8 @@ with needs_extra("testing"):
 _AWKWARD = (
     *('"', "'", "\\", "\n", "\t", "  ", "{", "}", "[", "]", ")", ",", "<", "```", "&amp;", "，", "“", "🌶"),
     *("007", "null", "None", "true", "1e3", '{"a": 1}', "<think>", "</think>", "</tool_call> x"),
-    *(
-        "</parameter> x",
-        "</arg_value> x",
-        "[TOOL_CALLS]",
-        "<|observation|>",
-        "Observation: ",
-        "Final Answer:",
-    ),
+    *("</parameter> x", "</arg_value> x", "[TOOL_CALLS]", "<|observation|>"),
+    *("Observation: ", "Final Answer:"),
 )
 _NAMES = ("get_weather", "search", "stock.level_of", "kb-find-article", "查询快递", "runSQL", "step_2")
 _KEYS = ("city", "days", "from", "class", "order_id", "max-results", "运单号", "name", "type", "a")

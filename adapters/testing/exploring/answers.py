@@ -9,19 +9,8 @@ from decimal import Decimal
 from hypothesis import HealthCheck, Phase, Verbosity, given, settings, strategies
 from hypothesis.errors import HypothesisException
 
-from ....domain.dialogue.slots import (
-    AmountSlot,
-    DateSlot,
-    DateTimeSlot,
-    IntegerSlot,
-    InvalidValue,
-    ListSlot,
-    Option,
-    Slot,
-    SlotContext,
-    TextSlot,
-    TimeSlot,
-)
+from ....domain.dialogue import slots
+from ....domain.dialogue.slots import InvalidValue, Option, Slot, SlotContext
 from ....domain.jsonvalue import Json
 from ...botfiles.folder import BotFiles
 from ...botfiles.parts import YAML_SUFFIXES, files_under
@@ -59,13 +48,11 @@ class Answers:
 
     def to(self, slot: Slot, options: Sequence[Option] = ()) -> list[Json]:
         """Values that the slot takes, the likeliest first. If none is found, one that it does not take."""
-        if isinstance(slot, ListSlot):
+        if isinstance(slot, slots.ListSlot):
             items = self.to(slot.items, options)
             fewest = max(slot.min_items, 1)
-            return [
-                *((items * fewest)[at : at + fewest] for at in range(len(items))),
-                items[: slot.max_items],
-            ]
+            shortest = [(items * fewest)[at : at + fewest] for at in range(len(items))]
+            return [*shortest, items[: slot.max_items]]
         if offered := options or slot.offered(self._context):
             return [option.value for option in offered]
         if (key := repr(slot)) not in self._of_slot:
@@ -75,38 +62,32 @@ class Answers:
 
     def _guesses(self, slot: Slot) -> Iterator[str]:
         match slot:
-            case TextSlot(pattern=str(pattern)):
+            case slots.TextSlot(pattern=str(pattern)):
                 lines = self._text.split("\n")
-                yield from _first(
-                    str(found.value) for line in lines for found in slot.find(line, self._context)
-                )
+                found = (each for line in lines for each in slot.find(line, self._context))
+                yield from _first(str(each.value) for each in found)
                 yield from _made_up(pattern)
-            case TextSlot():
-                yield from (
-                    _WORDS[0],
-                    *_first(_COMPARED_TEXT.findall(self._text)),
-                    *_WORDS,
-                    "x" * slot.min_length,
-                )
-                yield from (*self.ids, *self._typed)
-            case IntegerSlot() | AmountSlot():
+            case slots.TextSlot():
+                texts = _first(_COMPARED_TEXT.findall(self._text))
+                yield from (_WORDS[0], *texts, *_WORDS, "x" * slot.min_length, *self.ids, *self._typed)
+            case slots.IntegerSlot() | slots.AmountSlot():
                 compared = map(Decimal, _first(_COMPARED_NUMBER.findall(self._text)))
                 bounds = (bound for bound in (slot.min, slot.max) if bound is not None)
                 nearby = (number + step for number in (*bounds, *compared) for step in (0, 1, -1))
                 yield from map(str, (*_NUMBERS, *nearby, Decimal("19.99")))
-            case DateSlot() | DateTimeSlot() | TimeSlot():
+            case slots.DateSlot() | slots.DateTimeSlot() | slots.TimeSlot():
                 yield from self._moments(slot)
             case _:
                 yield from self._typed
 
-    def _moments(self, slot: DateSlot | DateTimeSlot | TimeSlot) -> Iterator[str]:
+    def _moments(self, slot: slots.DateSlot | slots.DateTimeSlot | slots.TimeSlot) -> Iterator[str]:
         days = [(self._context.now + timedelta(days=days)).date().isoformat() for days in _DAYS]
         times = [f"{hour:02}:00" for hour in _HOURS]
-        if isinstance(slot, DateTimeSlot):
+        if isinstance(slot, slots.DateTimeSlot):
             yield from (f"{day} {times[0]}" for day in days)
             yield from (f"{days[0]} {time}" for time in times)
         else:
-            yield from days if isinstance(slot, DateSlot) else times
+            yield from days if isinstance(slot, slots.DateSlot) else times
         yield from (str(bound) for bound in (slot.min, slot.max) if bound is not None)
         yield from _first(text for text in self._typed if slot.find(text, self._context))
 

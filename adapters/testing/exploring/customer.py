@@ -7,20 +7,9 @@ from typing import Literal, TypeAlias, TypeVar, assert_never, get_args
 from ....domain.dialogue.bot.definition import slots_of
 from ....domain.dialogue.bot.templates import as_text
 from ....domain.dialogue.checks.references import actions_named
+from ....domain.dialogue.conversation import turn_plan as plans
 from ....domain.dialogue.conversation.state import DialogueState
-from ....domain.dialogue.conversation.turn_plan import (
-    CancelFlow,
-    Command,
-    Confirm,
-    Explain,
-    Repeat,
-    ResumeFlow,
-    SetSlots,
-    SkipQuestion,
-    StartFlow,
-    TurnPlan,
-    Wait,
-)
+from ....domain.dialogue.conversation.turn_plan import Command, TurnPlan
 from ....domain.jsonvalue import Json
 from ...conversation_tests.script import Exchange, Stub
 from ...conversation_tests.stage import Stage
@@ -36,14 +25,14 @@ T = TypeVar("T")
 _ODDS: Mapping[Kind, int] = {"answer": 8, "start": 2, "tap": 2, "correct": 2, "command": 2}
 KINDS: Sequence[Kind] = [kind for kind in get_args(Kind) for _ in range(_ODDS.get(kind, 1))]
 _COMMANDS: Sequence[Command] = (
-    Confirm(answer=False),
-    SkipQuestion(),
-    Confirm(answer=True),
-    CancelFlow(),
-    ResumeFlow(),
-    Explain(),
-    Repeat(),
-    Wait(),
+    plans.Confirm(answer=False),
+    plans.SkipQuestion(),
+    plans.Confirm(answer=True),
+    plans.CancelFlow(),
+    plans.ResumeFlow(),
+    plans.Explain(),
+    plans.Repeat(),
+    plans.Wait(),
 )
 _NOISE = ("hello", "谢谢", "no", "yes", "", "qwzx", "0", "{{ 7*7 }}", "🙂")
 OUTAGE = Stub(raises="The backend is down.")
@@ -55,13 +44,10 @@ class Customer:
         self.flows = [flow for flow in self._bot.flows.values() if flow.startable]
         self._actions = sorted({name for _, name in actions_named(self._bot)})
         slots = (slot for flow in self._bot.flows.values() for slot in flow.slots.values())
-        kinds = {
-            *(slot.from_focus for slot in slots),
-            *(each.needs_focus for each in self._bot.knowledge.values()),
-        }
-        self._cards = [
-            {"type": kind, "id": id_} for id_ in answers.ids for kind in sorted(filter(None, kinds))
-        ]
+        kinds = {slot.from_focus for slot in slots}
+        kinds |= {intent.needs_focus for intent in self._bot.knowledge.values()}
+        types = sorted(filter(None, kinds))
+        self._cards = [{"type": kind, "id": id_} for id_ in answers.ids for kind in types]
 
     @property
     def state(self) -> DialogueState:
@@ -74,19 +60,17 @@ class Customer:
         """Each answer that a customer who wants to get on could give. None once there is no getting on."""
         run, question = self.state.active, self.state.question
         if question is None:
-            return [_planned(ResumeFlow(flow=run.flow))] if run else []
+            return [_planned(plans.ResumeFlow(flow=run.flow))] if run else []
         if question.kind == "retry":
             return []
         if question.kind == "change":
-            return [_planned(CancelFlow())]
+            return [_planned(plans.CancelFlow())]
         if question.kind != "slot" or question.slot is None:
             return [Exchange(user="yes")]
         slot = self._bot.flows[question.flow].slots[question.slot]
         values = self._answers.to(slot, question.options)
-        return [
-            *(_setting(question.slot, value) for value in values),
-            *[_planned(SkipQuestion())] * slot.optional,
-        ]
+        skip = [_planned(plans.SkipQuestion())] if slot.optional else []
+        return [_setting(question.slot, value) for value in values] + skip
 
     def _exchange(self, kind: Kind, number: int) -> Exchange | None:
         match kind:
@@ -119,7 +103,9 @@ class Customer:
         offerings = self.flows if kind == "start" else list(self._bot.knowledge.values())
         if (offering := _pick(offerings, number)) is None:
             return None
-        plan = TurnPlan.of(StartFlow(flow=offering.id)) if kind == "start" else TurnPlan.about(offering.id)
+        plan = (
+            TurnPlan.of(plans.StartFlow(flow=offering.id)) if kind == "start" else TurnPlan.about(offering.id)
+        )
         return Exchange(user=_pick(offering.examples, number // len(offerings)), plan=plan)
 
     def _correction(self, number: int) -> Exchange | None:
@@ -148,9 +134,8 @@ def _planned(command: Command) -> Exchange:
 
 def _setting(name: str, value: Json) -> Exchange:
     """The value is typed as well, since an identifier that the customer never gave is not accepted."""
-    return Exchange(
-        user="" if value is None else as_text(value), plan=TurnPlan.of(SetSlots(slots={name: value}))
-    )
+    typed = "" if value is None else as_text(value)
+    return Exchange(user=typed, plan=TurnPlan.of(plans.SetSlots(slots={name: value})))
 
 
 def _noise(number: int) -> Exchange:

@@ -27,8 +27,7 @@ with needs_extra("testing"):
 
 from .answers import QUIET, Answers
 from .customer import KINDS, Customer, Move
-from .play import Played, Player
-from .watch import Trouble
+from .play import Played, Player, Trouble
 
 _MOST_PROBLEMS = 5
 _MOST_MOVES = 14
@@ -140,6 +139,5 @@ class _Search:
                 self._play([*played.sent[:index], *played.sent[index + 1 :]])
         setting = {key: getattr(self._setting, key) for key in Setting.model_fields}
         script = Script(name=trouble.kind.replace("_", " "), turns=played.sent, **setting)
-        return Counterexample(
-            trouble.kind, (played.trouble or trouble).message, played.turns, script_as_test(script)
-        )
+        message = (played.trouble or trouble).message
+        return Counterexample(trouble.kind, message, played.turns, script_as_test(script))
