@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import partial, wraps
-from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args, overload
+from typing import Annotated, Any, TypeAlias, TypedDict, TypeVar, Unpack, cast, get_args, overload
 
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, create_model
 from pydantic.json_schema import GenerateJsonSchema
@@ -19,34 +19,25 @@ ToolLike: TypeAlias = Function | ToolSpec | Mapping[str, Json]
 F = TypeVar("F", bound=Function)
 
 
+class _Options(TypedDict, total=False):
+    name: str | None
+    description: str | None
+    writes: bool | None
+    idempotent: bool | None
+    needs_approval: bool | None
+    timeout: float | None
+
+
 @overload
-def tool(
-    function: F,
-    /,
-    *,
-    name: str | None = None,
-    description: str | None = None,
-    writes: bool | None = None,
-    idempotent: bool | None = None,
-    needs_approval: bool | None = None,
-    timeout: float | None = None,
-) -> F: ...
+def tool(function: F, /, **options: Unpack[_Options]) -> F: ...
 @overload
-def tool(
-    *,
-    name: str | None = None,
-    description: str | None = None,
-    writes: bool | None = None,
-    idempotent: bool | None = None,
-    needs_approval: bool | None = None,
-    timeout: float | None = None,
-) -> Callable[[F], F]: ...
+def tool(**options: Unpack[_Options]) -> Callable[[F], F]: ...
 def tool(function: Function | None = None, /, **options: Any) -> Any:
     """Declare what a signature cannot say; the options are the fields of `ToolSpec`.
 
     The result is still an ordinary function, and the one passed in is not changed.
     """
-    known = {"name", "description", "writes", "idempotent", "needs_approval", "timeout"}
+    known = _Options.__optional_keys__
     if unknown := sorted(options.keys() - known):
         raise SetupError(f"tool() has no option {unknown[0]!r}. It has: {', '.join(sorted(known))}.")
     if function is None:
@@ -113,10 +104,9 @@ class FunctionTool:
         """The arguments as the types that the function declares. Raises pydantic's `ValidationError`."""
         typed = self._model.model_validate(arguments)
         keywords = {name: getattr(typed, field) for field, name in self._names.items()}
+        extra = typed.model_extra or {}
         # What a partial has bound, often a key, is not the model's to change.
-        keywords |= {
-            name: value for name, value in (typed.model_extra or {}).items() if name not in self._bound
-        }
+        keywords |= {name: value for name, value in extra.items() if name not in self._bound}
         for name in self._contexts:  # Last, so that no argument from a model can stand in for it.
             keywords[name] = context
         return [keywords.pop(name) for name in self._positional], keywords

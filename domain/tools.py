@@ -1,7 +1,9 @@
 """Tools as values: what is offered, what is called, and what comes back."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any, Literal
 
 from .jsonvalue import Json, JsonObject, dump_json
@@ -37,6 +39,12 @@ class ToolCall:
     arguments: JsonObject
     repairs: tuple[str, ...] = ()
     provider_data: Json = None
+
+
+def fingerprint(call: ToolCall, *beside: str | None) -> str:
+    """The same for calls to one tool with equal arguments, whatever their ids."""
+    text = json.dumps([call.name, call.arguments, *beside], sort_keys=True)
+    return sha256(text.encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,7 @@ from temporalio import workflow
 
 from ...application.runs.journal import Journal
 from ...application.runs.runner import Begin
-from ...domain.agent.ledger import Ledger
-from ...domain.agent.run import Ending, to_json
+from ...domain.agent.run import Ending, Ledger, to_json
 from ...domain.errors import TurnplanError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.machine.budget import LimitReached

@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
-from ...domain.agent.settings import Settings
-from ...domain.agent.styles import SCRATCHPADS, dialect_id
+from ...domain.agent.styles import SCRATCHPADS, Settings, dialect_id
 from ...domain.errors import SetupError
 from ...domain.gate.dialects.dialect import Dialect
 from ...domain.gate.parsers.values import ValueParser

@@ -18,10 +18,10 @@ from ...domain.machine.effects import (
     RunTools,
     ToolOutcome,
     Waiting,
-    fingerprint,
 )
 from ...domain.messages import LLMReply, RawCall, Usage
 from ...domain.records import Event, check_format
+from ...domain.tools import fingerprint
 from ...ports.store import Store
 
 FORMAT = 1

@@ -7,8 +7,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypedDict, cast
 
-from ...domain.agent.ledger import Ledger
-from ...domain.agent.run import Ending, Run
+from ...domain.agent.run import Ending, Ledger, Run
 from ...domain.errors import NotFound, SetupError, WrongUser
 from ...domain.ids import checked_id
 from ...domain.jsonvalue import JsonObject, dump_json

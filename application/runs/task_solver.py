@@ -4,9 +4,8 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack, get_args
 
-from ...domain.agent.ledger import Ledger
-from ...domain.agent.run import Ending
-from ...domain.agent.settings import Settings
+from ...domain.agent.run import Ending, Ledger
+from ...domain.agent.styles import Settings
 from ...domain.errors import SetupError
 from ...domain.gate.dialects.dialect import Dialect
 from ...domain.gate.values.policy import RepairPolicy

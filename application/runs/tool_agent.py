@@ -8,9 +8,8 @@ from typing import Any, Unpack
 from ...domain.agent.asking import Expectations
 from ...domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
 from ...domain.agent.history import MessageLike, follow_up, last_turns, read_messages
-from ...domain.agent.ledger import RULES, Ledger
 from ...domain.agent.loop import Loop
-from ...domain.agent.run import Ending, Run, steps_from_json, steps_to_json, task_from_json
+from ...domain.agent.run import RULES, Ending, Ledger, Run, steps_from_json, steps_to_json, task_from_json
 from ...domain.agent.styles import ENVELOPES, Offer, style_for
 from ...domain.errors import InputError, SetupError
 from ...domain.gate.dialects.dialect import Dialect

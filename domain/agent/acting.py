@@ -17,34 +17,20 @@ from ..machine.effects import (
     ToolOutcome,
     ToolsRan,
     Waiting,
-    fingerprint,
 )
 from ..machine.node import StepStatus, ToolNode
 from ..machine.writes import Standing, standing_after
-from ..tools import ToolCall, ToolResult, ToolSpec
+from ..tools import ToolCall, ToolResult, ToolSpec, fingerprint
 from .builtin import ASK_HUMAN
-from .ledger import Ledger, OpenWrite
-from .settings import Settings
-from .styles import Offer, style_for
+from .run import Ledger, OpenWrite
+from .styles import Offer, Settings, style_for
 
 LocalTools = Mapping[str, Callable[[JsonObject], str]]
 
 # Narrower than a bot's yes: to "Run it again?", the answer "it did" must not count.
-_YES = frozenset(
-    {
-        "y",
-        "yes",
-        "true",
-        "ok",
-        "okay",
-        "sure",
-        "yes please",
-        "go ahead",
-        "approve",
-        "approved",
-        "allow",
-        "confirm",
-    }
+_YES = (
+    {"y", "yes", "true", "ok", "okay", "sure", "yes please", "go ahead"}
+    | {"approve", "approved", "allow", "confirm"}
     | {"对", "行", "是", "是的", "好", "好的", "可以", "同意", "确认", "批准"}
 )
 
@@ -115,9 +101,8 @@ class _Write:
         self.meaning = fingerprint(call) if ledger.by_spelling else _meaning(ledger, self._pinned, call)
         self._earlier = earlier = ledger.open_writes.get(self.meaning)
         self._standing: Standing = earlier.standing if earlier else "unsent"
-        if (
-            earlier
-        ):  # Another try is sent as the first was, since a backend compares what comes under one key.
+        # Another try is sent as the first was, since a backend compares what comes under one key.
+        if earlier:
             call, self._pinned = replace(call, arguments=earlier.job.call.arguments), earlier.spec
         self._call = call
         self._shown = (earlier and earlier.job.approved) or with_defaults(self._pinned, call.arguments)

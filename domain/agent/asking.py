@@ -12,13 +12,15 @@ from ..machine.budget import Budget
 from ..machine.effects import AskModel, Machine, RunEvent
 from ..machine.node import Assignment
 from ..messages import LLMReply, LLMRequest, Message, Usage
-from ..tools import ToolCall, ToolSpec
-from .settings import Settings
-from .styles import Offer, Style, style_for
+from ..tools import ToolCall
+from .styles import Offer, Settings, Style, style_for
 from .transcript import Transcript
 
 CUT_SHORT = ("length", "content_filter")
 """The finish reasons of a reply that the model did not end itself."""
+
+_Verdict = tuple[Reading, Json]
+"""The reading with any further problems, and the answer if it holds one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +45,7 @@ class Expectations:
     def text_ends(self) -> bool:
         return self.or_text or self.finish is None
 
-    def judge(
-        self, reading: Reading, must_call: str | None, finish_reason: str | None
-    ) -> tuple[Reading, Json]:
-        """The reading with any further problems, and the answer if it holds one."""
+    def judge(self, reading: Reading, must_call: str | None, finish_reason: str | None) -> _Verdict:
         if reading.problems:
             return reading, None
         if not reading.calls:
@@ -54,34 +53,30 @@ class Expectations:
         if must_call is not None:
             wanted = tuple(call for call in reading.calls if call.name == must_call)
             if not wanted:
-                return _lacking(reading, f"Only {must_call} may be called now."), None
+                return _lacking(reading, f"Only {must_call} may be called now.")
             if must_call == self.finish:
                 reading = replace(reading, calls=wanted if self.several else wanted[:1])
         if self.finish is None or all(call.name != self.finish for call in reading.calls):
             return reading, None
         if len(reading.calls) > 1 and not self.several:
-            return _lacking(reading, f"Call {self.finish} by itself, once you have seen every result."), None
-        return self._judge_finish(reading, reading.calls)
+            return _lacking(reading, f"Call {self.finish} by itself, once you have seen every result.")
+        return self._judge_finish(reading)
 
-    def _judge_text(
-        self, reading: Reading, must_call: str | None, finish_reason: str | None
-    ) -> tuple[Reading, Json]:
+    def _judge_text(self, reading: Reading, must_call: str | None, finish_reason: str | None) -> _Verdict:
         if self.or_text:
             if reading.text.strip() and finish_reason != "length":
                 return reading, reading.text
-            return _lacking(
-                reading, f"The reply was empty or cut off. Be brief, or call {self.finish}."
-            ), None
+            return _lacking(reading, f"The reply was empty or cut off. Be brief, or call {self.finish}.")
         if must_call is not None:
-            return _lacking(reading, f"The reply held no call. Call {must_call}."), None
+            return _lacking(reading, f"The reply held no call. Call {must_call}.")
         if not self.text_ends:
             return reading, None
         if not (reading.text.strip() or self.may_be_empty or self.output or finish_reason in CUT_SHORT):
-            return _lacking(reading, "The reply was empty. Write your answer."), None
+            return _lacking(reading, "The reply was empty. Write your answer.")
         return self._judge_answer(reading, reading.text, finish_reason)
 
-    def _judge_finish(self, reading: Reading, calls: Sequence[ToolCall]) -> tuple[Reading, Json]:
-        call = calls[0]
+    def _judge_finish(self, reading: Reading) -> _Verdict:
+        calls, call = reading.calls, reading.calls[0]
         if self.submits_answer:
             result = call.arguments["result"]
             if not result["success"]:
@@ -91,28 +86,26 @@ class Expectations:
         if self.check and (objection := self.check(answer)):
             said = "\n".join(dump_json(each.arguments) for each in calls)
             problem = Problem("invalid_argument", objection, said, call.name, call.id)
-            return replace(reading, calls=(), problems=(problem,)), None
+            return _refused(reading, problem)
         return reading, answer
 
-    def _judge_answer(
-        self, reading: Reading, answer: Json, finish_reason: str | None
-    ) -> tuple[Reading, Json]:
-        if self.output is not None:
-            read = (
-                self.output.parse(answer, finish_reason)
-                if isinstance(answer, str)
-                else self.output.check(answer)
-            )
+    def _judge_answer(self, reading: Reading, answer: Json, finish_reason: str | None) -> _Verdict:
+        if (parser := self.output) is not None:
+            read = parser.parse(answer, finish_reason) if isinstance(answer, str) else parser.check(answer)
             if not read.ok:
-                return replace(reading, calls=(), problems=read.problems), None
+                return _refused(reading, *read.problems)
             answer = read.value
         if self.check and (objection := self.check(answer)):
-            return replace(reading, calls=(), problems=(Problem("invalid_argument", objection),)), None
+            return _refused(reading, Problem("invalid_argument", objection))
         return reading, answer
 
 
-def _lacking(reading: Reading, message: str) -> Reading:
-    return replace(reading, calls=(), problems=(Problem("no_value", message, reading.raw),))
+def _refused(reading: Reading, *problems: Problem) -> _Verdict:
+    return replace(reading, calls=(), problems=problems), None
+
+
+def _lacking(reading: Reading, message: str) -> _Verdict:
+    return _refused(reading, Problem("no_value", message, reading.raw))
 
 
 @dataclass(slots=True)
@@ -126,11 +119,11 @@ class JudgedReply:
     usage: Usage
 
 
+@dataclass(slots=True)
 class Asker:
-    def __init__(self, budget: Budget, transcript: Transcript, expectations: Expectations) -> None:
-        self.transcript = transcript
-        self._budget = budget
-        self._expectations = expectations
+    _budget: Budget
+    transcript: Transcript
+    _expectations: Expectations
 
     def ask(self, must_call: str | None, note: str) -> Machine[list[JudgedReply]]:
         """The first reply, and each that was asked for to repair it. The last one counts."""
@@ -156,7 +149,8 @@ class Asker:
             to_fix = names[0] if only_arguments and len(names) == 1 else None
             spoken, forced, said, before = style, must_call, broken.raw, messages
             if only_arguments and style.plain is not style:
-                spoken, forced, said = style.plain, must_call or to_fix, _unwrapped(decision.problems)
+                unwrapped = "\n".join(f"{problem.name}({problem.raw})" for problem in decision.problems)
+                spoken, forced, said = style.plain, must_call or to_fix, unwrapped
                 before = self.transcript.in_style(spoken).messages(note)
             schemas = {spec.name: spec.parameters for spec in (*spoken.specs.values(), *spoken.offered)}
             asking = [*before, *repair_messages(said, decision, schemas, settings.render)]
@@ -219,10 +213,6 @@ class Asker:
         return to_fix or (finish if is_submission else None)
 
 
-def _unwrapped(problems: Sequence[Problem]) -> str:
-    return "\n".join(f"{problem.name}({problem.raw})" for problem in problems)
-
-
 def _holds_only_fixes(repaired: Reading, broken: Reading) -> bool:
     """A model may send the whole batch again, or only the calls that were refused."""
     sent = sorted([call.name for call in repaired.calls] + [p.name or "" for p in repaired.problems])
@@ -239,50 +229,11 @@ def ask_for(
     settings: Settings,
     budget: Budget,
     task: Assignment,
-    spec: ToolSpec,
-    check: Callable[[Json], str | None] | None = None,
-    *,
-    accepts: JsonObject | None = None,
-    force: bool = True,
-    or_text: bool = False,
-) -> Machine[JsonObject | str | None]:
-    """The arguments of one call to `spec`, a plain reply if `or_text`, or None if the gate gave up.
-
-    Unlike a loop's replies, it is no step.
-    """
-    expects = Expectations(spec.name, or_text, check=check)
-    return _one_reply(settings, budget, task, Offer((), spec, accepts), expects, spec.name if force else None)
-
-
-def ask_for_several(
-    settings: Settings,
-    budget: Budget,
-    task: Assignment,
-    spec: ToolSpec,
-    check: Callable[[Json], str | None],
-    *,
-    accepts: JsonObject | None = None,
-) -> Machine[list[JsonObject]]:
-    """The arguments of each call to `spec` in one reply, checked together; none if the gate gave up."""
-    expects = Expectations(spec.name, check=check, several=True)
-    return (yield from _one_reply(settings, budget, task, Offer((), spec, accepts), expects, spec.name)) or []
-
-
-def ask_text(settings: Settings, budget: Budget, task: Assignment) -> Machine[str]:
-    """One plain reply; empty if the gate gave up. It is no step."""
-    return (
-        yield from _one_reply(settings, budget, task, Offer(()), Expectations(may_be_empty=True), None)
-    ) or ""
-
-
-def _one_reply(
-    settings: Settings,
-    budget: Budget,
-    task: Assignment,
     offer: Offer,
     expects: Expectations,
-    must_call: str | None,
+    force: bool = True,
 ) -> Machine[Json]:
-    transcript = Transcript(style_for(settings, offer), task, None)
-    replies = yield from Asker(budget, transcript, expects).ask(must_call, "")
+    """The answer in one reply, or None if the gate gave up. Unlike a loop's replies, it is no step."""
+    asker = Asker(budget, Transcript(style_for(settings, offer), task, None), expects)
+    replies = yield from asker.ask(expects.finish if force else None, "")
     return replies[-1].answer

@@ -15,15 +15,8 @@ from ..tools import ToolCall
 
 MessageLike: TypeAlias = Message | Mapping[str, Json] | tuple[str, str]
 
-_ROLES = {
-    "system": "system",
-    "developer": "system",
-    "user": "user",
-    "human": "user",
-    "assistant": "assistant",
-    "ai": "assistant",
-    "tool": "tool",
-}
+_ROLES = ("system", "user", "assistant", "tool")
+_SYNONYMS = {"developer": "system", "human": "user", "ai": "assistant"}
 
 
 def read_messages(given: Iterable[MessageLike]) -> tuple[Message, ...]:
@@ -46,11 +39,11 @@ def _message(item: Json, index: int) -> Message:
         role, content = cast(tuple[str, str], item)
         item = {"role": role, "content": content}
     fields = dict(item.model_dump() if hasattr(item, "model_dump") else item.items())
-    if fields["role"] not in _ROLES:
+    if (role := _SYNONYMS.get(fields["role"], fields["role"])) not in _ROLES:
         raise ValueError(f"its role is {fields['role']!r}, not system, user, assistant or tool")
     calls = enumerate(fields.get("tool_calls") or ())
     return Message(
-        role=cast(Json, _ROLES[fields["role"]]),
+        role=cast(Json, role),
         content=_text(fields.get("content")),
         tool_calls=tuple(_call(call, make_call_id(index, place)) for place, call in calls),
         tool_call_id=fields.get("tool_call_id"),
@@ -126,11 +119,8 @@ def split_replies(nodes: Iterable[ToolNode]) -> list[list[ToolNode]]:
 def follow_up(node: ToolNode) -> list[Message]:
     """The whole chat up to a step, as the history for a further question."""
     replies = split_replies(step for step in node.path() if step.task is node.task)
-    return [
-        *node.task.history,
-        Message("user", node.task.question),
-        *chain.from_iterable(map(messages_of, replies)),
-    ]
+    work = chain.from_iterable(map(messages_of, replies))
+    return [*node.task.history, Message("user", node.task.question), *work]
 
 
 def messages_of(reply: Sequence[ToolNode]) -> list[Message]:

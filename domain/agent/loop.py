@@ -13,10 +13,8 @@ from ..tools import ToolCall, ToolSpec
 from .acting import LocalTools, carry_out
 from .asking import CUT_SHORT, Asker, Expectations, JudgedReply
 from .history import messages_of, split_replies
-from .ledger import Ledger
-from .run import Ending
-from .settings import Settings
-from .styles import Offer, style_for
+from .run import Ending, Ledger
+from .styles import Offer, Settings, style_for
 from .transcript import Transcript
 
 _LONGEST_CYCLE = 3
@@ -111,17 +109,13 @@ class Loop:
         reply = replies[-1]
         reading = reply.reading
         calls = reading.calls if reading.ok else ()
-        nodes = [ToolNode(command=self._with_own_id(call), place=n) for n, call in enumerate(calls)] or [
-            ToolNode()
-        ]
+        nodes = [ToolNode(command=self._with_own_id(call), place=n) for n, call in enumerate(calls)]
+        nodes = nodes or [ToolNode()]
         for node, thoughts in zip(nodes, reply.thoughts, strict=False):
             node.thoughts = dict(thoughts)
         first = nodes[0]
-        first.content, first.reasoning, first.provider_data = (
-            reading.text,
-            reading.reasoning,
-            reading.provider_data,
-        )
+        first.content, first.reasoning = reading.text, reading.reasoning
+        first.provider_data = reading.provider_data
         first.usage, first.retries = sum((each.usage for each in replies[:-1]), reply.usage), len(replies) - 1
         if reading.reasoning:
             first.thoughts.setdefault("reasoning", reading.reasoning)
@@ -144,9 +138,8 @@ class Loop:
             node.status, node.content = "invalid", reading.raw
             node.output = node.observation = reading.feedback()
             faults = " ".join(problem.message for problem in reading.problems)
-            return Ending(
-                "failed", reason=f"The reply was still refused after {node.retries} retries. {faults}"
-            )
+            reason = f"The reply was still refused after {node.retries} retries. {faults}"
+            return Ending("failed", reason=reason)
         if not (node.command.name == self._expects.finish if node.command else self._expects.text_ends):
             return None
         node.status, node.output = "ok", reply.answer

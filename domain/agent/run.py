@@ -1,16 +1,22 @@
-"""How a run stands when it has ended or must wait, and its form as JSON."""
+"""A run's record while it works, how it stands when it has ended or must wait, and its form as JSON."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, cast
 
 from ..jsonvalue import Json, JsonObject, dump_json
-from ..machine.effects import Waiting
+from ..machine.budget import Budget
+from ..machine.effects import ToolJob, Waiting
 from ..machine.node import Assignment, ToolNode
+from ..machine.writes import Standing
 from ..messages import Usage
-from ..tools import ToolCall
+from ..tools import ToolCall, ToolSpec
 from .history import read_messages
+
+RULES: JsonObject = {"write_rules": 2}
+"""Among a run's inputs. One that began without it must replay as it ran, knowing writes by their spelling."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,17 +80,54 @@ class Run:
         )
 
 
-_PLAIN = (
-    "content",
-    "thoughts",
-    "output",
-    "observation",
-    "status",
-    "retries",
-    "place",
-    "reasoning",
-    "provider_data",
-)
+@dataclass(frozen=True, slots=True)
+class OpenWrite:
+    job: ToolJob
+    spec: ToolSpec
+    """With the defaults that it was sent with."""
+    standing: Standing
+
+
+@dataclass(slots=True)
+class Ledger:
+    """The one record of a run, shared by every machine that works on it."""
+
+    budget: Budget = field(default_factory=Budget)
+    by_spelling: bool = False
+    steps: list[ToolNode] = field(default_factory=list[ToolNode])
+    details: JsonObject = field(default_factory=JsonObject)
+    open_writes: dict[str, OpenWrite] = field(default_factory=dict[str, OpenWrite])
+    """Each write that failed or is in doubt, by what it means."""
+    askings: Counter[str] = field(default_factory=Counter[str])
+    """How often a person was asked about each call, by its id."""
+    _call_ids: set[str] = field(default_factory=set[str])
+    _keys: int = 0
+
+    @classmethod
+    def for_inputs(cls, inputs: JsonObject, limits: Budget) -> "Ledger":
+        return cls(replace(limits), by_spelling=not RULES.items() <= inputs.items())
+
+    def claim_id(self, call_id: str) -> bool:
+        """Whether the id is new to this run. Providers refuse a history that uses one twice."""
+        if call_id in self._call_ids:
+            return False
+        self._call_ids.add(call_id)
+        return True
+
+    def new_key(self) -> str:
+        self._keys += 1
+        return str(self._keys)
+
+    def run(self, run_id: str, stop: Ending | Waiting) -> Run:
+        """The run as it stands, now that its machine has stopped."""
+        steps, usage, details = list(self.steps), self.budget.usage, dict(self.details)
+        if isinstance(stop, Waiting):
+            return Run(run_id, "waiting", None, steps, usage, stop.question, stop, details)
+        return Run(run_id, stop.status, stop.output, steps, usage, stop.reason, None, details)
+
+
+_NOT_PLAIN = ("command", "usage", "parent", "children", "task")
+_PLAIN = [each.name for each in fields(ToolNode) if each.name not in _NOT_PLAIN]
 
 
 def to_json(value: object) -> Json:
@@ -93,16 +136,12 @@ def to_json(value: object) -> Json:
 
 
 def call_from_json(data: JsonObject) -> ToolCall:
-    return ToolCall(
-        data["id"], data["name"], data["arguments"], tuple(data["repairs"]), data["provider_data"]
-    )
+    return replace(ToolCall(**data), repairs=tuple(data["repairs"]))
 
 
 def task_from_json(data: JsonObject) -> Assignment:
     history, extra = read_messages(data["history"]), read_messages(data["extra_messages"])
-    return Assignment(
-        data["question"], data["instructions"], history, data["variables"], extra, data["extra_position"]
-    )
+    return replace(Assignment(**data), history=history, extra_messages=extra)
 
 
 def steps_to_json(steps: Sequence[ToolNode]) -> list[JsonObject]:

@@ -1,22 +1,57 @@
-"""The ways in which tools, past calls and results are put to a model."""
+"""How one model is talked to: its settings, and the ways in which tools, calls and results are put to it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
 
-from ..errors import SetupError
+from ..errors import LLMErrorKind, SetupError
 from ..gate.dialects import find_dialect
 from ..gate.dialects.dialect import Dialect
 from ..gate.parsers.tool_calls import ToolCallParser
 from ..gate.parsers.values import ValueParser
+from ..gate.values.policy import RepairPolicy
 from ..gate.values.reading import Problem, Reading
 from ..jsonvalue import JsonObject, dump_json
 from ..machine.node import Assignment
-from ..messages import LLMReply, Message
+from ..messages import LLMReply, Message, Sampling
 from ..tools import ToolCall, ToolSpec
 from .builtin import SUBTASK_HANDLE, THOUGHT_FIELDS, subtask_handle
-from .settings import Settings
+
+_Styles = dict[tuple[int, ...], tuple["Offer", "Style"]]
+_Shown = list[Message]
+_Results = Sequence[tuple[ToolCall, str]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    render: Callable[..., str]
+    """Renders a prompt template, given its name and variables."""
+    dialect: str | Dialect = "native"
+    policy: RepairPolicy = field(default_factory=RepairPolicy)
+    role: str = "agent"
+    repair_role: str | None = None
+    sampling: Sampling = field(default=Sampling())
+    stop: bool | tuple[str, ...] = True
+    """True is the dialect's own stop sequences, and False is none."""
+    takes_tools: bool = True
+    """Whether the model's adapter has function calling."""
+    takes_schema: bool = False
+    custom_prompts: bool = False
+    """Without them, native function calling needs no template, and none is loaded."""
+    tool_timeout: float | None = None
+    max_result_chars: int | None = 20_000
+    max_history_chars: int | None = 200_000
+    max_repeats: int | None = 5
+    tolerates: frozenset[LLMErrorKind] = frozenset()
+    styles: _Styles = field(default_factory=_Styles, init=False, repr=False, compare=False)
+    """Those built so far, by the identities of their tools, because each holds compiled validators."""
+
+    def __post_init__(self) -> None:
+        for name in "tool_timeout", "max_result_chars", "max_history_chars", "max_repeats":
+            limit = getattr(self, name)
+            if limit is not None and not limit > 0:
+                raise SetupError(f"{name} must be above 0, or None for no limit. It is {limit!r}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,35 +137,23 @@ class TextStyle(Style):
         return self._system(task, answer_schema, self._tools)
 
     def show(self, messages: Sequence[Message], thoughts: Sequence[JsonObject] = ()) -> Sequence[Message]:
-        shown: list[Message] = []
-        for message, results in exchanges(messages):
-            if not results:
-                shown.append(message)
-                continue
-            said = self._dialect.show_calls(message.tool_calls, message.content)
-            told = "\n".join(self._dialect.show_result(call, text) for call, text in results)
-            shown += Message("assistant", said), Message(self._dialect.result_role, told)
-        return shown
+        return _by_exchange(messages, self._show_exchange)
+
+    def _show_exchange(self, message: Message, results: _Results) -> _Shown:
+        said = self._dialect.show_calls(message.tool_calls, message.content)
+        told = "\n".join(self._dialect.show_result(call, text) for call, text in results)
+        return [Message("assistant", said), Message(self._dialect.result_role, told)]
 
 
 class ScratchpadStyle(TextStyle):
     """Three parts: the system message, the chat history, and the input with this run's steps after it."""
 
-    def show(self, messages: Sequence[Message], thoughts: Sequence[JsonObject] = ()) -> Sequence[Message]:
-        shown: list[Message] = []
-        for message, results in exchanges(messages):
-            if not results:
-                shown.append(message)
-                continue
-            thought = (message.content or message.reasoning).strip().removeprefix("Thought:").strip()
-            lines = [f"Thought: {thought}".rstrip()]
-            for call, text in results:
-                lines += (
-                    self._dialect.show_calls([call]).strip(),
-                    f"Observation: {self._dialect.defused(text)}",
-                )
-            shown.append(Message("assistant", "\n".join(lines)))
-        return shown
+    def _show_exchange(self, message: Message, results: _Results) -> _Shown:
+        thought = (message.content or message.reasoning).strip().removeprefix("Thought:").strip()
+        lines = [f"Thought: {thought}".rstrip()]
+        for call, text in results:
+            lines += self._dialect.show_calls([call]).strip(), f"Observation: {self._dialect.defused(text)}"
+        return [Message("assistant", "\n".join(lines))]
 
     def question(self, task: Assignment, work: Sequence[Message]) -> Sequence[Message]:
         steps = "\n".join([message.content for message in work])
@@ -141,11 +164,14 @@ class ScratchpadStyle(TextStyle):
         return (Message("user", text.rstrip()),)
 
 
-def exchanges(messages: Sequence[Message]) -> Iterator[tuple[Message, list[tuple[ToolCall, str]]]]:
-    """Each message that is no result, with the results of its calls, which follow it in the same order."""
-    remaining = iter(messages)
+def _by_exchange(chat: Sequence[Message], show: Callable[[Message, _Results], _Shown]) -> _Shown:
+    """`show` is given each message that has calls, with their results, which follow it in the same order."""
+    shown: _Shown = []
+    remaining = iter(chat)
     for message in remaining:
-        yield message, [(call, next(remaining).content) for call in message.tool_calls]
+        results = [(call, next(remaining).content) for call in message.tool_calls]
+        shown += show(message, results) if results else [message]
+    return shown
 
 
 # A missing thought is not worth a request, and the call inside gets a better message from its own check.
@@ -163,6 +189,8 @@ _AS_READ = ToolSpec(
 class EnvelopeStyle(Style):
     """The model is offered two functions: the envelope, and `finish`."""
 
+    _plain_style: type[Style] = Style
+
     def __init__(self, settings: Settings, offer: Offer, finish: ToolSpec) -> None:
         super().__init__(settings, offer)
         self._tools, self._finish = offer.tools, finish
@@ -171,9 +199,6 @@ class EnvelopeStyle(Style):
         self.plain = self._plain_style(settings, offer)
         self.parser = ToolCallParser([*offer.checked(), _AS_READ], "auto", settings.policy)
 
-    def _plain_style(self, settings: Settings, offer: Offer) -> Style:
-        return Style(settings, offer)
-
     def system(self, task: Assignment, answer_schema: JsonObject | None) -> str:
         functions = "" if self.offered else _listed(self._functions)
         variables = {"tools": _listed(self._tools), "functions": functions, "finish": self._finish.name}
@@ -181,13 +206,13 @@ class EnvelopeStyle(Style):
 
     def show(self, messages: Sequence[Message], thoughts: Sequence[JsonObject] = ()) -> Sequence[Message]:
         each = chain(thoughts, repeat(JsonObject()))
-        shown: list[Message] = []
-        for message, results in exchanges(messages):
-            wrapped = [(self._wrap(call, next(each)), text) for call, text in results]
-            shown += self._show_exchange(message, wrapped) if wrapped else [message]
-        return shown
 
-    def _show_exchange(self, message: Message, results: list[tuple[ToolCall, str]]) -> list[Message]:
+        def wrapped(said: Message, results: _Results) -> _Shown:
+            return self._show_exchange(said, [(self._wrap(call, next(each)), text) for call, text in results])
+
+        return _by_exchange(messages, wrapped)
+
+    def _show_exchange(self, message: Message, results: _Results) -> _Shown:
         told = [Message("tool", text, tool_call_id=call.id, name=call.name) for call, text in results]
         return [replace(message, tool_calls=tuple(call for call, _ in results)), *told]
 
@@ -254,15 +279,14 @@ class EnvelopeStyle(Style):
 class TextEnvelopeStyle(EnvelopeStyle):
     """The same envelope as JSON5 in the reply's text, for a model without function calling."""
 
+    _plain_style = TextStyle
+
     def __init__(self, settings: Settings, offer: Offer, finish: ToolSpec) -> None:
         super().__init__(settings, offer, finish)
         self.offered = ()
         self.streams = False
 
-    def _plain_style(self, settings: Settings, offer: Offer) -> Style:
-        return TextStyle(settings, offer)
-
-    def _show_exchange(self, message: Message, results: list[tuple[ToolCall, str]]) -> list[Message]:
+    def _show_exchange(self, message: Message, results: _Results) -> _Shown:
         said = "\n".join(dump_json(call.arguments) for call, _ in results)
         told = "\n".join(f"Observation: {self.parser.dialect.defused(text)}" for _, text in results)
         return [Message("assistant", said), Message("user", told)]

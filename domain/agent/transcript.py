@@ -31,11 +31,7 @@ class _Part:
 
     def add(self, style: Style, messages: Sequence[Message], thoughts: Sequence[JsonObject] = ()) -> None:
         shown = style.show(messages, thoughts)
-        size = 0
-        for message in shown:
-            size += len(message.content)
-            for call in message.tool_calls:
-                size += len(str(call.arguments))
+        size = sum(len(each.content) + sum(len(str(c.arguments)) for c in each.tool_calls) for each in shown)
         self.entries.append(_Entry(messages, thoughts, len(shown), size))
         self.shown += shown
         self.size += size

@@ -5,17 +5,15 @@ It reads no clock and no random source: the same outcomes always lead to the sam
 restored by sending a new machine the recorded outcomes, whether a store or Temporal recorded them.
 """
 
-import json
 from collections.abc import Generator
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from ..errors import LLMErrorKind
 from ..gate.parsers.tool_calls import ToolCallParser
 from ..jsonvalue import Json, JsonObject
 from ..messages import LLMReply, LLMRequest
-from ..tools import ToolCall, ToolResult
+from ..tools import ToolCall, ToolResult, fingerprint
 from .node import ToolNode
 
 ToolStatus: TypeAlias = Literal["ok", "refused", "error", "timeout", "unknown", "outdated"]
@@ -69,12 +67,6 @@ class ToolJob:
         if not self.writes:
             return f"{run_id}:{self.key}"
         return fingerprint(self.call, run_id, user, self.key)
-
-
-def fingerprint(call: ToolCall, *beside: str | None) -> str:
-    """The same for calls to one tool with equal arguments, whatever their ids."""
-    text = json.dumps([call.name, call.arguments, *beside], sort_keys=True)
-    return sha256(text.encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,27 +135,16 @@ class Consult:
     """A request to a part that one use case has, such as a bot's planner. Each kind names its answer."""
 
 
+_Kind: TypeAlias = Literal["text", "reasoning", "thought", "call", "result", "repair", "warning", "end"]
+_TurnKind: TypeAlias = Literal["message"]
+_SolverKind: TypeAlias = Literal["plan", "edit", "summary"]
+
+
 @dataclass(frozen=True, slots=True)
 class RunEvent:
-    """Something to show while a turn or a run goes on. Answered by nothing, and never recorded.
+    """Something to show while a turn or a run goes on. Answered by nothing, and never recorded."""
 
-    Only a turn gives `message`, and only the solver `plan`, `edit` and `summary`.
-    """
-
-    kind: Literal[
-        "message",
-        "text",
-        "reasoning",
-        "thought",
-        "call",
-        "result",
-        "repair",
-        "warning",
-        "plan",
-        "edit",
-        "summary",
-        "end",
-    ]
+    kind: _Kind | _TurnKind | _SolverKind
     text: str = ""
     node: ToolNode | None = None
     data: Any = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..agent.asking import Expectations, ask_for, ask_text
+from ..agent.asking import Expectations
 from ..agent.builtin import SUBTASK_SUBMIT
 from ..agent.loop import Loop
 from ..agent.run import Ending
@@ -11,18 +11,9 @@ from ..jsonvalue import JsonObject
 from ..machine.budget import LimitReached
 from ..machine.effects import Machine, RunEvent
 from ..machine.node import ToolNode
-from ..tools import ToolSpec
 from .context import SolverContext
 from .digests import clip, plan_digest, steps_digest, tools_digest
-from .functions import (
-    REFLECTION,
-    REFLECTION_ACCEPTS,
-    SEARCH_TOOLS,
-    SUBMIT_ACCEPTS,
-    lacks_result,
-    read_submission,
-    reviewed,
-)
+from .functions import REFLECTION, SEARCH_TOOLS, lacks_result, read_submission, reviewed
 from .plan import Outcome, Subtask
 
 
@@ -34,14 +25,12 @@ class Attempt:
         self._summary = ""
         self._summarised = 0
         """How many steps the summary covers."""
-        self._settings, task = context.brief(
-            "tool_search", "subtask", plan=self._plan_digest(), subtask=subtask
-        )
+        digest = self._plan_digest()
+        self._settings, task = context.brief("tool_execution", "subtask", plan=digest, subtask=subtask)
         self._opening_chars = len(task.instructions) + len(task.question)
         local = {SEARCH_TOOLS.name: self._search} if context.index.is_large else {}
-        offer = Offer(self._tools(), SUBTASK_SUBMIT, SUBMIT_ACCEPTS)
         expects = Expectations(SUBTASK_SUBMIT.name, check=lacks_result)
-        self._loop = Loop(self._settings, context.ledger, task, offer, expects, local=local)
+        self._loop = Loop(self._settings, context.ledger, task, self._offer(), expects, local=local)
 
     def run(self) -> Machine[Outcome]:
         claim = self._claim = yield from self._work()
@@ -78,32 +67,22 @@ class Attempt:
         offered = self._offered
         ending = yield from loop.step(must_call=SUBTASK_SUBMIT.name if step == steps else None, note=note)
         if self._offered is not offered:
-            loop.offer(self._tools())
+            loop.offer(self._offer().tools)
         return ending
 
     def _summarise(self) -> Machine[None]:
         chars = self._context.room // 8
-        settings, task = self._context.brief(
-            "summarisation", "summarise", subtask=self._subtask, steps=self._steps_digest(), max_chars=chars
-        )
-        summary = yield from ask_text(settings, self._context.ledger.budget, task)
+        facts = {"subtask": self._subtask, "steps": self._steps_digest(), "max_chars": chars}
+        summary = yield from self._context.ask_text("summarise", **facts)
         self._summary = clip(summary or self._steps_digest(chars), chars)
         self._summarised = len(self._loop.nodes)
         self._loop.summarise(self._summary)
         yield RunEvent("summary", self._summary)
 
     def _reflect(self, claim: Outcome) -> Machine[JsonObject | str | None]:
-        settings, task = self._context.brief(
-            "reflection",
-            "reflect",
-            plan=self._plan_digest(),
-            subtask=self._subtask,
-            steps=self._steps_digest(),
-            claim=claim,
-        )
-        return ask_for(
-            settings, self._context.ledger.budget, task, REFLECTION, accepts=REFLECTION_ACCEPTS, or_text=True
-        )
+        plan, steps = self._plan_digest(), self._steps_digest()
+        facts = {"plan": plan, "subtask": self._subtask, "steps": steps, "claim": claim}
+        return self._context.ask("reflection", "reflect", REFLECTION, Expectations(or_text=True), **facts)
 
     def _search(self, arguments: JsonObject) -> str:
         index = self._context.index
@@ -111,8 +90,8 @@ class Attempt:
         self._offered = index.shortlist([*found, *self._offered])
         return tools_digest(found) or "No tool matches. Try other words."
 
-    def _tools(self) -> list[ToolSpec]:
-        return [*self._offered, *self._context.rules.own_tools(len(self._context.index.tools))]
+    def _offer(self) -> Offer:
+        return self._context.rules.offer(self._offered, len(self._context.index.tools))
 
     def _plan_digest(self) -> str:
         return plan_digest(self._plan, self._context.room // 4)

@@ -1,39 +1,26 @@
 """What every part of one run works with: the roles, the tools, the budget and the room in a prompt."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, TypeVar
 
 from ..agent.acting import call_tool
-from ..agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT
-from ..agent.ledger import Ledger
-from ..agent.settings import Settings
-from ..agent.styles import Offer, style_for
+from ..agent.asking import Expectations, ask_for
+from ..agent.builtin import ASK_HUMAN
+from ..agent.run import Ledger
+from ..agent.styles import Offer, Settings, style_for
 from ..errors import LLMError, SetupError
+from ..jsonvalue import Json
 from ..machine.budget import LimitReached
 from ..machine.effects import Machine
 from ..machine.node import Assignment
 from ..tools import ToolSpec
 from .digests import clip
 from .edits import Shape
-from .functions import SEARCH_TOOLS, SUBMIT_ACCEPTS
+from .functions import SEARCH_TOOLS, SUBMIT
 from .tool_search import ToolIndex
 
 RoleName: TypeAlias = Literal["plan_generation", "tool_execution", "reflection", "plan_refinement"]
-Ability: TypeAlias = Literal[
-    "plan_generation", "plan_refinement", "tool_search", "task_evaluation", "reflection", "summarisation"
-]
-
-ROLE_OF: Mapping[Ability, RoleName] = {
-    "plan_generation": "plan_generation",
-    "plan_refinement": "plan_refinement",
-    "tool_search": "tool_execution",  # XAgent's word for working on a subtask with tools.
-    "task_evaluation": "reflection",
-    "reflection": "reflection",
-    "summarisation": "reflection",
-}
-
-
 T = TypeVar("T")
 
 _LISTING_TOOL = "list_workspace"
@@ -64,12 +51,12 @@ class Rules:
 
     def check_tools(self, tools: Sequence[ToolSpec]) -> None:
         """Refuse a bad schema, or a name that the solver needs, before any work is done."""
-        offer = Offer((*tools, *self.own_tools(len(tools))), SUBTASK_SUBMIT, SUBMIT_ACCEPTS)
-        style_for(self.roles["tool_execution"], offer)
+        style_for(self.roles["tool_execution"], self.offer(tools, len(tools)))
 
-    def own_tools(self, tool_count: int) -> list[ToolSpec]:
-        wanted = ((SEARCH_TOOLS, tool_count > self.max_tools), (ASK_HUMAN, self.ask_human))
-        return [tool for tool, is_wanted in wanted if is_wanted]
+    def offer(self, tools: Sequence[ToolSpec], tool_count: int) -> Offer:
+        """What a subtask may call: these tools, out of so many, and the solver's own."""
+        own = ((SEARCH_TOOLS, tool_count > self.max_tools), (ASK_HUMAN, self.ask_human))
+        return replace(SUBMIT, tools=(*tools, *(tool for tool, is_wanted in own if is_wanted)))
 
 
 class SolverContext:
@@ -80,13 +67,29 @@ class SolverContext:
         self.room = rules.max_prompt_chars
         """The characters that a prompt may have. It shrinks if a model turns out to take fewer."""
 
-    def brief(self, ability: Ability, template: str, **variables: object) -> tuple[Settings, Assignment]:
-        """Dispatch a request to the role that has the ability."""
-        role, shape = ROLE_OF[ability], self.rules.shape
-        settings = self.rules.roles[role]
+    def brief(self, role: RoleName, template: str, **variables: object) -> tuple[Settings, Assignment]:
+        settings, shape = self.rules.roles[role], self.rules.shape
         variables |= {"max_depth": shape.max_depth, "max_width": shape.max_width}
         instructions = settings.render(f"solver/roles/{role}", **variables)
         return settings, Assignment(settings.render(f"solver/{template}", **variables), instructions)
+
+    def ask(
+        self,
+        role: RoleName,
+        template: str,
+        offer: Offer,
+        expects: Expectations,
+        force: bool = True,
+        /,
+        **facts: object,
+    ) -> Machine[Json]:
+        """One reply that ends with the offer's function, or None if the gate gave up."""
+        settings, task = self.brief(role, template, **facts)
+        expects = replace(expects, finish=offer.finish and offer.finish.name)
+        return ask_for(settings, self.ledger.budget, task, offer, expects, force)
+
+    def ask_text(self, template: str, **facts: object) -> Machine[str | None]:
+        return self.ask("reflection", template, Offer(()), Expectations(may_be_empty=True), **facts)
 
     def fitted(self, ask: Callable[[], Machine[T]]) -> Machine[T]:
         """Ask, with half the room each time that the prompt proves too long for the model."""

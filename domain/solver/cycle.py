@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
-from ..agent.asking import ask_for, ask_for_several, ask_text
+from ..agent.asking import Expectations
 from ..agent.run import Ending
 from ..jsonvalue import JsonObject
 from ..machine.budget import LimitReached
@@ -15,7 +15,7 @@ from .attempt import Attempt
 from .context import SolverContext
 from .digests import plan_digest, tools_digest
 from .edits import Edit, Rejection, apply_edit
-from .functions import OPERATIONS, OPERATIONS_ACCEPTS, SPLIT, SPLIT_ACCEPTS, read_edits, read_subtasks
+from .functions import OPERATIONS, SPLIT, read_edits, read_subtasks
 from .plan import Outcome, Subtask, failures, finish, next_subtask, start
 from .tool_search import words_in
 
@@ -59,12 +59,12 @@ class Cycle:
         if outcome.success and outcome.suggestion is None:
             return
         calls = yield from self._context.fitted(lambda: self._ask_for_edits(subtask, outcome))
-        for edit in read_edits(calls):
+        for edit in read_edits(calls or ()):
             yield from self._edit(edit)
 
     def _close(self) -> Machine[Ending]:
         """The status comes from the plan alone. The model only puts the result into words."""
-        answer = ""
+        answer = None
         with suppress(LimitReached):
             answer = yield from self._context.fitted(self._ask_for_answer)
         answer = answer or self._conclusions()
@@ -74,56 +74,22 @@ class Cycle:
         return Ending("failed", answer, "\n".join(reasons))
 
     def _ask_for_plan(self, *, may_answer: bool) -> Machine[JsonObject | str | None]:
-        context = self._context
-        workspace = yield from context.workspace()
-        settings, task = context.brief(
-            "plan_generation",
-            "plan",
-            goal=self._plan.goal,
-            tools=self._tools(self._plan),
-            workspace=workspace,
-            may_answer=may_answer,
-        )
-        return (
-            yield from ask_for(
-                settings,
-                context.ledger.budget,
-                task,
-                SPLIT,
-                check=lambda arguments: self._objection([self._first_split(arguments)]),
-                accepts=SPLIT_ACCEPTS,
-                force=not may_answer,
-                or_text=may_answer,
-            )
-        )
+        def check(arguments: JsonObject) -> str | None:
+            return self._objection([self._first_split(arguments)])
 
-    def _ask_for_edits(self, subtask: Subtask, outcome: Outcome) -> Machine[list[JsonObject]]:
-        def check(calls: Sequence[JsonObject]) -> str | None:
-            return self._objection(read_edits(calls))
+        expects, force = Expectations(or_text=may_answer, check=check), not may_answer
+        facts = {"goal": self._plan.goal, "may_answer": may_answer} | (yield from self._means(self._plan))
+        return (yield from self._context.ask("plan_generation", "plan", SPLIT, expects, force, **facts))
 
-        context = self._context
-        workspace = yield from context.workspace()
-        settings, task = context.brief(
-            "plan_refinement",
-            "refine",
-            plan=plan_digest(self._plan, context.room // 2),
-            subtask=subtask,
-            outcome=outcome,
-            tools=self._tools(subtask),
-            workspace=workspace,
-        )
-        return (
-            yield from ask_for_several(
-                settings, context.ledger.budget, task, OPERATIONS, check, accepts=OPERATIONS_ACCEPTS
-            )
-        )
+    def _ask_for_edits(self, subtask: Subtask, outcome: Outcome) -> Machine[list[JsonObject] | None]:
+        expects = Expectations(several=True, check=lambda calls: self._objection(read_edits(calls)))
+        plan = plan_digest(self._plan, self._context.room // 2)
+        facts = {"plan": plan, "subtask": subtask, "outcome": outcome} | (yield from self._means(subtask))
+        return (yield from self._context.ask("plan_refinement", "refine", OPERATIONS, expects, **facts))
 
-    def _ask_for_answer(self) -> Machine[str]:
+    def _ask_for_answer(self) -> Machine[str | None]:
         plan = plan_digest(self._plan, self._context.room * 3 // 4)
-        settings, task = self._context.brief(
-            "task_evaluation", "answer", plan=plan, done=self._plan.status == "done"
-        )
-        return ask_text(settings, self._context.ledger.budget, task)
+        return self._context.ask_text("answer", plan=plan, done=self._plan.status == "done")
 
     def _first_split(self, arguments: JsonObject) -> Edit:
         return Edit("split", self._plan.id, read_subtasks(arguments))
@@ -150,11 +116,13 @@ class Cycle:
         self._context.ledger.details["plan"] = asdict(plan)
         yield RunEvent("plan", data=plan)
 
-    def _tools(self, subtask: Subtask) -> str:
+    def _means(self, subtask: Subtask) -> Machine[JsonObject]:
+        """What a planner is told that there is to work with."""
         index = self._context.index
         described = index.for_subtask(subtask)
         others = index.tools.keys() - {tool.name for tool in described}
-        return tools_digest(described, sorted(others), self._context.room // 4)
+        tools = tools_digest(described, sorted(others), self._context.room // 4)
+        return {"tools": tools, "workspace": (yield from self._context.workspace())}
 
     def _conclusions(self) -> str:
         return "\n".join(subtask.outcome.conclusion for subtask in self._plan.walk() if subtask.outcome)

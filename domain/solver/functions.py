@@ -9,7 +9,8 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import cast
 
-from ..agent.builtin import SUBTASK_SUBMIT, object_of, optional, text, texts
+from ..agent.builtin import SUBTASK_SUBMIT, Omissible, flag, object_of, one_of, text, texts
+from ..agent.styles import Offer
 from ..jsonvalue import Json, JsonObject
 from ..tools import ToolSpec
 from .edits import Edit
@@ -18,20 +19,14 @@ from .plan import Outcome, Subtask
 _NAMES = ("subtask name", "subtask_name", "name")
 _STRING: JsonObject = {"type": "string"}
 _STRINGS: JsonObject = {"type": "array", "items": _STRING}
-_OPERATION: JsonObject = {"type": "string", "enum": ["split", "add", "delete", "exit"]}
+_OPERATION = one_of("split", "add", "delete", "exit")
 
-_SUBTASK = optional(
-    object_of(
-        **{"subtask name": text("A few words.")},
-        goal=optional(
-            object_of(goal=text("What to achieve."), criticism=text("What could go wrong.")), "criticism"
-        ),
-        milestones=texts("Facts that will be true, and can be checked, when it is done."),
-        expected_tools=texts("The names of the tools that it will need."),
-        tool_budget={"type": "integer", "description": "The most tool steps that it should take."},
-    ),
-    "expected_tools",
-    "tool_budget",
+_SUBTASK = object_of(
+    **{"subtask name": text("A few words.")},
+    goal=object_of(goal=text("What to achieve."), criticism=Omissible(text("What could go wrong."))),
+    milestones=texts("Facts that will be true, and can be checked, when it is done."),
+    expected_tools=Omissible(texts("The names of the tools that it will need.")),
+    tool_budget=Omissible(type="integer", description="The most tool steps that it should take."),
 )
 _ANY_SUBTASK: JsonObject = {
     "type": ["object", "string"],
@@ -49,66 +44,46 @@ _ANY_EDIT: JsonObject = {
     "subtasks": {"type": "array", "items": _ANY_SUBTASK},
 }
 
-SPLIT = ToolSpec(
+_SPLIT = ToolSpec(
     "subtask_split_operation",
     "Divide the goal into subtasks.",
-    optional(
-        object_of(
-            thought=text("Why this plan."),
-            target_subtask_id=text('The goal\'s id, which is "1".'),
-            subtasks={"type": "array", "items": _SUBTASK, "minItems": 1},
-        ),
-        "thought",
-        "target_subtask_id",
+    object_of(
+        thought=Omissible(text("Why this plan.")),
+        target_subtask_id=Omissible(text('The goal\'s id, which is "1".')),
+        subtasks={"type": "array", "items": _SUBTASK, "minItems": 1},
     ),
 )
-SPLIT_ACCEPTS: JsonObject = {"type": "object", "properties": _ANY_EDIT, "required": ["subtasks"]}
+SPLIT = Offer((), _SPLIT, {"type": "object", "properties": _ANY_EDIT, "required": ["subtasks"]})
 
-OPERATIONS = ToolSpec(
+_OPERATIONS = ToolSpec(
     "subtask_operations",
     "Make one change to the plan, or leave it as it is.",
-    optional(
-        object_of(
-            thought=text("Why this change."),
-            operation=_OPERATION,
-            target_subtask_id=text("The subtask to split, to add after or to delete, such as 1.2."),
-            subtasks={"type": "array", "items": _SUBTASK, "description": "For split and add."},
-        ),
-        "thought",
-        "target_subtask_id",
-        "subtasks",
+    object_of(
+        thought=Omissible(text("Why this change.")),
+        operation=_OPERATION,
+        target_subtask_id=Omissible(text("The subtask to split, to add after or to delete, such as 1.2.")),
+        subtasks=Omissible(type="array", items=_SUBTASK, description="For split and add."),
     ),
 )
-OPERATIONS_ACCEPTS: JsonObject = {
-    "type": "object",
-    "properties": {**_ANY_EDIT, "operation": _OPERATION},
-    "required": ["operation"],
-}
+_ANY_CALL = _ANY_EDIT | {"operation": _OPERATION}
+OPERATIONS = Offer((), _OPERATIONS, {"type": "object", "properties": _ANY_CALL, "required": ["operation"]})
 
 _SUBMITTED = SUBTASK_SUBMIT.parameters["properties"]
-SUBMIT_ACCEPTS: JsonObject = {
-    "type": "object",
-    "properties": {**_SUBMITTED, **_SUBMITTED["result"]["properties"], "submit_type": _STRING},
-}
+_ANY_SUBMISSION = _SUBMITTED | _SUBMITTED["result"]["properties"] | {"submit_type": _STRING}
+SUBMIT = Offer((), SUBTASK_SUBMIT, {"type": "object", "properties": _ANY_SUBMISSION})
 
-REFLECTION = ToolSpec(
+_TOOL_LESSONS = object_of(target_tool_name=_STRING, reflection=texts("How to use it well."))
+_REFLECTION = ToolSpec(
     "subtask_reflection",
     "Give your review of the subtask.",
-    optional(
-        object_of(
-            summary=text("What the steps did and found, in a few sentences."),
-            success={"type": "boolean", "description": "Whether the steps show every milestone reached."},
-            reflection_of_plan=texts("What later subtasks should know."),
-            reflection_of_tool={
-                "type": "array",
-                "items": object_of(target_tool_name=_STRING, reflection=texts("How to use it well.")),
-            },
-        ),
-        "reflection_of_plan",
-        "reflection_of_tool",
+    object_of(
+        summary=text("What the steps did and found, in a few sentences."),
+        success=flag("Whether the steps show every milestone reached."),
+        reflection_of_plan=Omissible(texts("What later subtasks should know.")),
+        reflection_of_tool=Omissible(type="array", items=_TOOL_LESSONS),
     ),
 )
-REFLECTION_ACCEPTS: JsonObject = REFLECTION.parameters | {"required": []}
+REFLECTION = Offer((), _REFLECTION, _REFLECTION.parameters | {"required": []})
 
 SEARCH_TOOLS = ToolSpec(
     "search_tools",
@@ -161,11 +136,8 @@ def reviewed(claim: Outcome, reflection: JsonObject | str | None, *, all_calls_f
         for entry in review.get("reflection_of_tool", ())
         for lesson in entry["reflection"]
     ]
-    outcome = replace(
-        claim,
-        summary=review.get("summary", ""),
-        lessons=(*review.get("reflection_of_plan", ()), *about_tools),
-    )
+    lessons = (*review.get("reflection_of_plan", ()), *about_tools)
+    outcome = replace(claim, summary=review.get("summary", ""), lessons=lessons)
     if claim.success and not review.get("success", not all_calls_failed):
         conclusion = f"The steps do not bear out the agent's report, which was: {claim.conclusion}"
         return replace(outcome, success=False, conclusion=conclusion, milestones=())

@@ -5,8 +5,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from ..agent.ledger import RULES
-from ..agent.run import Run
+from ..agent.run import RULES, Run
 from ..errors import InputError
 from ..jsonvalue import JsonObject
 from .plan import Subtask

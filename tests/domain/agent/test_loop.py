@@ -8,10 +8,9 @@ from support.agents import add, batch, call, handle, submit
 from turnplan import Prompts, ToolSpec
 from turnplan.domain.agent.asking import Expectations, ask_for
 from turnplan.domain.agent.builtin import SUBTASK_SUBMIT
-from turnplan.domain.agent.ledger import Ledger
 from turnplan.domain.agent.loop import Loop
-from turnplan.domain.agent.settings import Settings
-from turnplan.domain.agent.styles import Offer
+from turnplan.domain.agent.run import Ledger
+from turnplan.domain.agent.styles import Offer, Settings
 from turnplan.domain.functions import spec_of
 from turnplan.domain.machine.budget import Budget
 from turnplan.domain.machine.effects import (
@@ -82,7 +81,7 @@ def test_a_structured_call_is_checked_within_the_one_budget():
     def odd(arguments):
         return None if arguments["n"] % 2 else "It must be odd."
 
-    machine = ask_for(NATIVE, Budget(), Assignment("?"), PICK, odd)
+    machine = ask_for(NATIVE, Budget(), Assignment("?"), Offer((), PICK), Expectations("pick", check=odd))
     assert advance(machine).request.tool_choice == "pick"
     assert "must be odd" in advance(machine, said(call("pick", n=2))).request.messages[-1].content
     assert isinstance(advance(machine, said(text="I would rather not.")), AskModel)
@@ -90,7 +89,7 @@ def test_a_structured_call_is_checked_within_the_one_budget():
 
 
 def test_a_tolerated_failure_is_raised_inside_the_machine():
-    machine = ask_for(NATIVE, Budget(), Assignment("?"), PICK)
+    machine = ask_for(NATIVE, Budget(), Assignment("?"), Offer((), PICK), Expectations("pick"))
     advance(machine)
     with pytest.raises(LLMError, match="Too long"):
         advance(machine, Replied(None, error="context_overflow", message="Too long."))
