@@ -2,13 +2,13 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from contextlib import AsyncContextDecorator, ContextDecorator
 from dataclasses import replace
 from functools import partial
 from types import FunctionType, MethodType
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -16,6 +16,8 @@ from ..domain.functions import Function, FunctionTool
 from ..domain.tools import Context, ToolCall, ToolResult
 from ..ports.closing import close
 from .threads import NoThread, Threads
+
+T = TypeVar("T")
 
 MOST_YIELDED = 100_000
 _NEVER_RUN = (FunctionType, MethodType, partial, ContextDecorator, AsyncContextDecorator)
@@ -60,6 +62,20 @@ async def finished(result: ToolResult) -> ToolResult:
     else:
         return result
     return await finished(replace(result, output=output))
+
+
+async def within(seconds: float | None, work: Awaitable[T]) -> T | None:
+    """None if the time ran out."""
+    if seconds is None:
+        return await work
+    limit = asyncio.timeout(seconds)
+    try:
+        async with limit:
+            return await work
+    except TimeoutError:
+        if limit.expired():
+            return None
+        raise
 
 
 def _drain(work: Callable[[], Any]) -> Any:

@@ -4,11 +4,17 @@ import asyncio
 import inspect
 import logging
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from typing import Any, TypeAlias, TypeVar, assert_never
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from time import perf_counter
+from typing import Any, Protocol, TypeAlias, TypeVar, assert_never
 
-from ..domain.errors import SetupError
-from ..domain.jsonvalue import JsonObject
+from ..domain.errors import LLMError, SetupError
+from ..domain.gate.calls.arguments import with_defaults
+from ..domain.gate.calls.checker import as_approved
+from ..domain.gate.parsers.stream import CallStream
+from ..domain.jsonvalue import JsonObject, dump_json
 from ..domain.machine.effects import (
     AskModel,
     Consult,
@@ -23,14 +29,42 @@ from ..domain.machine.effects import (
     ToolsRan,
     Waiting,
 )
-from ..domain.tools import Context
+from ..domain.messages import Delta, LLMReply
+from ..domain.tools import Context, ToolResult
 from ..ports.llm import LLM
-from .performing import InProcess, OnEvent, Performer
+from .calling import within
+from .model import call_model
 from .toolbox import Toolbox
 
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
+OnEvent: TypeAlias = Callable[[RunEvent], object]
 OnConsult: TypeAlias = Callable[[Consult], Awaitable[object]]
+
+
+class Performer(Protocol):
+    """Where effects happen: in this process, or on a Temporal worker."""
+
+    async def ask(self, effect: AskModel) -> Replied: ...
+
+    async def run(self, job: ToolJob) -> tuple[ToolOutcome, float]:
+        """Also gives the seconds that it took."""
+        ...
+
+
+@dataclass(frozen=True, slots=True)
+class InProcess:
+    _models: Mapping[str, LLM]
+    _toolbox: Toolbox
+    _context: Context
+    _on_event: OnEvent | None
+
+    async def ask(self, effect: AskModel) -> Replied:
+        return await ask_model(self._models[effect.role], effect, self._on_event)
+
+    async def run(self, job: ToolJob) -> tuple[ToolOutcome, float]:
+        start = perf_counter()
+        return await run_job(self._toolbox, job, self._context), perf_counter() - start
 
 
 class Driver:
@@ -78,7 +112,7 @@ class Driver:
         if event.kind == "warning":
             _log.warning("%s%s", self._run_id and f"Run {self._run_id}: ", event.text)
         if self._on_event is not None:
-            self._on_event(event)
+            self._on_event(_as_it_stands(event))
 
     def _pin(self, effect: PinSchema) -> JsonObject:
         return effect.schema
@@ -104,6 +138,66 @@ class Driver:
 
     async def _wait(self, effect: Waiting) -> HumanAnswer | None:
         return None
+
+
+def _as_it_stands(event: RunEvent) -> RunEvent:
+    """A listener may keep an event, so a step that is still to be filled in is copied."""
+    if (node := event.node) is None or node.status != "pending":
+        return event
+    return replace(event, node=replace(node, command=deepcopy(node.command), children=[]))
+
+
+async def ask_model(llm: LLM, effect: AskModel, on_event: OnEvent | None = None) -> Replied:
+    start = perf_counter()
+    if on_event is None or effect.parser is None:
+        asking = call_model(llm, effect.request, purpose=effect.role)
+    else:
+        asking = _streamed(llm, effect, effect.parser.stream(), on_event)
+    try:
+        reply = await within(effect.timeout, asking)
+    except Exception as error:  # An adapter that a user wrote may raise anything.
+        if isinstance(error, LLMError) and error.kind in effect.tolerates:
+            return Replied(None, perf_counter() - start, error.kind, str(error))
+        if not effect.optional or isinstance(error, SetupError):
+            raise
+        _log.warning("The model failed at %s with %s.", effect.role, type(error).__name__)
+        return Replied(None, perf_counter() - start, "other", f"{type(error).__name__}: {error}")
+    return Replied(reply, perf_counter() - start)
+
+
+async def run_job(toolbox: Toolbox, job: ToolJob, context: Context) -> ToolOutcome:
+    """`context.conversation_id` is the run's id, from which the idempotency key is made."""
+    run_id, user = context.conversation_id, context.user
+    call = job.call
+    specs = () if job.approved is None else await toolbox.specs()
+    if job.approved is not None and (spec := next((each for each in specs if each.name == call.name), None)):
+        call = as_approved(spec, call, job.approved)
+        if call is None:
+            arguments = with_defaults(spec, job.call.arguments)
+            return ToolOutcome("outdated", dump_json(arguments), arguments)
+    running = toolbox.call(call, Context(user, context.deps, run_id, None, job.idempotency_key(run_id, user)))
+    result = await within(job.timeout, running)
+    if result is None:
+        result = ToolResult(f"{job.call.name} timed out after {job.timeout:.3g} seconds.", "timeout")
+    return ToolOutcome.of(result, job.max_chars)
+
+
+async def _streamed(llm: LLM, effect: AskModel, stream: CallStream, on_event: OnEvent) -> LLMReply:
+    """The text goes through the gate's stream, so that no call or marker is shown as text."""
+
+    def show(pieces: Iterable[object]) -> None:
+        for piece in pieces:
+            if isinstance(piece, Delta) and piece.reasoning:
+                on_event(RunEvent("reasoning", piece.reasoning))
+            if isinstance(piece, Delta) and piece.text:
+                on_event(RunEvent("text", piece.text))
+
+    def on_delta(delta: Delta) -> None:
+        show([Delta(reasoning=delta.reasoning), *stream.feed(delta.text)])
+
+    reply = await call_model(llm, effect.request, purpose=effect.role, on_delta=on_delta)
+    show(stream.flush(reply.finish_reason))
+    return reply
 
 
 async def drive_alone(machine: Machine[T], llm: LLM | None = None, on_consult: OnConsult | None = None) -> T:

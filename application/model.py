@@ -5,7 +5,7 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from ..domain.errors import LLMError, SetupError
-from ..domain.messages import Delta, LLMReply, LLMRequest, Usage
+from ..domain.messages import Delta, LLMReply, LLMRequest
 from ..ports.closing import close
 from ..ports.llm import LLM, StreamingLLM, capabilities_of
 from .tracing import span
@@ -20,7 +20,7 @@ async def call_model(
         reply = await (last_reply(stream_of(llm, request), on_delta) if on_delta else llm.complete(request))
         reply = _taken(llm, request, reply)
         if not reply.usage.requests:
-            reply = _counted(reply)
+            reply = replace(reply, usage=replace(reply.usage, requests=1))
         facts["reply"] = reply
         return reply
 
@@ -66,11 +66,3 @@ def _taken(llm: LLM, request: LLMRequest, reply: object) -> LLMReply:
 def cut_at_stop(reply: LLMReply, stop: Sequence[str]) -> LLMReply:
     ends = [at for marker in stop if (at := reply.text.find(marker)) >= 0]
     return replace(reply, text=reply.text[: min(ends)], finish_reason="stop") if ends else reply
-
-
-def _counted(reply: LLMReply) -> LLMReply:
-    # Spelled out because this runs on every step, and `replace` takes three times as long.
-    usage = Usage(reply.usage.input_tokens, reply.usage.output_tokens, requests=1)
-    return LLMReply(
-        reply.text, reply.tool_calls, reply.reasoning, reply.finish_reason, usage, reply.provider_data
-    )

@@ -10,7 +10,7 @@ from ..domain.errors import Refused, SetupError
 from ..domain.functions import Function, tool
 from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
 from ..ports.tools import ToolRegistry, is_registry, known_of
-from .calling import FunctionRunner, finished
+from .calling import FunctionRunner, finished, within
 from .tracing import span
 
 Tools: TypeAlias = Iterable[Function | ToolRegistry] | Mapping[str, Function] | Function | ToolRegistry
@@ -81,16 +81,8 @@ class Toolbox:
         if owner is None:
             return ToolResult(f"No tool is named {call.name!r}.", "refused", unfit=True)
         seconds = self._specs[call.name].timeout or timeout
-        if seconds is None:
-            return await finished(await owner.call(call, context))
-        limit = asyncio.timeout(seconds)
-        try:
-            async with limit:
-                return await finished(await owner.call(call, context))
-        except TimeoutError:
-            if not limit.expired():
-                raise
-            return ToolResult(f"{call.name} timed out after {seconds:g} seconds.", "timeout")
+        result = await within(seconds, _call_fully(owner, call, context))
+        return result or ToolResult(f"{call.name} timed out after {seconds:g} seconds.", "timeout")
 
     def _add(self, spec: ToolSpec, owner: FunctionRunner | ToolRegistry) -> None:
         if spec.name in self._owners:
@@ -100,6 +92,10 @@ class Toolbox:
             )
         self._owners[spec.name] = owner
         self._specs[spec.name] = spec
+
+
+async def _call_fully(owner: FunctionRunner | ToolRegistry, call: ToolCall, context: Context) -> ToolResult:
+    return await finished(await owner.call(call, context))
 
 
 def _went_unanswered(error: BaseException) -> bool:

@@ -47,7 +47,7 @@ class TemporalSolver:
                 memo={wire.USER: user},
             )
             return await self._until_stopped(self._handle(run_id), passed=None)
-        return await self._go_on(run_id, None, user, resuming=False)
+        return await self._go_on(run_id, user, None, None, resuming=False)
 
     async def resume(
         self,
@@ -62,18 +62,10 @@ class TemporalSolver:
         With `user`, it must be that user's run. Without, the caller is the operator, and may answer any.
         With `reply_to`, the `waiting.id` that the person saw, the answer counts for no other question.
         """
-        return await self._go_on(
-            checked_id(run_id, "run id"), answer, user_id(user), resuming=True, reply_to=reply_to
-        )
+        return await self._go_on(checked_id(run_id, "run id"), user_id(user), answer, reply_to, resuming=True)
 
     async def _go_on(
-        self,
-        run_id: str,
-        answer: HumanAnswer | None,
-        user: str | None,
-        *,
-        resuming: bool,
-        reply_to: str | None = None,
+        self, run_id: str, user: str | None, answer: HumanAnswer | None, reply_to: str | None, resuming: bool
     ) -> SolverRun:
         handle, passed = self._handle(run_id), None
         with _our_errors(run_id):

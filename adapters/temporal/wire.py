@@ -6,7 +6,7 @@ properties is part of a prompt.
 
 import json
 import zlib
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from ...domain.agent.run import Run
 from ...domain.jsonvalue import Json, dump_json
+from ...domain.machine.effects import ToolOutcome
 from ...domain.records import check_format
 
 T = TypeVar("T")
@@ -34,6 +35,11 @@ _FORMAT = 1
 
 def decode(kind: type[T], text: str) -> T:
     return _adapter(kind).validate_python(json.loads(text))
+
+
+def encode_outcome(outcome: ToolOutcome) -> str:
+    """Field by field, as the output has passed `dump_json` alone, and inside a dataclass it might not."""
+    return dump_json({each.name: getattr(outcome, each.name) for each in fields(outcome)})
 
 
 def fits(text: str) -> bool:

@@ -18,8 +18,9 @@ from temporalio.worker import (
     WorkflowInterceptorClassInput,
 )
 
-from ...application.performing import ask_model, run_job
-from ...application.runs.task_solver import Parts, TaskSolver, parts_of
+from ...application.driver import ask_model, run_job
+from ...application.runs.runner import Runner
+from ...application.runs.task_solver import TaskSolver, runner_of
 from ...domain.errors import LLMError, LLMErrorKind
 from ...domain.jsonvalue import dump_json
 from ...domain.machine.effects import AskModel, ToolJob
@@ -42,17 +43,14 @@ def solver_worker(
 
     A worker that is silent for `heartbeat_timeout` seconds is taken to be dead. `options` go to `Worker`.
     """
-    activities = _Activities(parts_of(solver), deps, heartbeat_timeout / 4)
-    interceptors = [
-        _Supply(parts_of(solver), timedelta(seconds=heartbeat_timeout)),
-        *options.pop("interceptors", ()),
-    ]
+    activities = _Activities(runner_of(solver), deps, heartbeat_timeout / 4)
+    supply = _Supply(runner_of(solver), timedelta(seconds=heartbeat_timeout))
     return Worker(
         client,
         task_queue=task_queue,
         workflows=[SolverWorkflow],
         activities=[activities.list_tools, activities.ask_model, activities.run_tool],
-        interceptors=interceptors,
+        interceptors=[supply, *options.pop("interceptors", ())],
         # The sandbox would import a second copy of the library, and the machine is deterministic without it.
         workflow_runner=UnsandboxedWorkflowRunner(),
         **options,
@@ -60,19 +58,19 @@ def solver_worker(
 
 
 class _Activities:
-    def __init__(self, solver: Parts, deps: Any, beat: float) -> None:
+    def __init__(self, solver: Runner, deps: Any, beat: float) -> None:
         self._solver, self._deps, self._beat = solver, deps, beat
 
     @activity.defn(name=wire.LIST_TOOLS)
     async def list_tools(self, _: str) -> str:
-        return await self._beating(self._solver.toolbox.specs())
+        return dump_json(await self._beating(self._solver.toolbox.specs()))
 
     @activity.defn(name=wire.ASK_MODEL)
     async def ask_model(self, text: str) -> str:
         asked = wire.decode(tuple[LLMRequest, str, float | None, frozenset[LLMErrorKind]], text)
         effect = AskModel(*asked)
         try:
-            return await self._beating(ask_model(self._solver.models[effect.role], effect))
+            return dump_json(await self._beating(ask_model(self._solver.models[effect.role], effect)))
         except LLMError as error:  # The model's adapter has had its retries.
             failure = {"message": str(error), "kind": error.kind, "retryable": error.retryable}
             raise ApplicationError(str(error), failure, non_retryable=True) from None
@@ -80,15 +78,16 @@ class _Activities:
     @activity.defn(name=wire.RUN_TOOL)
     async def run_tool(self, text: str) -> str:
         job, context = wire.decode(tuple[ToolJob, Context], text)
-        return await self._beating(run_job(self._solver.toolbox, job, replace(context, deps=self._deps)))
+        outcome = await self._beating(run_job(self._solver.toolbox, job, replace(context, deps=self._deps)))
+        return wire.encode_outcome(outcome)
 
-    async def _beating(self, work: Awaitable[object]) -> str:
+    async def _beating(self, work: Awaitable[Any]) -> Any:
         task = asyncio.ensure_future(work)
         try:
             while not task.done():
                 activity.heartbeat()
                 await asyncio.wait([task], timeout=self._beat)
-            return dump_json(task.result())
+            return task.result()
         finally:
             task.cancel()
 
@@ -96,7 +95,7 @@ class _Activities:
 class _Supply(Interceptor):
     """Temporal builds a workflow with no arguments. This gives it the solver without a global."""
 
-    def __init__(self, solver: Parts, heartbeat_timeout: timedelta) -> None:
+    def __init__(self, solver: Runner, heartbeat_timeout: timedelta) -> None:
         class Inbound(WorkflowInboundInterceptor):
             async def execute_workflow(self, input: ExecuteWorkflowInput) -> Any:
                 instance: SolverWorkflow = workflow.instance()

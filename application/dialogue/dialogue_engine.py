@@ -35,8 +35,7 @@ from ...ports import LLM, Embedder, Store
 from ...ports.closing import close
 from ...prompts import Prompts
 from ..blocking import run_blocking
-from ..driver import Driver, check_listener, events_of
-from ..performing import OnEvent, ask_model
+from ..driver import Driver, OnEvent, ask_model, check_listener, events_of
 from ..toolbox import Toolbox, Tools
 from ..tracing import span
 from .cascade import Cascade

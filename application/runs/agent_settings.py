@@ -1,6 +1,7 @@
 """From what a user passes to an agent or a solver, to what the loop takes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -20,48 +21,27 @@ PromptsLike: TypeAlias = Prompts | Mapping[str, str] | str | PathLike[str]
 _INPUT = "agent/input"
 
 
-def settings_for(
-    llm: LLM,
-    dialect: str | Dialect = "native",
-    prompts: Prompts | None = None,
-    policy: RepairPolicy | None = None,
-    **options: Any,
-) -> Settings:
-    """`options` are further fields of `Settings`."""
+def fitted_to(llm: LLM, settings: Settings) -> Settings:
+    """The settings, with what the model's adapter can do."""
     if not hasattr(llm, "complete"):
         raise SetupError(f'A model is needed, such as connect("ollama:qwen3"), not {llm!r:.60}.')
-    if dialect_id(dialect) in SCRATCHPADS and prompts is not None:
-        _check_input_prompt(prompts)
     can = capabilities_of(llm)
-    return Settings(
-        render=(prompts or Prompts()).render,
-        dialect=dialect,
-        policy=policy or RepairPolicy(),
-        takes_tools=can.tools,
-        takes_schema=can.response_schema,
-        custom_prompts=prompts is not None,
-        **options,
-    )
+    return replace(settings, takes_tools=can.tools, takes_schema=can.response_schema)
 
 
-def prompts_of(prompts: PromptsLike | None, prompt: str | None, dialect: str | Dialect) -> Prompts | None:
+def prompts_of(prompts: PromptsLike | None, dialect: str | Dialect, prompt: str | None = None) -> Prompts:
     """`prompt` is short for replacing the template of the input and scratchpad."""
-    given = prompts if prompts is None or isinstance(prompts, Prompts) else Prompts(prompts)
-    if prompt is None:
-        return given
-    chosen = (given or Prompts()).replacing({_INPUT: prompt})
-    _check_input_prompt(chosen)
-    if dialect_id(dialect) not in SCRATCHPADS:
-        raise SetupError(
-            f"prompt= is for the dialects {', '.join(SCRATCHPADS)}. Use instructions= with the others."
-        )
-    return chosen
-
-
-def _check_input_prompt(prompts: Prompts) -> None:
-    if missing := sorted({"input", "agent_scratchpad"} - prompts.variables(_INPUT)):
+    chosen = prompts if isinstance(prompts, Prompts) else Prompts(prompts)
+    chosen = chosen if prompt is None else chosen.replacing({_INPUT: prompt})
+    has_scratchpad = dialect_id(dialect) in SCRATCHPADS
+    is_checked = prompt is not None or (has_scratchpad and prompts is not None)
+    if is_checked and (missing := sorted({"input", "agent_scratchpad"} - chosen.variables(_INPUT))):
         wanted = " and ".join(f"{{{{ {name} }}}}" for name in missing)
         raise SetupError(f"The prompt lacks {wanted}, so the model would not see all of its task.")
+    if prompt is not None and not has_scratchpad:
+        dialects = ", ".join(SCRATCHPADS)
+        raise SetupError(f"prompt= is for the dialects {dialects}. Use instructions= with the others.")
+    return chosen
 
 
 class AnswerType:
@@ -83,9 +63,8 @@ class AnswerType:
         try:
             self.typed(value)
         except ValidationError as error:
-            return "; ".join(
-                f"{'.'.join(map(str, e['loc'])) or 'answer'}: {e['msg']}" for e in error.errors()
-            )
+            faults = [f"{'.'.join(map(str, e['loc'])) or 'answer'}: {e['msg']}" for e in error.errors()]
+            return "; ".join(faults)
         return None
 
     def typed(self, value: Json) -> Any:

@@ -1,11 +1,13 @@
-"""A run's record in a store: its inputs, the outcome of each effect in turn, and at last its result.
+"""A run's record in a store, and the driver that keeps it so that any process can go on with the run.
 
+The record has the inputs, the outcome of each effect in turn, and at last the result.
 Each outcome is one event, written when it arrives, so a step costs the same however long the run is.
 """
 
 import asyncio
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 from ...domain.agent.run import Run, to_json
@@ -14,22 +16,27 @@ from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.machine.effects import (
     AskModel,
     HumanAnswer,
+    PinSchema,
     Replied,
+    RunEvent,
     RunTools,
+    ToolJob,
     ToolOutcome,
+    ToolsRan,
     Waiting,
 )
 from ...domain.messages import LLMReply, RawCall, Usage
 from ...domain.records import Event, check_format
 from ...domain.tools import fingerprint
 from ...ports.store import Store
+from ..driver import Driver, OnEvent, Performer
 
 FORMAT = 1
 _PAGE = 500
 
 
 class Journal:
-    """With its key held, `turn_to` each effect; then read its outcome, or write it if there is none."""
+    """With its key held, `turn_to` each effect; then `find` what came of it, or else `write` that."""
 
     def __init__(self, store: Store, key: str) -> None:
         self.inputs: JsonObject | None = None
@@ -90,65 +97,20 @@ class Journal:
 
     def pin(self, tool: str, schema: JsonObject) -> JsonObject:
         """The tool's schema at this point of the run. A change is saved with whatever is written next."""
-        if recorded := self._find("schema", tool):
+        if recorded := self.find("schema", tool):
             self._schemas[tool] = json.loads(recorded["text"])
         elif not self.replaying and self._schemas.get(tool) != schema:
             self._schemas[tool] = schema
             self._unsaved.append(self._event("schema", job=tool, text=dump_json(schema)))
         return self._schemas.get(tool, schema)
 
-    def reply(self) -> Replied | None:
-        data = self._find("reply")
-        if data is None:
-            return None
-        reply = data["reply"] and _reply_from_json(data["reply"])
-        return Replied(reply, data["seconds"], data["error"], data["message"])
-
-    async def write_reply(self, replied: Replied) -> None:
-        reply = replied.reply and _reply_to_json(replied.reply)
-        await self._write(
-            "reply", reply=reply, seconds=replied.seconds, error=replied.error, message=replied.message
-        )
-
-    def was_started(self, job: int) -> bool:
-        return self._find("started", job) is not None
-
-    async def write_started(self, job: int) -> None:
-        await self._write("started", job=job)
-
-    def outcome(self, job: int) -> tuple[ToolOutcome, float] | None:
-        data = self._find("outcome", job)
-        if data is None:
-            return None
-        output = json.loads(data["text"]) if data["is_json"] else data["text"]
-        return ToolOutcome(data["status"], data["text"], output), data["seconds"]
-
-    async def write_outcome(self, job: int, outcome: ToolOutcome, seconds: float) -> None:
-        is_json = not isinstance(outcome.output, str)
-        await self._write(
-            "outcome", job=job, status=outcome.status, text=outcome.text, is_json=is_json, seconds=seconds
-        )
-
-    def was_asked(self) -> bool:
-        return self._find("asked") is not None
-
-    async def write_asked(self) -> None:
-        await self._write("asked")
-
-    def answer(self) -> HumanAnswer | None:
-        data = self._find("answer")
-        return None if data is None else data["answer"]
-
-    async def write_answer(self, answer: HumanAnswer) -> None:
-        await self._write("answer", answer=answer)
-
-    def _find(self, kind: str, job: int | str | None = None) -> JsonObject | None:
+    def find(self, kind: str, job: int | str | None = None) -> JsonObject | None:
         return next((e.data for e in self._current if e.kind == kind and e.data.get("job") == job), None)
 
     def _event(self, kind: str, **data: Json) -> Event:
         return Event(kind, {"effect": self._number, "about": self._about, **data}, format=FORMAT)
 
-    async def _write(self, kind: str, **data: Json) -> None:
+    async def write(self, kind: str, **data: Json) -> None:
         events, self._unsaved = [*self._unsaved, self._event(kind, **data)], []
         await self._commit(events)
 
@@ -162,6 +124,73 @@ class Journal:
             f"The run {self._key!r} took another course when it was recorded (at effect {self._number}). "
             "Nothing was run. Continue it with the tools, dialect, output type and limits it began with."
         )
+
+
+class DurableDriver(Driver):
+    """Takes each outcome from the journal if it is there, and otherwise writes it there.
+
+    `answer_to` is asked only about the question at which the journal ends.
+    """
+
+    def __init__(
+        self,
+        performer: Performer,
+        run_id: str,
+        on_event: OnEvent | None,
+        journal: Journal,
+        answer_to: Callable[[Waiting], HumanAnswer | None],
+    ) -> None:
+        super().__init__(performer, run_id, on_event)
+        self._journal, self._answer_to = journal, answer_to
+
+    def _show(self, event: RunEvent) -> None:
+        if not self._journal.replaying:
+            super()._show(event)
+
+    def _pin(self, effect: PinSchema) -> JsonObject:
+        return self._journal.pin(effect.tool, effect.schema)
+
+    async def _ask(self, effect: AskModel) -> Replied:
+        self._journal.turn_to(effect)
+        if data := self._journal.find("reply"):
+            reply = data["reply"] and _reply_from_json(data["reply"])
+            return Replied(reply, data["seconds"], data["error"], data["message"])
+        replied = await super()._ask(effect)
+        reply = replied.reply and _reply_to_json(replied.reply)
+        await self._journal.write(
+            "reply", reply=reply, seconds=replied.seconds, error=replied.error, message=replied.message
+        )
+        return replied
+
+    async def _run_tools(self, effect: RunTools) -> ToolsRan:
+        self._journal.turn_to(effect)
+        return await super()._run_tools(effect)
+
+    async def _run_job(self, index: int, job: ToolJob) -> tuple[ToolOutcome, float]:
+        if data := self._journal.find("outcome", index):
+            output = json.loads(data["text"]) if data["is_json"] else data["text"]
+            return ToolOutcome(data["status"], data["text"], output), data["seconds"]
+        if self._journal.find("started", index):
+            return ToolOutcome("unknown"), 0.0
+        if job.writes:
+            await self._journal.write("started", job=index)
+        outcome, seconds = await super()._run_job(index, job)
+        status, text, is_json = outcome.status, outcome.text, not isinstance(outcome.output, str)
+        await self._journal.write(
+            "outcome", job=index, status=status, text=text, is_json=is_json, seconds=seconds
+        )
+        return outcome, seconds
+
+    async def _wait(self, effect: Waiting) -> HumanAnswer | None:
+        self._journal.turn_to(effect)
+        if data := self._journal.find("answer"):
+            return data["answer"]
+        if not self._journal.find("asked"):
+            await self._journal.write("asked")
+            return None
+        if (answer := self._answer_to(effect)) is not None:
+            await self._journal.write("answer", answer=answer)
+        return answer
 
 
 def _about(effect: AskModel | RunTools | Waiting) -> str:

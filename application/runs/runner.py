@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeAlias, TypedDict, cast
 
 from ...domain.agent.run import Ending, Ledger, Run
@@ -15,15 +16,15 @@ from ...domain.machine.effects import HumanAnswer, Machine, Waiting
 from ...domain.tools import Context, ToolSpec
 from ...ports.llm import LLM
 from ...ports.store import Store
-from ..driver import Driver, check_listener
-from ..performing import InProcess, OnEvent
+from ..driver import Driver, InProcess, OnEvent, check_listener
 from ..toolbox import Toolbox
 from ..tracing import span
-from .durable_driver import DurableDriver
-from .journal import Journal
+from .journal import DurableDriver, Journal
 
 Begin: TypeAlias = Callable[[JsonObject, Sequence[ToolSpec]], tuple[Machine[Ending], Ledger]]
 """Makes a fresh machine from a run's inputs and the tools."""
+
+_NO_STORE = "Without a store, no other run is kept."
 
 
 class HostOptions(TypedDict, total=False):
@@ -66,8 +67,8 @@ class Runner:
         if store is not None and not hasattr(store, "commit"):
             given = type(store).__name__  # Not its value: a URL may hold a password.
             raise SetupError(f'store= takes a store, such as open_store("sqlite:///runs.db"), not a {given}.')
-        self._kind, self._begin = kind, begin
-        self._models, self._toolbox, self._store = models, toolbox, store
+        self._kind, self._store = kind, store
+        self.begin, self.models, self.toolbox = begin, models, toolbox
         self._parked: dict[str, _Parked] = {}
         self._answered: dict[str, tuple[str | None, Future[Run]]] = {}
         """The user and the coming result of each run that has left `_parked` and is at work."""
@@ -83,9 +84,8 @@ class Runner:
     ) -> Run:
         """Start a new id, continue an unfinished one with its own inputs, or read a finished one."""
         run_id = run_id_or_new(run_id)
-        return await self._serve(
-            run_id, _Request(Context(user_id(user), deps, run_id), begin or self._begin, on_event, inputs)
-        )
+        context = Context(user_id(user), deps, run_id)
+        return await self._serve(run_id, _Request(context, begin or self.begin, on_event, inputs))
 
     async def resume(
         self,
@@ -102,18 +102,15 @@ class Runner:
         if not isinstance(cast(object, answer), bool | str | None):
             answer = dump_json(answer)
         context = Context(user_id(user), deps, run_id)
-        request = _Request(context, begin or self._begin, on_event, answer=answer, reply_to=reply_to)
+        request = _Request(context, begin or self.begin, on_event, answer=answer, reply_to=reply_to)
         return await self._serve(run_id, request)
 
     async def _serve(self, run_id: str, request: _Request) -> Run:
         check_listener(request.on_event)
         facts: dict[str, object] = {"run_id": run_id, "agent": self._kind}
         with span("run", facts):
-            if self._store is None:
-                run = await self._in_memory(run_id, request)
-            else:
-                run = await self._in_store(run_id, request, self._store)
-            facts["run"] = run
+            serving = self._in_memory if self._store is None else partial(self._in_store, self._store)
+            run = facts["run"] = await serving(run_id, request)
             return run
 
     async def _in_memory(self, run_id: str, request: _Request) -> Run:
@@ -124,10 +121,8 @@ class Runner:
             return await asyncio.wrap_future(result)
         if (parked := self._parked.get(run_id)) is None:
             if request.inputs is None:
-                raise NotFound(
-                    f"No run with the id {run_id!r} is waiting. Without a store, no other run is kept."
-                )
-            machine, ledger = request.begin(request.inputs, await self._toolbox.specs())
+                raise NotFound(f"No run with the id {run_id!r} is waiting. {_NO_STORE}")
+            machine, ledger = request.begin(request.inputs, await self.toolbox.specs())
             return await self._work(run_id, request, machine, ledger, context)
         check_user(run_id, parked.context.user, context.user, resuming=resuming)
         if request.answer_to(parked.wait) is None:
@@ -142,20 +137,19 @@ class Runner:
         finally:
             del self._answered[run_id]
             if not result.done():
-                result.set_exception(
-                    NotFound(f"The run {run_id!r} failed, and without a store it is not kept.")
-                )
+                lost = NotFound(f"The run {run_id!r} failed, and without a store it is not kept.")
+                result.set_exception(lost)
 
     async def _work(
         self, run_id: str, request: _Request, machine: Machine[Ending], ledger: Ledger, context: Context
     ) -> Run:
-        performer = InProcess(self._models, self._toolbox, context, request.on_event)
+        performer = InProcess(self.models, self.toolbox, context, request.on_event)
         stop = await Driver(performer, run_id, request.on_event).drive(machine, request.answer)
         if isinstance(stop, Waiting):
             self._parked[run_id] = _Parked(machine, ledger, stop, context)
         return ledger.run(run_id, stop)
 
-    async def _in_store(self, run_id: str, request: _Request, store: Store) -> Run:
+    async def _in_store(self, store: Store, run_id: str, request: _Request) -> Run:
         key = f"{self._kind}:{run_id}"
         when_answered = None if request.answer is None else await store.load(key)
         async with store.hold(key):
@@ -174,16 +168,20 @@ class Runner:
         inputs = request.inputs if journal.inputs is None else journal.inputs
         if inputs is None:
             raise NotFound(f"The store has no run with the id {run_id!r}.")
-        machine, ledger = request.begin(inputs, await self._toolbox.specs())
+        machine, ledger = request.begin(inputs, await self.toolbox.specs())
         if journal.inputs is None:
             await journal.begin(inputs, request.context.user)
         context = replace(request.context, user=journal.user)
-        performer = InProcess(self._models, self._toolbox, context, request.on_event)
+        performer = InProcess(self.models, self.toolbox, context, request.on_event)
         driver = DurableDriver(performer, run_id, request.on_event, journal, request.answer_to)
         run = ledger.run(run_id, await driver.drive(machine))
         if run.status != "waiting":
             await journal.end(run)
         return run
+
+
+def status_of(run: Run) -> str:
+    return run.status
 
 
 def run_id_or_new(run_id: object) -> str:

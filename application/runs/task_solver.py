@@ -20,13 +20,11 @@ from ...domain.solver.run import SolverRun, inputs_for
 from ...domain.tools import ToolSpec
 from ...ports.llm import LLM, capabilities_of
 from ...ports.store import Store
-from ...prompts.loader import Prompts
 from ..blocking import run_blocking
-from ..driver import events_of
-from ..performing import OnEvent
+from ..driver import OnEvent, events_of
 from ..toolbox import Toolbox, Tools
-from .agent_settings import PromptsLike, prompts_of, settings_for
-from .runner import Begin, HostOptions, Runner
+from .agent_settings import PromptsLike, fitted_to, prompts_of
+from .runner import HostOptions, Runner, status_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,31 +67,40 @@ class TaskSolver:
         sampling: Sampling | None = None,
         prompts: PromptsLike | None = None,
     ) -> None:
-        players = _players(roles or {}, llm, dialect)
-        given = prompts_of(prompts, None, dialect) or Prompts()
-        settings: dict[RoleName, Settings] = {
-            name: settings_for(
-                role.llm,
-                role.dialect,
-                given if role.prompt is None else given.replacing({f"solver/roles/{name}": role.prompt}),
-                policy,
+        names: tuple[RoleName, ...] = get_args(RoleName)
+        if unknown := [name for name in roles or () if name not in names]:
+            raise SetupError(f"No role is named {unknown[0]!r}. The roles are: {', '.join(names)}.")
+        settings: dict[RoleName, Settings] = {}
+        models: dict[str, LLM] = {}
+        for name in names:
+            given = (roles or {}).get(name, Role())
+            role = given if isinstance(given, Role) else Role(given)
+            model, spoken = role.llm or llm, role.dialect or dialect
+            # Only tool execution has calls to wrap, and the envelope would forbid the planner a plain answer.
+            if spoken == "subtask" and name != "tool_execution" and capabilities_of(model).tools:
+                spoken = "native"
+            own = prompts_of(prompts, spoken)
+            if role.prompt is not None:
+                own = own.replacing({f"solver/roles/{name}": role.prompt})
+            wanted = Settings(
+                own.render,
+                spoken,
+                policy or RepairPolicy(),
                 role=name,
                 sampling=sampling or Sampling(),
+                custom_prompts=True,
                 tool_timeout=tool_timeout,
                 max_result_chars=max_result_chars,
                 max_history_chars=None,  # Old steps are summarised, not dropped.
                 max_repeats=None,  # A subtask's steps are few, and it is owed the forced last one.
                 tolerates=frozenset({"context_overflow"}),
             )
-            for name, role in players.items()
-        }
+            settings[name], models[name] = fitted_to(model, wanted), model
         shape = Shape(max_depth, max_width)
         self._rules = Rules(settings, shape, max_subtask_steps, max_tools, max_prompt_chars, ask_human)
         self._limits = Budget(max_requests, max_tokens, max_seconds)
-        models: Mapping[str, LLM] = {name: role.llm for name, role in players.items()}
         toolbox = Toolbox(tools)
         self._rules.check_tools(toolbox.known)
-        self._parts = Parts(self._begin, models, toolbox)
         self._runner = Runner("solver", self._begin, models, toolbox, store)
 
     async def run(
@@ -126,18 +133,14 @@ class TaskSolver:
         With `user`, it must be that user's run. Without, the caller is the operator, and may answer any.
         With `reply_to`, the `waiting.id` that the person saw, the answer counts for no other question.
         """
-        return SolverRun.of(
-            await self._runner.resume(run_id, answer, user, deps, on_event, reply_to=reply_to)
-        )
+        run = await self._runner.resume(run_id, answer, user, deps, on_event, reply_to=reply_to)
+        return SolverRun.of(run)
 
     def stream(
         self, goal: str, run_id: str | None = None, **options: Unpack[HostOptions]
     ) -> AsyncIterator[RunEvent]:
         """The events of `run` as they happen. The last is `end`, and its data is the run."""
-        return events_of(
-            lambda on_event: self.run(goal, run_id, **options | {"on_event": on_event}),
-            lambda run: run.status,
-        )
+        return events_of(lambda show: self.run(goal, run_id, **options | {"on_event": show}), status_of)
 
     def run_sync(self, goal: str, run_id: str | None = None, **options: Unpack[HostOptions]) -> SolverRun:
         return run_blocking(self.run(goal, run_id, **options))
@@ -159,38 +162,6 @@ class TaskSolver:
         return Cycle(SolverContext(self._rules, ledger, tools), inputs["goal"]).run(), ledger
 
 
-@dataclass(frozen=True, slots=True)
-class Parts:
-    begin: Begin
-    models: Mapping[str, LLM]
-    toolbox: Toolbox
-
-
-def parts_of(solver: TaskSolver) -> Parts:
+def runner_of(solver: TaskSolver) -> Runner:
     """For a driver other than the solver's own. It is a function so that the class promises none of this."""
-    return solver._parts  # pyright: ignore[reportPrivateUsage]
-
-
-@dataclass(frozen=True, slots=True)
-class _Player:
-    llm: LLM
-    prompt: str | None
-    dialect: str | Dialect
-
-
-def _players(
-    roles: Mapping[RoleName, Role | LLM], llm: LLM, dialect: str | Dialect
-) -> dict[RoleName, _Player]:
-    names: tuple[RoleName, ...] = get_args(RoleName)
-    if unknown := [name for name in roles if name not in names]:
-        raise SetupError(f"No role is named {unknown[0]!r}. The roles are: {', '.join(names)}.")
-    players: dict[RoleName, _Player] = {}
-    for name in names:
-        given = roles.get(name, Role())
-        role = given if isinstance(given, Role) else Role(given)
-        model, spoken = role.llm or llm, role.dialect or dialect
-        # Only tool execution has calls to wrap, and the envelope would forbid the planner a plain answer.
-        if spoken == "subtask" and name != "tool_execution" and capabilities_of(model).tools:
-            spoken = "native"
-        players[name] = _Player(model, role.prompt, spoken)
-    return players
+    return solver._runner  # pyright: ignore[reportPrivateUsage]

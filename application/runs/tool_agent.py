@@ -1,7 +1,7 @@
 """ToolAgent: one tool loop for any model."""
 
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Unpack
 
@@ -10,7 +10,7 @@ from ...domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_concl
 from ...domain.agent.history import MessageLike, follow_up, last_turns, read_messages
 from ...domain.agent.loop import Loop
 from ...domain.agent.run import RULES, Ending, Ledger, Run, steps_from_json, steps_to_json, task_from_json
-from ...domain.agent.styles import ENVELOPES, Offer, style_for
+from ...domain.agent.styles import ENVELOPES, Offer, Settings, style_for
 from ...domain.errors import InputError, SetupError
 from ...domain.gate.dialects.dialect import Dialect
 from ...domain.gate.values.policy import RepairPolicy
@@ -23,11 +23,10 @@ from ...domain.tools import ToolSpec
 from ...ports.llm import LLM
 from ...ports.store import Store
 from ..blocking import run_blocking
-from ..driver import events_of
-from ..performing import OnEvent
+from ..driver import OnEvent, events_of
 from ..toolbox import Toolbox, Tools
-from .agent_settings import AnswerType, PromptsLike, prompts_of, settings_for
-from .runner import HostOptions, Runner
+from .agent_settings import AnswerType, PromptsLike, fitted_to, prompts_of
+from .runner import HostOptions, Runner, status_of
 
 
 class RunOptions(HostOptions, total=False):
@@ -43,6 +42,20 @@ class RunOptions(HostOptions, total=False):
     tags: Iterable[str] | None
     must_call: str | None
     retries: int | None
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """All that a store must keep for another process to make the same machine."""
+
+    task: JsonObject | None
+    """An `Assignment`, or None to go on with that of the last step in `path`."""
+    path: list[JsonObject]
+    tags: list[str]
+    must_call: str | None
+    retries: int | None
+    output: JsonObject | None
+    """The schema of the answer."""
 
 
 class ToolAgent:
@@ -80,11 +93,12 @@ class ToolAgent:
     ) -> None:
         if max_steps < 1 or (history_turns or 0) < 0:
             raise SetupError("max_steps must be at least 1, and history_turns at least 0.")
-        self._settings = settings_for(
-            llm,
+        policy = policy or RepairPolicy()
+        settings = Settings(
+            prompts_of(prompts, dialect, prompt).render,
             dialect,
-            prompts_of(prompts, prompt, dialect),
-            policy if retries is None else replace(policy or RepairPolicy(), max_retries=retries),
+            policy if retries is None else replace(policy, max_retries=retries),
+            custom_prompts=prompts is not None or prompt is not None,
             repair_role="repair",
             sampling=sampling or Sampling(),
             stop=stop is True or ((stop,) if isinstance(stop, str) else tuple(stop or ())),
@@ -93,6 +107,7 @@ class ToolAgent:
             max_history_chars=max_history_chars,
             max_repeats=max_repeats,
         )
+        self._settings = fitted_to(llm, settings)
         self._limits = Budget(max_tokens=max_tokens, max_seconds=max_seconds)
         self._max_steps, self._instructions, self._history_turns = max_steps, instructions, history_turns
         self._built_in = (ASK_HUMAN,) if ask_human else ()
@@ -101,20 +116,18 @@ class ToolAgent:
         toolbox = Toolbox(tools)
         # Built now, so that a bad schema or a clash of names is reported here.
         style_for(self._settings, Offer((*toolbox.known, *self._built_in), self._finish(self._output)))
-        self._runner = Runner(
-            "agent", self._begin, {"agent": llm, "repair": repair_llm or llm}, toolbox, store
-        )
+        models = {"agent": llm, "repair": repair_llm or llm}
+        self._runner = Runner("agent", self._begin, models, toolbox, store)
 
     async def run(self, question: str | None = None, **options: Unpack[RunOptions]) -> Run:
         """Work until the run ends or must wait for a person. A failed model request raises `LLMError`."""
         if unknown := options.keys() - RunOptions.__annotations__.keys():
-            raise TypeError(
-                f"run() has no option {min(unknown)!r}. It has: {', '.join(RunOptions.__annotations__)}."
-            )
+            known = ", ".join(RunOptions.__annotations__)
+            raise TypeError(f"run() has no option {min(unknown)!r}. It has: {known}.")
         run_id = options.get("run_id")
         output = self._output_for(run_id, options.get("output"))
         continues = question is None and run_id is not None and options.get("parent") is None
-        inputs = None if continues else self._inputs(question, options, output)
+        inputs = None if continues else vars(self._inputs(question, options, output)) | RULES
         begin = partial(self._begin, output=output, parent=options.get("parent"))
         user, deps, on_event = options.get("user"), options.get("deps"), options.get("on_event")
         return self._typed(await self._runner.run(inputs, run_id, user, deps, on_event, begin), output)
@@ -142,9 +155,7 @@ class ToolAgent:
 
     def stream(self, question: str | None = None, **options: Unpack[RunOptions]) -> AsyncIterator[RunEvent]:
         """The events of `run` as they happen. The last is `end`, and its data is the run."""
-        return events_of(
-            lambda on_event: self.run(question, **options | {"on_event": on_event}), lambda run: run.status
-        )
+        return events_of(lambda show: self.run(question, **options | {"on_event": show}), status_of)
 
     def run_sync(self, question: str | None = None, **options: Unpack[RunOptions]) -> Run:
         return run_blocking(self.run(question, **options))
@@ -160,8 +171,7 @@ class ToolAgent:
     ) -> Run:
         return run_blocking(self.resume(run_id, answer, reply_to=reply_to, output=output, **options))
 
-    def _inputs(self, question: str | None, options: RunOptions, output: AnswerType | None) -> JsonObject:
-        """All that a store must keep for another process to make the same machine."""
+    def _inputs(self, question: str | None, options: RunOptions, output: AnswerType | None) -> _Inputs:
         parent, tags = options.get("parent"), options.get("tags") or ()
         if not isinstance(question, str) and (question is not None or parent is None):
             raise InputError(f"The question must be a text, not {question!r:.60}.")
@@ -174,43 +184,39 @@ class ToolAgent:
             "extra_messages": read_messages(options.get("extra_messages") or ()),
             "extra_position": options.get("extra_position", -1),
         }
-        return {
-            "task": None if question is None else task,
-            "path": steps_to_json(parent.path()) if parent else [],
-            "tags": [tags] if isinstance(tags, str) else list(tags),
-            "must_call": options.get("must_call"),
-            "retries": options.get("retries"),
-            "output": output and output.parser.schema,
-            **RULES,
-        }
+        return _Inputs(
+            task=None if question is None else task,
+            path=steps_to_json(parent.path()) if parent else [],
+            tags=[tags] if isinstance(tags, str) else list(tags),
+            must_call=options.get("must_call"),
+            retries=options.get("retries"),
+            output=output and output.parser.schema,
+        )
 
     def _begin(
         self,
-        inputs: JsonObject,
+        stored: JsonObject,
         specs: Sequence[ToolSpec],
         output: AnswerType | None = None,
         parent: ToolNode | None = None,
     ) -> tuple[Machine[Ending], Ledger]:
-        settings, must_call = self._settings, inputs["must_call"]
-        if inputs["retries"] is not None:
-            settings = replace(settings, policy=replace(settings.policy, max_retries=inputs["retries"]))
-        output = output or self._answer_type(inputs["output"])
-        if parent is None and inputs["path"]:
-            parent = steps_from_json(inputs["path"])[-1]
-        tools, finish = (*specs, *self._built_in), self._finish(output)
-        if must_call is not None and must_call not in (
-            names := [s.name for s in Offer(tools, finish).shown()]
-        ):
-            raise SetupError(f"must_call names {must_call!r}, and the tools are: {', '.join(names)}.")
-        ledger = Ledger.for_inputs(inputs, self._limits)
-        ledger.details["tags"] = inputs["tags"]
-        task = parent.task if parent and inputs["task"] is None else task_from_json(inputs["task"])
+        settings, inputs = self._settings, _Inputs(*(stored[each.name] for each in fields(_Inputs)))
+        if inputs.retries is not None:
+            settings = replace(settings, policy=replace(settings.policy, max_retries=inputs.retries))
+        output = output or self._answer_type(inputs.output)
+        if parent is None and inputs.path:
+            parent = steps_from_json(inputs.path)[-1]
+        offer = Offer((*specs, *self._built_in), self._finish(output))
+        if inputs.must_call not in (None, *(names := [spec.name for spec in offer.shown()])):
+            raise SetupError(f"must_call names {inputs.must_call!r}, and the tools are: {', '.join(names)}.")
+        ledger = Ledger.for_inputs(stored, self._limits)
+        ledger.details["tags"] = inputs.tags
+        task = parent.task if parent and inputs.task is None else task_from_json(inputs.task or {})
         check, parser = (output.objection, output.parser) if output else (None, None)
-        expects = Expectations(
-            finish and finish.name, output=parser, check=check, submits_answer=bool(finish)
-        )
-        loop = Loop(settings, ledger, task, Offer(tools, finish), expects, parent=parent)
-        return loop.run(self._max_steps, must_call), ledger
+        finish = offer.finish and offer.finish.name
+        expects = Expectations(finish, output=parser, check=check, submits_answer=bool(finish))
+        loop = Loop(settings, ledger, task, offer, expects, parent=parent)
+        return loop.run(self._max_steps, inputs.must_call), ledger
 
     def _finish(self, output: AnswerType | None) -> ToolSpec | None:
         if self._settings.dialect not in ENVELOPES:
