@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
 
 
 def _read_tools(path: Path) -> list[ToolLike]:
-    if path.suffix == ".py":
+    if path.suffix.lower() == ".py":
         return list(load_functions(path, imported=False).values())
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         return _json_lines(path)

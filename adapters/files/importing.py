@@ -36,8 +36,15 @@ class FreshPackage:
         sys.modules[self.name] = module_from_spec(spec)
         invalidate_caches()
 
-    def load(self, module: str) -> ModuleType:
-        return import_module(f"{self.name}.{module}")
+    def load(self, path: Path) -> ModuleType:
+        name = f"{self.name}.{path.stem}"
+        if path.suffix == ".py":
+            return import_module(name)
+        loader = _Loader(name, str(path.parent.resolve() / path.name))  # No finder knows `.PY`.
+        spec = ModuleSpec(name, loader, origin=loader.path)
+        spec.has_location = True
+        loader.exec_module(sys.modules.setdefault(name, module_from_spec(spec)))
+        return sys.modules[name]
 
 
 def has_module(folder: Path, name: str) -> bool:

@@ -21,11 +21,12 @@ def load_functions(path: Path, *, imported: bool = True) -> dict[str, Function]:
 
     Without `imported`, a function from another file counts only if it is marked with `tool`.
     """
-    if path.suffix != ".py" or "." in path.stem or not has_module(path.parent, path.stem):
+    exists = has_module(path.parent, path.stem) if path.suffix == ".py" else path.is_file()
+    if path.suffix.lower() != ".py" or "." in path.stem or not exists:
         raise file_error(path, None, "This is not a Python file that can be imported. Check the path.")
     package = FreshPackage(path.parent)
     try:
-        module = package.load(path.stem)
+        module = package.load(path)
     except (Exception, SystemExit) as error:
         raise _failure(error, path) from error
     functions: dict[str, Function] = {}

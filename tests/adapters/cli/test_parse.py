@@ -35,6 +35,7 @@ def test_calls_repairs_and_refusals_are_shown(parse):
         ("tools.jsonl", "\n".join(map(json.dumps, TOOLS))),
         ("tools.yaml", "- name: weather\n  parameters: {type: object}\n"),
         ("tools.py", "def weather(city: str): ...\n"),
+        ("TOOLS.PY", "assert __file__.endswith('TOOLS.PY')\ndef weather(city: str): ...\n"),
     ],
 )
 def test_tools_come_from_json_yaml_or_python(parse, name, tools):
