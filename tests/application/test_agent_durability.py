@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import pytest
 
-from support.agents import add, batch, call, payment
+from support.agents import AWKWARD_RESULTS, add, batch, call, payment
 from turnplan import Context, ScriptedLLM, ToolAgent, open_store, tool
 from turnplan.domain.errors import NewerFormat, NotFound, SetupError, WrongUser
 from turnplan.ports import Event, LLMError, RawCall
@@ -257,3 +257,19 @@ async def test_another_process_takes_over_from_one_that_was_killed(tmp_path):
         agent = ToolAgent(ScriptedLLM(["Done."]), [payment(paid)], store=store)
         assert (await agent.run("?", run_id="r")).waiting.call.arguments == {"amount": 2}
         assert ((await agent.resume("r", "no")).output, paid) == ("Done.", [])
+
+
+@pytest.mark.parametrize("name", AWKWARD_RESULTS)
+async def test_an_awkward_result_does_not_hide_that_the_write_ran(store, name):
+    paid = []
+
+    @tool(writes=True)
+    def pay():
+        paid.append(name)
+        return AWKWARD_RESULTS[name]
+
+    replies = [call("pay"), call("ask_human_for_help", requirement="More?"), "Done."]
+    agent = ToolAgent(by_position(replies, []), [pay], store=store, ask_human=True)
+    runs = [await agent.run("?", run_id="r"), await agent.resume("r", "No."), await agent.resume("r")]
+    assert [run.status for run in runs] == ["waiting", "done", "done"]
+    assert ([run.steps[0].status for run in runs], paid) == (["ok"] * 3, [name])

@@ -492,3 +492,15 @@ class TestOptions:
             await agent.run("?", on_event=add)
         with pytest.raises(InputError, match="question"):
             await agent.run()
+
+
+async def test_an_event_that_is_kept_does_not_change():
+    def sort(numbers):
+        numbers.sort()
+
+    llm = ScriptedLLM([batch(call("sort", numbers=[2, 1]), text="Sorting."), "Done."])
+    kept = []
+    run = await ToolAgent(llm, [sort]).run("?", on_event=lambda event: kept.append((event, repr(event))))
+    assert {"thought", "call", "result"} <= {event.kind for event, _ in kept}
+    assert [repr(event) for event, _ in kept] == [then for _, then in kept]
+    assert next(event.node for event, _ in kept if event.kind == "result") is run.steps[0]

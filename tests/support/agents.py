@@ -41,3 +41,18 @@ def payment(paid, **options):
         return f"paid {amount}"
 
     return pay
+
+
+def nested(levels):
+    value = []
+    for _ in range(levels):
+        value = [value]
+    return value
+
+
+AWKWARD_RESULTS = {
+    "half a character": {"name": "a\ud800"},
+    "300 levels": nested(300),
+    "5,000 levels": nested(5000),
+    "5,000 digits": [10**4999],
+}

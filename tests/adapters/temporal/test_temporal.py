@@ -10,6 +10,7 @@ pytest.importorskip("temporalio")
 
 from temporalio.client import Client
 
+from support.agents import AWKWARD_RESULTS
 from support.processes import free_port, listens, program, running
 from support.solver_process import calls_in, solver_in
 from support.solving import diligent
@@ -81,6 +82,17 @@ async def test_an_answer_is_a_signal_and_approves_one_call(client, name):
         assert (await remote.resume(name, True, reply_to=run.waiting.id)).status == "waiting"
         assert (await remote.resume(name, "no")).status == "done"
     assert done == [("1.1/1", "ann", "pool")]
+
+
+@pytest.mark.parametrize("result", AWKWARD_RESULTS)
+async def test_an_awkward_result_does_not_hide_that_the_write_ran(client, name, result):
+    @tool(writes=True)
+    async def pay(text: str):
+        return AWKWARD_RESULTS[result]
+
+    async with solver_worker(client, TaskSolver(diligent("a", steps=1, tool="pay"), [pay]), name):
+        run = await TemporalSolver(client, name).run("goal", run_id=name)
+    assert (run.status, run.steps[0].status) == ("done", "ok")
 
 
 async def test_a_model_failure_pauses_the_run_until_it_is_tried_again(client, name):
