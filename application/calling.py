@@ -34,9 +34,8 @@ class FunctionRunner(FunctionTool):
         except ValidationError as error:
             first = error.errors()[0]
             place = [str(part) for part in first["loc"]]
-            return ToolResult(
-                f"{'.'.join(place)}: {first['msg']}", "refused", next(iter(place), None), unfit=True
-            )
+            reason = f"{'.'.join(place)}: {first['msg']}"
+            return ToolResult(reason, "refused", next(iter(place), None), unfit=True)
         work = partial(self.function, *args, **keywords)
         try:
             return ToolResult(await (work() if self.is_async else self._threads.run(partial(_drain, work))))

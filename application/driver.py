@@ -169,8 +169,7 @@ async def run_job(toolbox: Toolbox, job: ToolJob, context: Context) -> ToolOutco
     """`context.conversation_id` is the run's id, from which the idempotency key is made."""
     run_id, user = context.conversation_id, context.user
     call = job.call
-    specs = () if job.approved is None else await toolbox.specs()
-    if job.approved is not None and (spec := next((each for each in specs if each.name == call.name), None)):
+    if job.approved is not None and (spec := {s.name: s for s in await toolbox.specs()}.get(call.name)):
         call = as_approved(spec, call, job.approved)
         if call is None:
             arguments = with_defaults(spec, job.call.arguments)

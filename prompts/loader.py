@@ -84,10 +84,8 @@ def _environment() -> "Environment":
 
 
 def _files(folder: Path) -> dict[str, Path]:
-    return {
-        path.relative_to(folder).as_posix().removesuffix(_SUFFIX): path
-        for path in folder.rglob(f"*{_SUFFIX}")
-    }
+    paths = folder.rglob(f"*{_SUFFIX}")
+    return {path.relative_to(folder).as_posix().removesuffix(_SUFFIX): path for path in paths}
 
 
 def _read_folder(folder: Path) -> dict[str, str]:

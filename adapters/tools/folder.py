@@ -27,6 +27,7 @@ from ..files.yaml import read_yaml
 _SUFFIXES = (".yaml", ".yml", ".json", ".json5")
 _MOST_JSON5_BYTES = 500_000  # The package takes seconds to read that many.
 _HOLDERS = ("function", "functions", "tools")
+_PRECAUTIONS = ("writes", "idempotent", "needs_approval", "timeout")
 
 
 class _Written(BaseModel, extra="forbid"):
@@ -88,14 +89,8 @@ def _joined(written: ToolSpec, typed: ToolSpec, place: Place) -> ToolSpec:
     if problems:
         message = f"The function for {written.name!r} {' and '.join(problems)}. Make it and the schema agree."
         raise FileError([Fault(place, message)])
-    return replace(
-        written,
-        description=written.description or typed.description,
-        writes=written.writes or typed.writes,
-        idempotent=written.idempotent or typed.idempotent,
-        needs_approval=written.needs_approval or typed.needs_approval,
-        timeout=written.timeout or typed.timeout,
-    )
+    either = {key: getattr(written, key) or getattr(typed, key) for key in ("description", *_PRECAUTIONS)}
+    return replace(written, **either)
 
 
 def _read_folder(path: Path) -> dict[str, tuple[ToolSpec, Place]]:
@@ -152,9 +147,7 @@ def _entries(value: Json, keys: Keys) -> Iterator[tuple[Keys, Json]]:
     if holder is None:
         yield from [(keys, value)] if value is not None else ()
     else:
-        beside = {
-            key: fields[key] for key in ("writes", "idempotent", "needs_approval", "timeout") if key in fields
-        }
+        beside = {key: fields[key] for key in _PRECAUTIONS if key in fields}
         for inner_keys, entry in _entries(fields[holder], (*keys, holder)):
             yield inner_keys, beside | cast(JsonObject, entry) if isinstance(entry, dict) else entry
 

@@ -26,6 +26,7 @@ with needs_extra("mcp"):
 _MOST_PAGES = 1000
 _REFUSING_STATUSES = {401, 403, 404, 405, 406, 407, 413, 415, 429, 431}
 _REFUSING_CODES = {types.METHOD_NOT_FOUND, types.HEADER_MISMATCH, types.UNSUPPORTED_PROTOCOL_VERSION}
+_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 _ABOUT_THE_RESULT = re.compile("output|result|structured", re.IGNORECASE)
 _STATUSES: ContextVar[list[int]] = ContextVar("statuses")
 """The HTTP statuses that a call was given. The SDK reports a 401 and a 502 alike."""
@@ -89,9 +90,8 @@ class MCPTools(Closing):
                     self._listed = client
         except Exception as error:
             await self._disconnect()
-            return ToolResult(
-                f"The MCP server {self._name} cannot be reached ({_reason(error)}).", "refused", unfit=True
-            )
+            reason = f"The MCP server {self._name} cannot be reached ({_reason(error)})."
+            return ToolResult(reason, "refused", unfit=True)
         name, result = call.name.removeprefix(self._prefix), None
         statuses: list[int] = []
         _STATUSES.set(statuses)
@@ -135,14 +135,10 @@ class MCPTools(Closing):
         if isinstance(self._target, str):
             # How long a call may take is for the tool's own timeout to say.
             timeout = httpx2.Timeout(self._connect_timeout, read=None)
-            async with (
-                httpx2.AsyncClient(
-                    headers=self._headers, timeout=timeout, event_hooks={"response": [_note_status]}
-                ) as http,
-                streamable_http_client(
-                    self._target, http_client=http, keep_open_on_network_error=True
-                ) as streams,
-            ):
+            hooks = {"response": [_note_status]}
+            http = httpx2.AsyncClient(headers=self._headers, timeout=timeout, event_hooks=hooks)
+            opening = streamable_http_client(self._target, http_client=http, keep_open_on_network_error=True)
+            async with http, opening as streams:
                 yield streams
         else:
             # In a notebook, sys.stderr is no file that a process could write to.
@@ -196,11 +192,7 @@ async def _note_status(response: httpx2.Response) -> None:
 
 def _proves_nothing_ran(error: Exception, statuses: Sequence[int]) -> bool:
     status = next((status for status in statuses if status not in (307, 308)), None)
-    if status is None and isinstance(
-        error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.PoolTimeout
-    ):
-        return True
-    if status in _REFUSING_STATUSES:
+    if status in _REFUSING_STATUSES or (status is None and isinstance(error.__cause__, _NEVER_SENT)):
         return True
     if not isinstance(error, mcp.MCPError) or (status or 0) >= 500:
         return False
@@ -264,10 +256,9 @@ def _text(result: types.CallToolResult) -> str:
 
 def _block_text(block: types.ContentBlock) -> str:
     match block:
-        case (
-            types.TextContent(text=text)
-            | types.EmbeddedResource(resource=types.TextResourceContents(text=text))
-        ):
+        case types.TextContent():
+            return block.text
+        case types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
             return text
         case types.ResourceLink():
             return f"[{block.name}: {block.uri}]"

@@ -40,6 +40,8 @@ class Expectations:
     """The caller can do without the text, so an empty reply is not asked for again."""
     several: bool = False
     """`finish` may be called more than once in a reply, and the answer lists the arguments of each."""
+    insists: bool = True
+    """A request for one reply forces the call to `finish`."""
 
     @property
     def text_ends(self) -> bool:
@@ -226,14 +228,9 @@ def _with_kept_calls(repaired: Reading, broken: Reading) -> Reading:
 
 
 def ask_for(
-    settings: Settings,
-    budget: Budget,
-    task: Assignment,
-    offer: Offer,
-    expects: Expectations,
-    force: bool = True,
+    settings: Settings, budget: Budget, task: Assignment, offer: Offer, expects: Expectations
 ) -> Machine[Json]:
     """The answer in one reply, or None if the gate gave up. Unlike a loop's replies, it is no step."""
     asker = Asker(budget, Transcript(style_for(settings, offer), task, None), expects)
-    replies = yield from asker.ask(expects.finish if force else None, "")
+    replies = yield from asker.ask(expects.finish if expects.insists else None, "")
     return replies[-1].answer

@@ -126,7 +126,7 @@ def follow_up(node: ToolNode) -> list[Message]:
 def messages_of(reply: Sequence[ToolNode]) -> list[Message]:
     """What the model said, followed by what it was told."""
     first = reply[0]
-    calls = tuple([node.command for node in reply if node.command])
+    calls = tuple(node.command for node in reply if node.command)
     messages = [Message("assistant", first.content, calls, None, None, first.reasoning, first.provider_data)]
     for node in reply:
         if node.command:

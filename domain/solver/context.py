@@ -74,19 +74,12 @@ class SolverContext:
         return settings, Assignment(settings.render(f"solver/{template}", **variables), instructions)
 
     def ask(
-        self,
-        role: RoleName,
-        template: str,
-        offer: Offer,
-        expects: Expectations,
-        force: bool = True,
-        /,
-        **facts: object,
+        self, role: RoleName, template: str, offer: Offer, expects: Expectations, **facts: object
     ) -> Machine[Json]:
         """One reply that ends with the offer's function, or None if the gate gave up."""
         settings, task = self.brief(role, template, **facts)
         expects = replace(expects, finish=offer.finish and offer.finish.name)
-        return ask_for(settings, self.ledger.budget, task, offer, expects, force)
+        return ask_for(settings, self.ledger.budget, task, offer, expects)
 
     def ask_text(self, template: str, **facts: object) -> Machine[str | None]:
         return self.ask("reflection", template, Offer(()), Expectations(may_be_empty=True), **facts)

@@ -77,9 +77,9 @@ class Cycle:
         def check(arguments: JsonObject) -> str | None:
             return self._objection([self._first_split(arguments)])
 
-        expects, force = Expectations(or_text=may_answer, check=check), not may_answer
+        expects = Expectations(or_text=may_answer, insists=not may_answer, check=check)
         facts = {"goal": self._plan.goal, "may_answer": may_answer} | (yield from self._means(self._plan))
-        return (yield from self._context.ask("plan_generation", "plan", SPLIT, expects, force, **facts))
+        return (yield from self._context.ask("plan_generation", "plan", SPLIT, expects, **facts))
 
     def _ask_for_edits(self, subtask: Subtask, outcome: Outcome) -> Machine[list[JsonObject] | None]:
         expects = Expectations(several=True, check=lambda calls: self._objection(read_edits(calls)))

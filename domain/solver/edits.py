@@ -57,9 +57,8 @@ def _split(plan: Subtask, target: Subtask, parts: Sequence[Subtask], shape: Shap
     if target.status != "todo" and not _just_failed(plan, target):
         return _frozen(target, "Split only the subtask that just failed, or one that is still to do.")
     if target.depth >= shape.max_depth:
-        return Rejection(
-            "too_deep", f"The plan's depth is limited to {shape.max_depth}. Add after {target.id} instead."
-        )
+        message = f"The plan's depth is limited to {shape.max_depth}. Add after {target.id} instead."
+        return Rejection("too_deep", message)
     return _insert(plan, target, 0, parts, shape)
 
 
@@ -93,10 +92,8 @@ def _insert(
             f"The plan's width is limited to {shape.max_width}, so {parent.id} has room for {room} more "
             f"subtasks, not {len(drafts)}.",
         )
-    new = [
-        replace(draft, id=f"{parent.id}.{number}")
-        for number, draft in enumerate(drafts, parent.ids_issued + 1)
-    ]
+    numbered = enumerate(drafts, parent.ids_issued + 1)
+    new = [replace(draft, id=f"{parent.id}.{number}") for number, draft in numbered]
     parent = replace(parent, ids_issued=parent.ids_issued + len(new))
     return with_subtask(plan, with_children(parent, [*parent.children[:at], *new, *parent.children[at:]]))
 
