@@ -1,5 +1,6 @@
 """What the cascade consults: the bot's examples, and a model."""
 
+import asyncio
 import logging
 from datetime import datetime
 from typing import get_args
@@ -65,5 +66,6 @@ class Cascade:
         assert model is not None
         if type(model).predict is TurnPlanner.predict:
             return await model.propose(effect.state, bot.flows, bot.knowledge, effect.likely)
-        plan = await model.predict(effect.state.model_copy(deep=True), bot.flows, bot.knowledge)
+        async with asyncio.timeout(getattr(model, "timeout", None)):
+            plan = await model.predict(effect.state.model_copy(deep=True), bot.flows, bot.knowledge)
         return Planned(plan, planned_by="llm")

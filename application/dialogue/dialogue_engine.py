@@ -228,7 +228,9 @@ class DialogueEngine:
         if self._parts is None:
             actions = Actions(await self.actions.specs())
             self._parts = Parts(self.cascade.machine, self._validator, actions, self._render)
-        arrival = Arrival(received_at, incoming.reply_to, redelivered=state.pending == incoming.message)
+        arrival = Arrival(
+            received_at, incoming.reply_to, incoming.message_id, state.pending == incoming.message
+        )
         context = TurnContext(self.bot, state, self._now(), arrival)
         performer = _Performer(self.llm, self.actions, Context(state.user, deps, state.conversation_id))
         driver = Driver(performer, state.conversation_id, on_event, partial(self._consult, conversation))

@@ -43,7 +43,7 @@ class TurnPlanner:
     ) -> None:
         self._llm = llm
         self.compact = _is_small(model_of(llm) or "") if compact is None else compact
-        self._timeout = timeout or max(_SECONDS, timeout_of(llm) or 0)
+        self.timeout = timeout or max(_SECONDS, timeout_of(llm) or 0)
         self._may_fall_back = compact is None
         self._prompts = prompts or Prompts()
         self._policy = policy
@@ -76,10 +76,10 @@ class TurnPlanner:
         planning = ModelPlanning(situation, whole, likely, self._prompts.render, self._policy, takes_schema)
         whole_plan = planning.whole_plan_if_able if self._may_fall_back else planning.whole_plan
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(self.timeout):
                 return await drive_alone(planning.one_label() if self.compact else whole_plan(), self._llm)
         except TimeoutError:
-            raise LLMError(f"The model gave no plan within {self._timeout:g} s.", kind="timeout") from None
+            raise LLMError(f"The model gave no plan within {self.timeout:g} s.", kind="timeout") from None
 
 
 def _is_small(model: str) -> bool:

@@ -35,6 +35,9 @@ flows:
   statement:
     slots: {account_id: {type: text, closed: true, from_focus: account, default: mine}}
     steps: [{say: "Statement of {{ account_id }}"}]
+  unasked:
+    slots: {account_id: text}
+    steps: [{call: statement}]
   own_id:
     steps: [{remember: {account_id: "'ann'"}, final: true}]
 knowledge:
@@ -77,6 +80,11 @@ async def test_a_card_does_not_fill_a_closed_slot(bank):
     assert bank.reply == "Statement of mine"
 
 
+async def test_a_value_that_the_caller_never_asks_for_does_not_fill_a_closed_slot(bank):
+    await bank.do(start("unasked"), fill(account_id="bob"))
+    assert bank.reply == "Statement of mine"
+
+
 @pytest.mark.parametrize("flow", ["after_a_call", "passing_in", "in_a_loop"])
 async def test_what_led_to_a_final_step_cannot_be_corrected_in_any_flow(bank, flow):
     await bank.do(start(flow), fill(pin="1111"))
@@ -99,7 +107,7 @@ flows:
   reserve:
     steps:
       - {action: profile, into: me}
-      - action: hold
+      - {action: hold, with: {at: me.address}}
       - {action: in_stock, into: stock}
       - confirm: "{{ me.address }}, {{ stock | length }}?"
   sign_in:
@@ -107,8 +115,26 @@ flows:
       - {action: profile, into: me}
       - {remember: {home: me.address}, final: true}
       - confirm: "{{ me.address }}?"
+  unrelated:
+    steps:
+      - {action: profile, into: me}
+      - {if: not account, then: [{remember: {account: "'ann'"}, final: true}]}
+      - confirm: Hold?
+      - {action: hold, with: {at: 1}}
+      - confirm: "{{ account }}, {{ me.address }}, {{ city }}?"
+  verify:
+    steps: [{action: send_code, with: {me: 1}, into: sent}, {set: {code: 7}}]
+  parcels:
+    slots: {count: integer}
+    steps:
+      - {call: verify, into: verified}
+      - {action: profile, into: me}
+      - for_each: "[{'id': 1, 'to': me.address}]"
+        do: [{action: send_code}, {collect: count}]
+        into: packed
+      - confirm: "{{ verified.code }}: {{ packed[0].count }} to {{ packed[0].item.to }}?"
   move:
-    steps: [{action: move}]
+    steps: [{action: move}, {remember: {city: "'Oslo'", account: "'bob'"}}]
 """
 
 
@@ -120,7 +146,7 @@ def shop():
         tool(lambda me: None, name="send_code"),
         tool(lambda: world["stock"], name="in_stock"),
         tool(lambda me: None, name="ship", writes=True),
-        tool(lambda: None, name="hold", writes=True),
+        tool(lambda at: None, name="hold", writes=True),
         tool(lambda: world.update(address="New St", stock=["tea"]), name="move", writes=True),
     ]
     return Chat(engine_of(SHOP, actions))
@@ -128,7 +154,7 @@ def shop():
 
 async def test_a_resumed_summary_shows_what_another_task_has_written(shop):
     old = await shop.do(start("order"), fill(item="tea"))
-    await shop.do(start("move"))
+    await shop.do(start("move"), {"command": "resume_flow", "flow": "order"}, fill(code="1"))
     assert shop.ran == ["move", "profile", "in_stock"]
     assert shop.reply.endswith("Send tea to New St?")
     await shop.tap("Confirm", old)
@@ -150,6 +176,29 @@ async def test_a_read_that_led_to_a_write_or_a_final_step_never_runs_again(shop,
     await shop.do(start(flow))
     await shop.do(start("move"))
     assert shop.ran == ["move", *ran] and shop.reply.endswith(summary)
+
+
+async def test_what_did_not_lead_to_a_write_or_a_final_step_is_brought_up_to_date(shop):
+    await shop.do(start("unrelated"))
+    await shop.say("yes")
+    await shop.do(start("move"))
+    assert shop.ran == ["move", "profile"] and shop.reply.endswith("ann, New St, Oslo?")
+
+
+async def test_reading_again_sends_no_code_again_and_keeps_a_loops_answers(shop):
+    await shop.do(start("parcels"), fill(count=3))
+    await shop.do(start("move"))
+    assert shop.ran == ["move", "profile"] and shop.reply.endswith("7: 3 to New St?")
+    await shop.do("resume_flow")
+    assert not shop.ran and shop.reply.endswith("7: 3 to New St?")
+
+
+async def test_a_task_that_has_written_reads_again_after_a_person_had_it(shop):
+    await shop.do(start("reserve"))
+    await shop.engine.take_over(shop.id)
+    await shop.engine.release(shop.id)
+    await shop.say("hello")
+    assert shop.ran == ["in_stock"]
 
 
 async def test_a_set_in_a_loop_lasts_only_for_a_variable_from_before_it():

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -127,6 +128,17 @@ async def test_a_crash_in_the_second_try_has_used_up_its_yes():
     assert len(sent) == 2 and chat.asking == "retry"
 
 
+async def test_a_message_that_was_cut_short_does_not_answer_a_later_question():
+    pay, sent = bank(TimeoutError(), Crash())
+    chat = await at_summary(pay)
+    await chat.say("yes")
+    with pytest.raises(Crash):
+        await chat.say("send it again", message_id="m")
+    await chat.say("hello")
+    await chat.say("send it again", message_id="m")
+    assert len(sent) == 2 and chat.state.spent == []
+
+
 async def test_each_asking_has_its_own_token_and_an_unanswered_button_still_counts():
     pay, sent = bank()
     chat = await at_summary(pay)
@@ -204,14 +216,15 @@ async def test_a_yes_covers_the_defaults_that_the_write_had_at_the_summary():
     assert sent == ["EUR"]
 
 
-async def test_a_new_default_needs_a_new_yes():
+@pytest.mark.parametrize("before", [lambda amount: None, lambda amount, fee=Decimal("1.5"): None])
+async def test_a_default_that_is_new_or_has_no_type_needs_a_new_yes(before):
     sent = []
 
     @tool(writes=True)
-    def pay(amount: int, fee: int = 3):
+    def pay(amount: int, fee=3):
         sent.append(fee)
 
-    chat = await at_summary(bank()[0])
+    chat = await at_summary(tool(before, name="pay", writes=True))
     await redeployed(chat, pay)
     await chat.say("yes")
     assert (sent, chat.asking) == ([], "confirm")
@@ -265,12 +278,15 @@ async def test_what_a_loop_of_writes_stores_grows_with_its_length():
     assert await stored(500) < 11 * await stored(50)
 
 
-async def test_a_loop_past_the_limit_is_refused_before_its_first_write():
-    actions, sent = library(10_001)
-    chat = Chat(engine_of(RENEW, actions))
+@pytest.mark.parametrize(
+    ("count", "step"), [(10_001, "{action: renew}"), (6_000, "{if: row >= 0, then: [{action: renew}]}")]
+)
+async def test_a_loop_past_the_limit_is_refused_before_its_first_write(count, step):
+    actions, sent = library(count)
+    chat = Chat(engine_of(RENEW.replace("{action: renew}", step), actions))
     await chat.do(start("renew"))
     turn = await chat.say("yes")
-    assert not sent and "10,001 items" in turn.errors[0]
+    assert not sent and f"{count:,} items" in turn.errors[0]
 
 
 async def test_the_stored_sample_of_a_loop_that_was_cut_short_goes_on():

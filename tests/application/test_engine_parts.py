@@ -1,6 +1,9 @@
 """The parts that a turn is made of: the gate before actions, a user's own classes, and the stream."""
 
 import asyncio
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any
 
 import pytest
 
@@ -56,6 +59,38 @@ async def test_a_customer_never_reads_a_checkers_words():
     chat = Chat(engine_of(BOT, [reserve]), "zh")
     turn = await chat.say("订位", plan=task(start("book"), fill(guests="很多")))
     assert chat.said("unfit_value") and "integer" not in chat.reply and "integer" in turn.errors[0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "expected"),
+    [
+        (timedelta, timedelta(days=1), timedelta(days=1)),
+        (timedelta, 90, timedelta(seconds=90)),
+        (set[str], ["a", "a"], {"a"}),
+        (float | str, Decimal("19.90"), 19.9),
+        (Decimal, Decimal("19.90"), Decimal("19.90")),
+        (str, date(2026, 3, 1), "2026-03-01"),
+        (Any, date(2026, 3, 1), date(2026, 3, 1)),
+    ],
+)
+async def test_a_flows_value_reaches_an_action_as_the_type_that_it_declares(kind, value, expected):
+    taken = []
+
+    def take(x: kind):
+        taken.append(x)
+
+    source = "flows: {go: {steps: [{action: give, into: x}, {action: take}]}}"
+    await Chat(engine_of(source, {"give": lambda: value, "take": take})).do(start("go"))
+    assert repr(taken) == repr([expected])
+
+
+async def test_a_users_planner_is_held_to_its_timeout():
+    class Hung(TurnPlanner):
+        async def predict(self, *_):
+            await asyncio.Event().wait()
+
+    turn = await engine_of(BOT, turn_planner=Hung(ScriptedLLM(), timeout=0.01)).send("c", "xyzzy")
+    assert turn.errors == ("TimeoutError",)
 
 
 async def test_the_engine_asks_a_users_planner():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
@@ -23,7 +24,7 @@ from .steps import (
 )
 from .templates import Expression, Text, names_in_text
 
-_PARSER = Environment()
+_parse = cache(Environment().parse)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,17 +34,19 @@ class Use:
     name: str
     tested: bool = False
     """The same text asks whether it has a value, so it need not have one."""
+    parts: frozenset[str] = frozenset()
+    """The attributes that are read, if the value is not read as a whole."""
 
 
 def uses_in_text(key: str, text: Text | None) -> Iterator[Use]:
     for source in (each for each in wordings(text) if "{" in each):
         try:
-            tree, names = _PARSER.parse(source), set(names_in_text(source))
+            tree, names = _parse(source), set(names_in_text(source))
         except TemplateSyntaxError:  # Only a card or a slot can hold one; the others are refused on loading.
             continue
         names.update(filter(None, map(_name_of, tree.find_all(nodes.Getattr) if "shown" in names else ())))
         tested = set(map(_name_of, _tested(tree)))
-        yield from (Use(key, name, name in tested) for name in sorted(names))
+        yield from (Use(key, name, name in tested, _parts(tree, name)) for name in sorted(names))
 
 
 def uses_in_expression(key: str, expression: Expression) -> Iterator[Use]:
@@ -93,6 +96,12 @@ def uses_in_step(step: Step, flow: Flow) -> Iterator[Use]:
             yield from uses_in_text("because", step.because)
         case _:
             pass
+
+
+def _parts(tree: nodes.Template, name: str) -> frozenset[str]:
+    parts = [each.attr for each in tree.find_all(nodes.Getattr) if each.node == nodes.Name(name, "load")]
+    is_whole = len(parts) < sum(each.name == name for each in tree.find_all(nodes.Name))
+    return frozenset(() if is_whole else parts)
 
 
 def _tested(tree: nodes.Template) -> Iterator[nodes.Node]:

@@ -17,5 +17,7 @@ def hand_back(state: DialogueState) -> None:
     if state.question and state.question.kind != "slot":
         state.question = None
     for run in state.stack:
-        if not run.writes:
-            run.memos, run.confirmed = {}, {}
+        run.withdraw_consent()
+        run.mark_stale()
+        if not (run.writes or run.final):
+            run.memos = {}

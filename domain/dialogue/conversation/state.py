@@ -52,7 +52,6 @@ class Memo(_Part):
     result: Value = None
     action: str | None = None
     stale: bool = False
-    """Another task has written since."""
 
 
 class Write(_Part):
@@ -60,7 +59,7 @@ class Write(_Part):
 
     key: str
     locked: list[str]
-    """The slots that led to it and to no earlier write. They can no longer be corrected."""
+    """What led to it and to no earlier write, and is now fixed: slots, reads, and `$` names in memory."""
     confirmed: list[str]
     """The confirmations that led to it."""
     done: bool = False
@@ -102,9 +101,11 @@ class FlowRun(_Part):
     disputed: str | None = None
     """A slot whose replacement was turned down. Nothing goes on until that is settled."""
     final: list[str] = Field(default_factory=list[str])
-    """The `final` steps that have been passed, and the slots that they closed to corrections."""
+    """The `final` steps that have been passed, and what they have locked."""
     memory: dict[str, Value] = Field(default_factory=dict[str, Any])
     """The conversation's memory as this run found it."""
+    locks_reads: bool = False
+    """False in a stored run whose writes and `final` steps name only the slots that led to them."""
     memos: dict[str, Memo] = Field(default_factory=dict[str, Memo])
     confirmed: dict[str, str] = Field(default_factory=dict[str, str])
     """The subject of each summary that got a yes, by its step."""
@@ -124,6 +125,24 @@ class FlowRun(_Part):
         if key not in self.slots:
             return [key]
         return [other for other in self.slots if _PASS.sub("", other) == _PASS.sub("", key)]
+
+    @property
+    def locked(self) -> set[str]:
+        return set(self.final).union(*(write.locked for write in self.writes.values()))
+
+    def mark_stale(self) -> None:
+        """What it has read may have been changed since."""
+        for memo in self.memos.values():
+            memo.stale = True
+
+    def withdraw_consent(self) -> bool:
+        """Forget each yes that no write stands on. False if there is none."""
+        standing, before = (
+            {step for write in self.writes.values() for step in write.confirmed},
+            self.confirmed,
+        )
+        self.confirmed = {step: subject for step, subject in before.items() if step in standing}
+        return self.confirmed != before
 
     @property
     def in_doubt(self) -> bool:
@@ -263,6 +282,8 @@ class DialogueState(_Part):
     last_reply: list[BotMessage] = Field(default_factory=list[BotMessage])
     identifiers: list[str] = Field(default_factory=list[str])
     """The latest words with a digit in them that the customer or an action gave."""
+    spent: list[str] = Field(default_factory=list[str])
+    """The ids of messages whose answer has been used up, although their turn was never stored."""
     misses: int = 0
     """Messages in a row that got nowhere."""
     runs: int = 0

@@ -1,6 +1,6 @@
 """When an action really runs: a read once for the same arguments, and a write once for each consent."""
 
-from collections.abc import Mapping
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -11,9 +11,7 @@ from ...jsonvalue import dump_json
 from ...machine.effects import Machine, ToolJob, ToolOutcome
 from ...machine.writes import standing_after
 from ...tools import ToolCall, ToolSpec
-from ..bot.definition import Flow, with_called
-from ..bot.steps import Action, Call, ForEach, Step, walk
-from ..bot.uses import uses_in_step
+from ..bot.steps import Action
 from ..bot.values import digest
 from ..conversation.state import FlowRun, Memo, Write
 from ..replies.consent import Consent
@@ -25,6 +23,7 @@ from .saving import Saver
 from .slot_values import SlotValues
 from .stack import say_too_late
 from .stops import EndTask, FlowFault, Rewind
+from .usage import FlowStep, names_read, steps_in
 
 
 class Acting:
@@ -36,16 +35,24 @@ class Acting:
         self._turn, self._run, self._actions, self._slots, self._consent = turn, run, actions, slots, consent
         self._saver = Saver(run)
         self._has_written = False
-        self._ahead: set[str] = set()
-        """The writes and `final` steps that have been done, and that this play has yet to pass."""
+        self.begin()
 
     def begin(self) -> None:
         """The run is about to be played from its first step."""
-        self._ahead = {*self._run.writes, *self._run.final}
+        self.passed: dict[tuple[str, str], FlowStep] = {}
+        self.agreed: list[str] = []
+        """The summaries so far that have got a yes."""
+        self._results = defaultdict[str | None, list[str]](list)
+        """The places of the reads so far, by the variable that took the result."""
+        self._read: tuple[int, set[str]] = 0, set()
         self._saver.start_over()
 
-    def passed(self, keys: list[str]) -> None:
-        self._ahead.difference_update(keys)
+    def led_here(self) -> list[str]:
+        """The keys of the reads and remembered values that the steps so far have used."""
+        if self._read[0] != len(self.passed):
+            self._read = len(self.passed), self._names_read(list(self.passed.values()))
+        reads = [place for name in sorted(self._read[1]) for place in self._results.pop(name, ())]
+        return [*reads, *(f"${name}" for name in sorted(self._read[1]))]
 
     def pin_defaults(self) -> None:
         """At a summary: whatever is deployed later, a yes covers the defaults that the writes have now."""
@@ -60,10 +67,11 @@ class Acting:
     ) -> Machine[ToolOutcome]:
         place, inputs = frame.prefix + at, digest(arguments)
         memo = self._run.memos.get(place)
-        if memo and memo.stale and not self._ahead:
+        self._results[step.into].append(place)
+        if memo and memo.stale and place not in self._slots.locked:
             if step.into in self._used:
                 memo = None
-            elif not self._slots.has_changed:  # It is run for its effect, which must not come twice.
+            elif not self._slots.is_corrected:  # It is run for its effect, which must not come twice.
                 memo.inputs, memo.stale = inputs, False
         if memo and memo.inputs == inputs:
             return ToolOutcome("ok", output=memo.result)
@@ -79,7 +87,6 @@ class Acting:
     def write(self, frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any]) -> Machine[ToolOutcome]:
         """The status is `unknown` for as long as the write is in doubt."""
         run, place = self._run, frame.prefix + at
-        self.passed([place])
         record = run.writes.get(place)
         if record is None and (memo := frame.recall(at, digest(arguments))):
             record = self._record(frame, at, arguments)  # It ran before it was marked as a write.
@@ -101,7 +108,7 @@ class Acting:
             case "unsent":
                 run.writes.pop(place, None)
                 self._slots.relock()
-                self._withdraw_consent()
+                self._run.withdraw_consent()
             case "in_doubt" if outcome.status == "refused":  # That says nothing about the earlier try.
                 turn = self._turn
                 turn.say("" if outcome.unfit else in_language(outcome.output, turn.language))
@@ -114,26 +121,16 @@ class Acting:
         return outcome
 
     @cached_property
-    def _steps(self) -> list[tuple[Flow, Step]]:
-        return _steps_of(self._run.flow, self._turn.bot.flows)
+    def _steps(self) -> list[FlowStep]:
+        flow = self._turn.bot.flows[self._run.flow]
+        return steps_in(flow, flow.steps, self._turn.bot.flows)
 
     @cached_property
     def _used(self) -> set[str]:
-        """The variables that any step of the run may read: in a text, as an argument or as a slot."""
-        used, specs = set[str](), self._actions.specs
-        for flow, step in self._steps:
-            used.update(flow.slots, (use.name for use in uses_in_step(step, flow)))
-            if isinstance(step, Action) and step.action in specs:
-                used.update(specs[step.action].parameters.get("properties", ()))
-        for _, step in self._steps:
-            if (
-                isinstance(step, Call | ForEach) and step.into in used
-            ):  # It holds all that the inner steps set.
-                inside = (
-                    walk(step.do) if isinstance(step, ForEach) else _steps_of(step.call, self._turn.bot.flows)
-                )
-                used.update(inner.into for _, inner in inside if isinstance(inner, Action) and inner.into)
-        return used
+        return self._names_read(self._steps)
+
+    def _names_read(self, steps: list[FlowStep]) -> set[str]:
+        return names_read(steps, self._turn.bot.flows, self._actions.specs)
 
     def _send(
         self, frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], call: ToolCall
@@ -142,16 +139,15 @@ class Acting:
         record = self._run.writes.get(frame.prefix + at) or self._record(frame, at, arguments)
         if not self._has_written:
             self._has_written = True
-            for memo in (memo for run in self._turn.state.paused for memo in run.memos.values()):
-                memo.stale = True
+            for paused in self._turn.state.paused:
+                paused.mark_stale()
         yield self._saver.save()
         return (yield from perform(self._turn, spec, arguments, ToolJob(call, record.key, writes=True)))
 
     def _record(self, frame: Frame, at: str, arguments: dict[str, Any]) -> Write:
         run, place = self._run, frame.prefix + at
-        run.writes[place] = Write(
-            key=_key(frame, at, arguments), locked=self._slots.freeze(frame), confirmed=list(run.confirmed)
-        )
+        locked = self._slots.freeze(frame, self.led_here())
+        run.writes[place] = Write(key=_key(frame, at, arguments), locked=locked, confirmed=list(self.agreed))
         self._saver.touch(place)
         return run.writes[place]
 
@@ -167,33 +163,32 @@ class Acting:
             return call
         if pinned := as_approved(spec, call, with_defaults(replace(spec, parameters=schema), call.arguments)):
             return pinned
-        if is_repeat or not self._withdraw_consent():
+        if is_repeat or not self._run.withdraw_consent():
             raise FlowFault(f"The action {spec.name!r} has other parameters than when it was confirmed.")
         self._turn.say(self._turn.text("stale_confirmation"))
         raise Rewind
 
-    def _withdraw_consent(self) -> bool:
-        """Nothing was written, but another try needs another yes. False if writes stand on every yes."""
-        run, before = self._run, self._run.confirmed
-        standing = {step for write in run.writes.values() for step in write.confirmed}
-        run.confirmed = {step: subject for step, subject in before.items() if step in standing}
-        return run.confirmed != before
 
+def adopt_stored_runs(turn: TurnContext, actions: Actions) -> None:
+    """An action that ran as a read, and has since been marked as a write, is a write that is done.
 
-def adopt_new_writes(turn: TurnContext, actions: Actions) -> None:
-    """An action that ran as a read, and has since been marked as a write, is a write that is done."""
+    Where it is not recorded what led to a write or a `final` step, everything may have.
+    """
+    flows = turn.bot.flows
     for run in turn.state.stack:
         for place, memo in run.memos.items():
             spec = actions.specs.get(memo.action or "")
             if spec and spec.is_guarded and place not in run.writes:
                 led_to_it = {"locked": list(run.slots), "confirmed": list(run.confirmed)}
                 run.writes[place] = Write(key="", done=True, result=memo.result, **led_to_it)
-
-
-def _steps_of(name: str, flows: Mapping[str, Flow]) -> list[tuple[Flow, Step]]:
-    """Every step of a flow, and of the flows that it calls."""
-    reached = with_called(flows[name], flows) if name in flows else ()
-    return [(flow, step) for flow in reached for _, step in walk(flow.steps)]
+                run.locks_reads = False
+        if not run.locks_reads and (run.writes or run.final):
+            steps = steps_in(flow, flow.steps, flows) if (flow := flows.get(run.flow)) else []
+            names = sorted(names_read(steps, flows, actions.specs))
+            reads = [place for place in run.memos if "steps." in place.rpartition("/")[2]]
+            locked = next((write.locked for write in run.writes.values()), run.final)
+            locked += [*reads, *(f"${name}" for name in names)]
+        run.locks_reads = True
 
 
 def _key(frame: Frame, at: str, arguments: dict[str, Any]) -> str:

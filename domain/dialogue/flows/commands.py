@@ -52,6 +52,7 @@ class CommandProcessor:
         state, question = self._state, self._state.question
         if question and self._consent.subject:
             question.use_up()
+            state.spent += filter(None, [self._turn.arrival.message_id])
             if question.run in self._filled and not self._consent.yes:
                 self._consent.void()  # "No, make it two" is a correction, even if it was two already.
         state.stack = [run for run in state.stack if not self._is_next(run)] + self._next[::-1]

@@ -14,6 +14,8 @@ from ..replies.context import TurnContext
 from ..slots import Slot
 from .stops import FlowFault
 
+_LONG = 2_000
+
 
 @dataclass(slots=True)
 class Frame:
@@ -35,11 +37,14 @@ class Frame:
     """In a pass of a loop, the loop's variable."""
     passed_in: frozenset[str] = frozenset()
     """In a called flow, the caller's names that its slots are filled from."""
+    sums: dict[int, tuple[Any, Any]] = field(default_factory=dict[int, tuple[Any, Any]])
+    """Each value, by its identity, and what stands for it in a fingerprint. All frames of a run share it."""
 
     def for_call(self, at: str, flow: Flow, given: Mapping[str, Expression]) -> "Frame":
         # A flow that calls itself means to ask afresh.
         shared = set[str]() if flow is self.flow else flow.slots.keys() & self.values.keys()
-        called = Frame(self.turn, self.run, flow, self.memory, f"{self.prefix}{at}/", self)
+        shared = {name for name in shared if not (flow.slots[name].closed and self._is_unasked_answer(name))}
+        called = Frame(self.turn, self.run, flow, self.memory, f"{self.prefix}{at}/", self, sums=self.sums)
         called.passed_in = frozenset(shared).union(*map(names_in_expression, given.values()))
         for name in shared:
             called.assign(name, self.values[name])
@@ -47,6 +52,11 @@ class Frame:
         for name, expression in given.items():
             called.assign(name, self.value(expression))
         return called
+
+    def _is_unasked_answer(self, name: str) -> bool:
+        """Whether the customer gave this value, although the flow neither asks for it nor has set it."""
+        is_given = any(each.prefix + name in self.run.slots for each in self.outwards())
+        return is_given and name not in self.flow.collects and name not in self.assigned
 
     def for_pass(self, at: str, name: str, item: str) -> "Frame":
         copies = {"values": dict(self.values), "shown": dict(self.shown), "assigned": set(self.assigned)}
@@ -115,7 +125,15 @@ class Frame:
     def inputs(self, names: frozenset[str]) -> str:
         """A fingerprint of these variables, the same in every language."""
         known = self.known
-        return digest(known if "shown" in names else {name: known.get(name) for name in names})
+        values = known if "shown" in names else {name: known.get(name) for name in names}
+        if any(each.item for each in self.outwards()):  # A loop must not read its whole list in each pass.
+            values = {name: self._summed(value) for name, value in values.items()}
+        return digest(values)
+
+    def _summed(self, value: Any) -> Any:
+        if id(value) not in self.sums:
+            self.sums[id(value)] = value, digest(value) if len(repr(value)) > _LONG else value
+        return self.sums[id(value)][1]
 
     def everything(self) -> str:
         """A fingerprint of every value here and in the frames around it."""

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NoReturn, assert_never, cast
 
+from ...gate.values.json import is_object
 from ...machine.effects import Machine, ToolOutcome
 from ..bot.steps import (
     Action,
@@ -30,7 +31,7 @@ from ..bot.steps import (
 from ..bot.templates import names_in_expression, names_in_text
 from ..bot.values import digest
 from ..conversation.handoff import hand_over
-from ..conversation.state import FlowRun
+from ..conversation.state import FlowRun, Memo
 from ..replies.consent import Consent
 from ..replies.context import TurnContext
 from ..slots import in_language
@@ -40,6 +41,7 @@ from .frame import Frame
 from .questions import ask_to_confirm, ask_to_keep, ask_to_retry, ask_value, ask_what_to_change
 from .slot_values import SlotValues
 from .stops import EndTask, FlowFault, LeaveFlow, Rewind
+from .usage import steps_in
 
 _DEEPEST = 20
 _MOST_STEPS = 10_000
@@ -53,8 +55,6 @@ class FlowRunner:
         self._slots = SlotValues(turn, run, consent)
         self._acting = Acting(turn, run, actions, self._slots, consent)
         self._reached: set[str] = set()
-        self._is_confirmed = False
-        """Whether the steps so far include a summary that got a yes."""
         self._steps_left = _MOST_STEPS
         self.outcome = ""
         """The last thing that the run said."""
@@ -66,7 +66,6 @@ class FlowRunner:
             while True:
                 self._reached.clear()
                 self._acting.begin()
-                self._is_confirmed = False
                 with suppress(Rewind):
                     yield from self._flow(Frame(turn, run, turn.bot.flows[run.flow], dict(run.memory)))
                     return
@@ -82,6 +81,7 @@ class FlowRunner:
         for index, step in enumerate(steps):
             at = f"{block}.{index}"
             self._arrive(frame, at)
+            self._acting.passed[frame.flow.id, at] = frame.flow, step
             match step:
                 case Action():
                     yield from self._action(frame, at, step)
@@ -89,7 +89,7 @@ class FlowRunner:
                     yield from self._branch(frame, at, step)
                 case Confirmation():
                     yield from self._confirm(frame, at, step)
-                    self._is_confirmed = True
+                    self._acting.agreed.append(frame.prefix + at)
                 case Call():
                     yield from self._call(frame, at, step)
                 case ForEach():
@@ -152,11 +152,14 @@ class FlowRunner:
 
     def _confirm(self, frame: Frame, at: str, step: Confirmation) -> Machine[None]:
         run, subject = self._run, frame.subject(at, frame.everything())
-        if run.confirmed.get(frame.prefix + at) == subject:
+        place = frame.prefix + at
+        if run.confirmed.get(place) == subject or any(
+            place in each.confirmed for each in run.writes.values()
+        ):
             return
         answer, open_question = self._consent.take(subject), self._turn.state.question
         if answer:
-            run.confirmed[frame.prefix + at], run.agreed_in = subject, self._turn.heard
+            run.confirmed[place], run.agreed_in = subject, self._turn.heard
         elif answer is None:
             if open_question is None or open_question.subject != subject:
                 self._acting.pin_defaults()
@@ -168,7 +171,7 @@ class FlowRunner:
 
     def _action(self, frame: Frame, at: str, step: Action) -> Machine[None]:
         spec = self._actions.find(step.action)
-        if spec.needs_approval and not self._is_confirmed:
+        if spec.needs_approval and not self._acting.agreed:
             raise FlowFault(f"The action {spec.name!r} needs approval. Put a `confirm` step before it.")
         given = {name: frame.value(expression) for name, expression in step.with_.items()}
         if spec.parameters.get("additionalProperties"):  # It takes `**keywords`, so it gets every slot.
@@ -235,22 +238,43 @@ class FlowRunner:
         if items and not isinstance(items, list | dict):
             raise FlowFault(f"for_each needs a list, and {step.for_each!r} is not one.")
         items = cast(Collection[Any], items or ())
-        if len(items) * len(step.do) > self._steps_left:
+        inside = [each for _, each in steps_in(frame.flow, step.do, self._turn.bot.flows)]
+        specs = (self._actions.specs.get(each.action) for each in inside if isinstance(each, Action))
+        writes = any(spec and spec.is_guarded for spec in specs)  # It must not be stopped half way.
+        if len(items) * len(inside if writes else step.do) > self._steps_left:
             raise FlowFault(
                 f"The loop at {at} in {frame.flow.id!r} has {len(items):,} items, and a run may take "
                 f"{_MOST_STEPS:,} steps. Give the whole list to one action."
             )
         passes: list[dict[str, Any]] = []
         seen = Counter[str]()
-        for item in items:
-            # A pass is named after its item, so that answers follow their items when the list is corrected.
-            seen[name := digest(item)] += 1
+        for item, name in zip(items, self._pass_names(frame, at, items), strict=True):
+            seen[name] += 1
             inner = frame.for_pass(at, f"{name}.{seen[name]}", step.as_)
             inner.assign(step.as_, item)
             yield from self._block(inner, step.do, f"{at}.do")
             passes.append(inner.values)
         if step.into:
             frame.assign(step.into, passes)
+
+    def _pass_names(self, frame: Frame, at: str, items: Collection[Any]) -> list[str]:
+        """A pass is named after its item, so that answers follow their items when the list is corrected.
+
+        An item that has only been read again keeps its name, if it has an `id`.
+        """
+        sums = [digest(item) for item in items]
+        ids = [digest(item["id"]) if is_object(item) and "id" in item else None for item in items]
+        if not any(ids):
+            return sums
+        memo = self._run.memos.get(frame.prefix + at) or Memo(inputs="", result=[])
+        by_sum = {known: name for known, _, name in memo.result}
+        is_reread = memo.stale and not self._slots.is_corrected
+        by_id = {key: name for _, key, name in memo.result if key and is_reread}
+        rows = [
+            [each, key, by_sum.get(each) or by_id.get(key, each)] for each, key in zip(sums, ids, strict=True)
+        ]
+        frame.note(at, "", rows)
+        return [str(name) for _, _, name in rows]
 
     def _say(self, frame: Frame, at: str, step: Say) -> None:
         inputs = frame.inputs(names_in_text(step.say))
@@ -268,9 +292,9 @@ class FlowRunner:
         is_new = not frame.recall(at, inputs := digest(values))
         frame.note(at, inputs, values if step.final else None)
         if step.final:
-            self._acting.passed(self._slots.make_final(frame, at))
+            self._slots.make_final(frame, [place, *self._acting.led_here(), *(f"${name}" for name in values)])
         if is_new:
             self._turn.state.memory |= values
             for paused in self._turn.state.paused:
-                if not paused.writes:
-                    paused.memory |= values
+                locked = paused.locked
+                paused.memory |= {name: value for name, value in values.items() if f"${name}" not in locked}

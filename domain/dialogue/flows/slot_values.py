@@ -31,13 +31,13 @@ class SlotValues:
         self._candidates: dict[str, Sequence[Option]] = {}
         self._entered: set[str] = set()
         """The keys of all slots that the steps have come to."""
-        self.has_changed = False
-        """Whether the customer has given, changed or withdrawn a value in this turn."""
+        self.is_corrected = False
+        """Whether the customer has changed or withdrawn a value in this turn."""
         self.relock()
 
     def relock(self) -> None:
         """Go by the writes and `final` steps that stand now."""
-        self._locked = set(self._run.final).union(*(write.locked for write in self._run.writes.values()))
+        self.locked = self._run.locked
 
     def enter(self, frame: Frame) -> None:
         """Show a flow the values that it was given without asking, and defaults for the rest."""
@@ -64,10 +64,10 @@ class SlotValues:
         run, key = self._run, frame.prefix + name
         run.options[name] = list(options)
         before = run.memos.get(key)
-        if before and before.inputs != source and key not in self._locked:
+        if before and before.inputs != source and key not in self.locked:
             picked, values = run.slots.get(key), [option.value for option in options]
             is_offered = picked in values or (is_array(picked) and all(each in values for each in picked))
-            if not (before.stale and is_offered and not self.has_changed):
+            if not (before.stale and is_offered and not self.is_corrected):
                 run.slots.pop(key, None)
         run.memos[key] = Memo(inputs=source)
 
@@ -89,7 +89,7 @@ class SlotValues:
         """Take back an answer that the flow or an action will not have. False if it cannot be asked again."""
         run = self._run
         key = run.key_of(name or "")
-        if key not in run.slots or key in self._locked:
+        if key not in run.slots or key in self.locked:
             return False
         correction = self._corrections.pop(key, None)
         if correction:
@@ -108,17 +108,17 @@ class SlotValues:
             for name, slot in slots_of(self._flow, self._turn.bot.flows).items()
             if (key := run.key_of(name)) in run.slots
             and not slot.closed
-            and key not in self._locked
+            and key not in self.locked
             and (key in reached or name not in self._flow.collects)
         }
 
-    def make_final(self, frame: Frame, at: str) -> list[str]:
+    def make_final(self, frame: Frame, also: list[str]) -> None:
         """Close this flow's slots, those of the flows it has called, and the caller's that filled it.
 
-        Empty slots too: a value for one could send the flow another way. Returns the keys, and the step's.
+        Empty slots too: a value for one could send the flow another way.
         """
         own = next(each for each in frame.outwards() if each.item is None)
-        keys = [frame.prefix + at, *(frame.prefix + name for name in frame.flow.slots)]
+        keys = [*also, *(frame.prefix + name for name in frame.flow.slots)]
         keys += sorted(key for key in self._entered if key.startswith(own.prefix))
         passed = own.passed_in
         for caller in list(own.outwards())[1:]:
@@ -126,16 +126,15 @@ class SlotValues:
             if caller.item is None:
                 passed = caller.passed_in if passed & caller.assigned else frozenset[str]()
         self._run.final = list(dict.fromkeys([*self._run.final, *keys]))
-        self._locked.update(keys)
-        return keys
+        self.locked.update(keys)
 
-    def freeze(self, frame: Frame) -> list[str]:
+    def freeze(self, frame: Frame, also: list[str]) -> list[str]:
         """Before a write: lock what led to it. Returns the keys that were not locked yet."""
-        keys = list(self._run.slots)
+        keys = [*also, *self._run.slots]
         for each in frame.outwards():
             keys += self._settled(each, each.flow.slots)
-        keys = [key for key in dict.fromkeys(keys) if key not in self._locked]
-        self._locked.update(keys)
+        keys = [key for key in dict.fromkeys(keys) if key not in self.locked]
+        self.locked.update(keys)
         return keys
 
     def _settled(self, frame: Frame, names: Iterable[str]) -> list[str]:
@@ -175,17 +174,17 @@ class SlotValues:
             value = None if given is None else slot.check(given, context)
         except InvalidValue as invalid:
             self._candidates[key] = invalid.candidates
-            if invalid.candidates and key not in self._locked:
+            if invalid.candidates and key not in self.locked:
                 run.slots.pop(key, None)
             self._complain(key, invalid.reason)
             return
-        if key in self._locked:
+        if key in self.locked:
             if value != old and key in run.final:
                 self._complain(key, turn.text("final", slot=slot.called(name, turn.language)))
             elif value != old:
                 say_too_late(turn, run.flow, in_doubt=run.in_doubt)
             return
-        self.has_changed |= value != old
+        self.is_corrected |= old is not None and value != old
         if run.disputed == key:
             run.disputed = None
         if value is None:
@@ -203,7 +202,7 @@ class SlotValues:
         turn.say(in_language(reason, turn.language))
         turn.reply.missed = True
         self._consent.void()  # A yes that came with a bad value was not a yes to the old one.
-        if run.slots.get(key) is not None and key not in self._locked:
+        if run.slots.get(key) is not None and key not in self.locked:
             run.disputed = key
 
     def _show(self, frame: Frame, name: str, value: Json) -> None:

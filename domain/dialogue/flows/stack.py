@@ -21,6 +21,7 @@ def new_run(turn: TurnContext, flow: Flow) -> FlowRun:
         fingerprint=_fingerprint(turn, flow),
         started_at=turn.now,
         memory=dict(state.memory),
+        locks_reads=True,
     )
     for name, slot in slots_of(flow, turn.bot.flows).items():
         card = state.focused(slot.from_focus) if slot.from_focus and not slot.closed else None

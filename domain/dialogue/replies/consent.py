@@ -49,6 +49,8 @@ def ask(turn: TurnContext, question: Question, prompt: BotMessage) -> None:
 
 def counts(turn: TurnContext, answer: Confirm, question: Question) -> bool:
     """Whether the answer was surely given to this asking of the question."""
+    if turn.arrival.message_id in turn.state.spent:
+        return False
     if answer.token is not None:
         return question.is_named_by(answer.token)
     return has_seen(turn, question) and not (answer.answer and may_be_an_old_yes(turn, question))

@@ -24,6 +24,7 @@ class Arrival:
     received_at: float = 0
     """By the machine's clock, before the message waited for its turn."""
     reply_to: int | None = None
+    message_id: str | None = None
     redelivered: bool = False
     """This very message was being handled when a worker stopped."""
 

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
 from typing import Any
@@ -16,7 +16,15 @@ from ..schema.walk import alternatives, type_of, types_of
 from ..values.json import canonical, is_array, is_object
 
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d*)?")
-_KINDS = {"date-time": datetime, "date": date, "time": time, "integer": int, "number": float, "boolean": bool}
+_KINDS = {
+    "date-time": datetime,
+    "date": date,
+    "time": time,
+    "duration": timedelta,
+    "integer": int,
+    "number": float,
+    "boolean": bool,
+}
 _reader = cache(TypeAdapter[Any])
 
 
@@ -35,12 +43,17 @@ def as_declared(root: Json, schema: Json, value: Any) -> Any:
     if is_object(value):
         return {key: as_declared(root, _inside(root, schema, key), item) for key, item in value.items()}
     if is_array(value):
-        return [as_declared(root, _inside(root, schema, place), item) for place, item in enumerate(value)]
+        items = [as_declared(root, _inside(root, schema, place), item) for place, item in enumerate(value)]
+        is_set = any(part.get("uniqueItems") for part in alternatives(root, schema))
+        return list({canonical(item): item for item in items}.values()) if is_set else items
     if not (kinds := types_of(root, schema)):
         return value
-    formats = {part.get("format") for part in alternatives(root, schema) if "string" in types_of(root, part)}
+    texts = [part for part in alternatives(root, schema) if "string" in types_of(root, part)]
+    formats = {part.get("format") for part in texts}
     written = f"{value:f}" if isinstance(value, Decimal) else to_jsonable_python(value)
-    if type_of(written) not in kinds or (isinstance(written, str) and formats & _KINDS.keys()):
+    # A decimal's own schema is a number or a text with a pattern, and only the text keeps all its digits.
+    is_number = isinstance(value, Decimal) and not any("pattern" in part for part in texts)
+    if type_of(written) not in kinds or is_number or (isinstance(written, str) and formats & _KINDS.keys()):
         kinds |= {"integer"} if "number" in kinds else set()
         for kind in (python for name, python in _KINDS.items() if name in kinds | formats):
             with suppress(ValueError):

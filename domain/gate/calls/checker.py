@@ -11,6 +11,7 @@ from ...errors import SetupError
 from ...jsonvalue import Json, JsonObject
 from ...tools import ToolCall, ToolSpec
 from ..schema.check import Schema
+from ..schema.walk import types_of
 from ..syntax.literals import LiteralReader, read_keywords, read_whole
 from ..syntax.source import ParseFailure, Source
 from ..values.json import RawText, excerpt, is_array, is_object, loose_spelling, nearest, show
@@ -123,6 +124,8 @@ def as_approved(spec: ToolSpec, call: ToolCall, approved: JsonObject) -> ToolCal
     if now == approved:
         return call
     changed = {key: value for key, value in approved.items() if key not in now or now[key] != value}
+    if not all(types_of(spec.parameters, spec.parameters.get("properties", {}).get(key)) for key in changed):
+        return None  # With no type to read it as, a default may not survive its way through JSON.
     with suppress(ParseFailure):
         pinned = CallChecker([spec], RepairPolicy()).build(spec.name, call.arguments | changed, call.id)
         if with_defaults(spec, pinned.arguments) == approved:
