@@ -11,6 +11,7 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
 from ...application.runs.runner import check_user, run_id_or_new, user_id
+from ...domain.agent.acting import answer_for
 from ...domain.agent.run import Run
 from ...domain.errors import InputError, LLMError, NotFound, StoreError, TurnplanError
 from ...domain.ids import checked_id
@@ -72,7 +73,9 @@ class TemporalSolver:
             owner = await (await handle.describe()).memo_value(wire.USER, None)
             check_user(run_id, owner, user, resuming=resuming)
             _, pause = await _standing(handle)
-            if pause and ("failure" in pause or (answer is not None and reply_to in (None, pause["id"]))):
+            if pause and "id" in pause:
+                answer = answer_for(pause["id"], pause.get("follows_a_yes", False), answer, reply_to)
+            if pause and ("failure" in pause or answer is not None):
                 passed = pause["number"]
                 await handle.signal(wire.ANSWER, args=[True if answer is None else answer, passed])
             return await self._until_stopped(handle, passed)

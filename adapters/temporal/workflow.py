@@ -119,7 +119,7 @@ class SolverWorkflow:
         self._pauses += 1
         self._paused_for = reason
         if isinstance(reason, Waiting):
-            why = {"id": reason.id, "question": reason.question[:500]}
+            why = {"id": reason.id, "question": reason.question[:500], "follows_a_yes": reason.follows_a_yes}
         else:
             why = {"failure": to_json(reason)}
         workflow.upsert_memo({wire.PAUSE: {"number": self._pauses, **why}})

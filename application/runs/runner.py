@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeAlias, TypedDict, cast
 
+from ...domain.agent.acting import answer_for
 from ...domain.agent.run import Ending, Ledger, Run
 from ...domain.errors import NotFound, SetupError, WrongUser
 from ...domain.ids import checked_id
@@ -45,7 +46,7 @@ class _Request:
     reply_to: str | None = None
 
     def answer_to(self, wait: Waiting) -> HumanAnswer | None:
-        return self.answer if self.reply_to in (None, wait.id) else None
+        return answer_for(wait.id, wait.follows_a_yes, self.answer, self.reply_to)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +126,8 @@ class Runner:
             machine, ledger = request.begin(request.inputs, await self.toolbox.specs())
             return await self._work(run_id, request, machine, ledger, context)
         check_user(run_id, parked.context.user, context.user, resuming=resuming)
-        if request.answer_to(parked.wait) is None:
+        request = replace(request, answer=request.answer_to(parked.wait))
+        if request.answer is None:
             return parked.ledger.run(run_id, parked.wait)
         context = parked.context if context.deps is None else replace(parked.context, deps=context.deps)
         _, result = self._answered[run_id] = context.user, Future[Run]()

@@ -33,13 +33,29 @@ _YES = (
     | {"approve", "approved", "allow", "confirm"}
     | {"对", "行", "是", "是的", "好", "好的", "可以", "同意", "确认", "批准"}
 )
+_AGAIN = {"run it again", "send it again", "try again", "retry", "再试一次", "重试"}
 
 
 def is_yes(answer: HumanAnswer) -> bool:
     """Only a plain yes counts: "yes, but only half" approves nothing."""
     if isinstance(answer, bool):
         return answer
-    return normalize("NFKC", answer).casefold().replace(",", "").strip(" \t\r\n.!。") in _YES
+    return _plain(answer) in _YES
+
+
+def answer_for(
+    question_id: str, follows_a_yes: bool, answer: HumanAnswer | None, reply_to: str | None
+) -> HumanAnswer | None:
+    """The answer, unless it may have been meant for another question."""
+    if answer is None or reply_to not in (None, question_id):
+        return None
+    if question_id.startswith("unknown_outcome") and isinstance(answer, str) and _plain(answer) in _AGAIN:
+        return True
+    return None if follows_a_yes and reply_to is None and is_yes(answer) else answer
+
+
+def _plain(answer: str) -> str:
+    return normalize("NFKC", answer).casefold().replace(",", "").strip(" \t\r\n.!。")
 
 
 def carry_out(
@@ -137,13 +153,20 @@ class _Write:
 
     def _is_allowed(self, about_doubt: bool, refusal: Literal["denied", "unknown"]) -> Machine[bool]:
         """Ask a person. After anything but a yes, the step has the status `refusal`."""
-        call, askings = self._call, self._ledger.askings
-        askings[call.id] += 1
+        call, ledger = self._call, self._ledger
+        ledger.askings[call.id] += 1
         shown = f"{call.name}({dump_json(self._shown)})"
         doubt = f"{shown} was started, and it is not known whether it took effect. Run it again?"
+        if follows_a_yes := about_doubt and (ledger.approved or self.meaning in ledger.resent):
+            doubt += ' To do so, answer "run it again".'
         kind, question = ("unknown_outcome", doubt) if about_doubt else ("approval", f"Allow {shown}?")
-        answer: HumanAnswer = yield Waiting(kind, question, call, self._shown, askings[call.id])
-        if not is_yes(answer):
+        asking = ledger.askings[call.id]
+        answer: HumanAnswer = yield Waiting(kind, question, call, self._shown, asking, follows_a_yes)
+        if is_yes(answer) and about_doubt:
+            ledger.resent.add(self.meaning)
+        elif is_yes(answer):
+            ledger.approved = True
+        else:
             template = "agent/denied" if refusal == "denied" else "agent/unknown_outcome"
             _settle(self._node, refusal, self._settings.render(template, answer=_in_words(answer)))
         return is_yes(answer)

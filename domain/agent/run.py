@@ -100,6 +100,10 @@ class Ledger:
     """Each write that failed or is in doubt, by what it means."""
     askings: Counter[str] = field(default_factory=Counter[str])
     """How often a person was asked about each call, by its id."""
+    approved: bool = False
+    """Whether a person has approved any call."""
+    resent: set[str] = field(default_factory=set[str])
+    """The writes, by what they mean, that a person has told it to send again."""
     _call_ids: set[str] = field(default_factory=set[str])
     _keys: int = 0
 

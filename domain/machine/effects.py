@@ -116,6 +116,8 @@ class Waiting:
     """Of a write: all that the tool would be given, defaults included."""
     asking: int = 1
     """Counts the questions about this call."""
+    follows_a_yes: bool = False
+    """A bare yes may be an earlier one, delivered again, so it does not repeat the write."""
 
     @property
     def id(self) -> str:

@@ -43,6 +43,26 @@ def test_an_answer_sent_again_with_reply_to_approves_nothing_more(kind, script, 
     assert (last.status, paid) == ("done", [1, 1000])
 
 
+@pytest.mark.parametrize("url", [None, "memory:"])
+@pytest.mark.parametrize("by_words", [True, False])
+async def test_an_approval_that_comes_twice_does_not_send_a_write_in_doubt_again(url, by_words):
+    paid = []
+
+    @tool(needs_approval=True)
+    async def pay(amount: int):
+        paid.append(amount)
+        if len(paid) == 1:
+            raise TimeoutError
+
+    agent = ToolAgent(ScriptedLLM([PAYMENTS[0], PAYMENTS[0], "Paid."]), [pay], store=url and open_store(url))
+    run = await agent.run("Pay.")
+    for answer in True, True, "yes":
+        run = await agent.resume(run.id, answer)
+        assert (run.waiting.kind, paid) == ("unknown_outcome", [1])
+    answer, reply_to = ("Run it again.", None) if by_words else (True, run.waiting.id)
+    assert ((await agent.resume(run.id, answer, reply_to=reply_to)).status, paid) == ("done", [1, 1])
+
+
 @pytest.mark.parametrize("empty", ["", " \n", "<think>Hm.</think>"])
 async def test_an_empty_reply_is_asked_for_again_and_is_never_done(empty):
     run = await ToolAgent(ScriptedLLM([empty, "Three."]), [add]).run("1 + 2?")

@@ -121,7 +121,7 @@ flows:
       - {if: not account, then: [{remember: {account: "'ann'"}, final: true}]}
       - confirm: Hold?
       - {action: hold, with: {at: 1}}
-      - confirm: "{{ account }}, {{ me.address }}, {{ city }}?"
+      - confirm: "{{ account }}, {{ me.address }}, {{ city | default(0) }}?"
   verify:
     steps: [{action: send_code, with: {me: 1}, into: sent}, {set: {code: 7}}]
   parcels:

@@ -3,9 +3,10 @@
 import asyncio
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Annotated, Any
 
 import pytest
+from pydantic import Field
 
 import turnplan
 from support.dialogue import Chat, engine_of, fill, start, task
@@ -68,6 +69,8 @@ async def test_a_customer_never_reads_a_checkers_words():
         (timedelta, 90, timedelta(seconds=90)),
         (set[str], ["a", "a"], {"a"}),
         (float | str, Decimal("19.90"), 19.9),
+        (int | str, Decimal("20.00"), 20),
+        (Annotated[Decimal, Field(gt=0, multiple_of=0.05)] | None, Decimal("19.90"), Decimal("19.90")),
         (Decimal, Decimal("19.90"), Decimal("19.90")),
         (str, date(2026, 3, 1), "2026-03-01"),
         (Any, date(2026, 3, 1), date(2026, 3, 1)),

@@ -111,6 +111,9 @@ class AgentHost:
                 answer = self.decide(run)
                 world.maybe_redeploy()
                 reply_to = run.waiting.id if self.passes_reply_to else None
+                if answer and not reply_to and '"run it again"' in run.reason:
+                    await self.click(True, None, asking, 0)  # An earlier yes, which must send nothing.
+                    answer = "run it again"
                 while reply_to and world.chance(0.35):
                     clicks.create_task(self.click(answer, reply_to, asking, 0, 0.3, 3, 60))
                 run = await self.click(answer, reply_to, asking, 0, 0.3) or await self.go_on()

@@ -48,12 +48,12 @@ def as_declared(root: Json, schema: Json, value: Any) -> Any:
         return list({canonical(item): item for item in items}.values()) if is_set else items
     if not (kinds := types_of(root, schema)):
         return value
-    texts = [part for part in alternatives(root, schema) if "string" in types_of(root, part)]
-    formats = {part.get("format") for part in texts}
+    if isinstance(value, Decimal) and {"number", "string"} <= kinds:
+        return value  # That is a decimal's own schema, and only the tool can tell whether it means one.
+    formats = {part.get("format") for part in alternatives(root, schema) if "string" in types_of(root, part)}
     written = f"{value:f}" if isinstance(value, Decimal) else to_jsonable_python(value)
-    # A decimal's own schema is a number or a text with a pattern, and only the text keeps all its digits.
-    is_number = isinstance(value, Decimal) and not any("pattern" in part for part in texts)
-    if type_of(written) not in kinds or is_number or (isinstance(written, str) and formats & _KINDS.keys()):
+    is_read = isinstance(value, Decimal) or (isinstance(written, str) and formats & _KINDS.keys())
+    if is_read or type_of(written) not in kinds:
         kinds |= {"integer"} if "number" in kinds else set()
         for kind in (python for name, python in _KINDS.items() if name in kinds | formats):
             with suppress(ValueError):
