@@ -190,7 +190,8 @@ class Customer:
                 self.excuse(stopped[1])
             elif refused := re.match(r"Refused: (.+)\.", text):
                 self.excuse(self.flow_of.get(refused[1]))
-        question = self.question_in(texts[-1], release)
+        starts_over = any("has been updated" in text for text in texts)
+        question = self.question_in(texts[-1], release, starts_over)
         self.screens.append(Screen(turn.id, texts[-1], turn.messages[-1].buttons, question))
 
     def excuse(self, flow):
@@ -198,12 +199,12 @@ class Customer:
             if question.subject.partition("/")[0] == flow:
                 self.oracle.excuse(question.subject)
 
-    def question_in(self, text, release):
+    def question_in(self, text, release, starts_over):
         if summary := re.fullmatch(r"Confirm (\S+): (.+)\?", text):
             subject = summary[1]
             writes = [release.words(*call.split()) for call in summary[2].split(", ")]
             before = self.screens[-1]
-            if before.text == text and before.question.unsent == before.question.writes:
+            if before.text == text and not starts_over and before.question.unsent == before.question.writes:
                 writes = before.question.writes  # A summary that stays open keeps the defaults that it had.
             self.flow_of |= dict.fromkeys(writes, subject.partition("/")[0])
             if city := re.search(r"ship (\w+)", text):
