@@ -9,8 +9,7 @@ from ...domain.dialogue.bot.definition import Flows, KnowledgeIntents, by_id
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn_plan import TurnPlan
 from ...domain.dialogue.planning.by_model import ModelPlanning
-from ...domain.dialogue.planning.prompt.inputs import prompt_inputs
-from ...domain.dialogue.planning.prompt.shortlist import Shortlist, shortlist
+from ...domain.dialogue.planning.prompt import Shortlist, prompt_inputs, shortlist
 from ...domain.dialogue.planning.rules.situation import Guess, Planned, Situation
 from ...domain.errors import LLMError
 from ...domain.gate.values.policy import RepairPolicy

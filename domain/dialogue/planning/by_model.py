@@ -16,10 +16,16 @@ from ...machine.budget import Budget
 from ...machine.effects import AskModel, Machine, RunEvent
 from ...messages import LLMRequest, Message, Sampling
 from ..conversation.turn_plan import TurnPlan
-from .prompt.inputs import prompt_inputs
-from .prompt.labels import fills_tracks_blindly, labels_for, plan_for_label
-from .prompt.schema import label_schema, plan_schema
-from .prompt.shortlist import Shortlist, shortlist
+from .prompt import (
+    Shortlist,
+    fills_tracks_blindly,
+    label_schema,
+    labels_for,
+    plan_for_label,
+    plan_schema,
+    prompt_inputs,
+    shortlist,
+)
 from .rules.situation import Guess, Planned, Situation
 
 _EVERY_FAILURE = frozenset[LLMErrorKind](get_args(LLMErrorKind))
