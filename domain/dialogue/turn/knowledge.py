@@ -12,7 +12,7 @@ from ..bot.templates import TemplateFault, Variables, as_text, evaluate, fill, r
 from ..flows.actions import Actions, arguments_for, perform
 from ..flows.stops import FlowFault
 from ..matching.passages import Passage
-from ..planning.rules.small_talk import kind_of
+from ..planning.rules.sentences import kind_of
 from ..replies.clarifying import say_abilities
 from ..replies.context import TurnContext
 from ..replies.writer import Writer

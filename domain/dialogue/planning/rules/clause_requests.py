@@ -10,9 +10,8 @@ from ...slots.yes_no import yes_or_no
 from .catalog import Catalog, is_named_in, is_only_about, opens_like, opens_with_name, says_something
 from .free_text import introduced_text, is_name_like, text_in
 from .mentions import find_values, is_only_values, spans_of_values
-from .sentences import Clause, clauses_of, is_question, is_request, without_numbers
+from .sentences import Clause, clauses_of, is_question, is_request, is_small_talk, without_numbers
 from .situation import Guess, Situation
-from .small_talk import is_small_talk
 
 _MOST_CLAUSES = 8
 _DROPPING = commands.DROP | commands.CANCEL_VERB | grammar.NOT_WANTED

@@ -24,9 +24,8 @@ from .catalog import is_only_about, restates, says_something
 from .free_text import kind_of_text
 from .language import requested_language
 from .mentions import find_values, names_of
-from .sentences import clauses_of, is_question
+from .sentences import clauses_of, is_question, is_small_talk
 from .situation import Planned, Situation, meaning
-from .small_talk import is_small_talk
 
 _BESIDE_CANCEL = commands.AROUND | commands.LOST_INTEREST | NO
 _BESIDE_SKIP = commands.AROUND | commands.DONT_KNOW | commands.NOTHING | values.ARTICLES

@@ -8,9 +8,8 @@ from ....language.text import fold
 from ....language.words import commands
 from ....language.words import values as words
 from .mentions import names_of, spans_of_values
-from .sentences import Clause, clauses_of, is_question, is_request, trimmed
+from .sentences import Clause, clauses_of, is_question, is_request, is_small_talk, trimmed
 from .situation import OpenSlots
-from .small_talk import is_small_talk
 
 _NO_REMARK = words.POINTING | commands.DONT_KNOW
 

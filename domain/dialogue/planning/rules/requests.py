@@ -23,9 +23,8 @@ from .catalog import is_only_about, says_something
 from .clause_requests import Request, Requests
 from .free_text import is_remark, kind_of_text, recognised_text, text_in
 from .mentions import find_values, left_over, spans_of_values
-from .sentences import Clause, clauses_of, is_question, trimmed
+from .sentences import Clause, clauses_of, is_question, is_small_talk, trimmed
 from .situation import Guess, OpenSlots, Planned, Situation, meaning
-from .small_talk import is_small_talk
 
 _LONGEST_LONE_ID = 200  # Characters. Such a message is read with the slots of every flow.
 _NO_THING = words.SOMETHING | words.AROUND

@@ -1,12 +1,13 @@
-"""Cut a message into clauses, tell a question or a request from a statement, and leave out its numbers."""
+"""Cut a message into clauses, and tell a question, a request or small talk from a statement."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal, TypeAlias
 
-from ....language.phrases import blanked, plain_words
+from ....language.phrases import Phrases, blanked, plain_words
 from ....language.text import HAN, fold
-from ....language.words import grammar, values
+from ....language.words import grammar, social, values
 
 _STOP = re.compile(
     r"[;!?。\n…]+|,(?!\d{3}(?!\d))|\.+(?![a-z0-9])| - |—+"
@@ -14,6 +15,18 @@ _STOP = re.compile(
 )
 _WITH_DIGIT = re.compile(r"(?<![a-z])[a-z]*\d[a-z\d]*")
 _EDGES = " \t\n,，.。;；:：、!！"
+
+Kind: TypeAlias = Literal["greeting", "thanks", "identity", "goodbye", "other"]
+
+# In "thanks, bye" and "hi, who are you?", the kind that is listed first decides.
+_KINDS: dict[Kind, Phrases] = {
+    "identity": social.IDENTITY,
+    "goodbye": social.GOODBYE,
+    "thanks": social.THANKS,
+    "greeting": social.GREETING,
+    "other": social.BANTER,
+}
+_ANY = social.IDENTITY | social.GOODBYE | social.THANKS | social.GREETING | social.BANTER
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,3 +76,16 @@ def without_numbers(text: str) -> str:
 
 def without_identifiers(text: str) -> str:
     return blanked(text, values.ID_LIKE.spans(fold(text)))
+
+
+def is_small_talk(text: str) -> bool:
+    plain = plain_words(text)
+    return _ANY.consists_of(plain, also=social.PLEASANTRY) or social.JOKE.found_in(plain)
+
+
+def kind_of(text: str) -> Kind:
+    plain = plain_words(text)
+    for kind, phrases in _KINDS.items():
+        if phrases.found_in(plain):
+            return kind
+    return "other"

@@ -12,9 +12,8 @@ from ...conversation.turn_plan import StartFlow
 from ...matching.matcher import Match
 from ...slots import Slot, SlotContext, TextSlot
 from .catalog import Catalog, says_something
-from .sentences import clauses_of, is_question
+from .sentences import clauses_of, is_question, is_small_talk
 from .situation import Guess, Planned, Situation
-from .small_talk import is_small_talk
 
 _DIGITS = re.compile(r"\d+")
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from support.hotel import hotel_engine, in_brief
 from turnplan.domain.dialogue.bot.definition import Bot
-from turnplan.domain.dialogue.planning.rules.small_talk import kind_of
+from turnplan.domain.dialogue.planning.rules.sentences import kind_of
 
 DATE = ("book a room",)
 NIGHTS = (*DATE, "tomorrow")
