@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from turnplan.domain.dialogue.matching.doubts import declines, is_negated
-from turnplan.domain.dialogue.matching.matcher import Match, Matcher
-from turnplan.domain.dialogue.matching.threshold import Leader, Threshold
+from turnplan.domain.dialogue.matching.matcher import Leader, Match, Matcher, Threshold
 
 EXAMPLES = {
     "book": ["book a table", "I want to book a table for two", "reserve a table", "我要订位", "帮我订个位子"],
