@@ -1,12 +1,13 @@
-"""The gate for tool calls."""
+"""The gate for tool calls, whether they stand in the text or a server has already extracted them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
+from ...errors import InputError
 from ...functions import ToolLike, spec_of
-from ...jsonvalue import Json
+from ...jsonvalue import Json, dump_json
 from ...messages import LLMReply, RawCall
 from ...tools import ToolCall, ToolSpec
 from ..calls.checker import CallChecker, WrittenCall, make_call_id
@@ -19,7 +20,6 @@ from ..syntax.source import ParseFailure, Source, ending_of
 from ..values.json import MAX_CHARACTERS, NOT_PLAIN, TOO_LONG, canonical, has_surrogate, is_plain
 from ..values.policy import RepairPolicy
 from ..values.reading import Problem, Reading
-from .native import as_text, reply_of
 from .stream import CallStream
 
 _NOTHING = Reading()
@@ -58,7 +58,7 @@ class ToolCallParser:
 
     def parse_message(self, message: object, finish_reason: str | None = None) -> Reading:
         """Read an OpenAI-style assistant message: the calls that a server extracted, and any in its text."""
-        return self.parse_reply(reply_of(message, finish_reason))
+        return self.parse_reply(_reply_of(message, finish_reason))
 
     def parse_reply(self, reply: LLMReply) -> Reading:
         """Like `parse_message`, for what an `LLM` adapter returns."""
@@ -79,7 +79,7 @@ class ToolCallParser:
     def check(self, name: str, arguments: Json, call_id: str | None = None) -> ToolCall | Problem:
         """Repair and check one call, whose arguments are JSON text or a value."""
         call = RawCall(name, arguments)
-        raw = as_text(call)
+        raw = _as_text(call)
         return self._check(call, raw, call_id or make_call_id(name, raw), may_be_cut=False)
 
     @cached_property
@@ -106,7 +106,7 @@ class ToolCallParser:
         ids: set[str] = set()
         last_if_cut = len(reply.tool_calls) - 1 if ending_of(reply.finish_reason) == "cut" else None
         for index, call in enumerate(reply.tool_calls):
-            raw = as_text(call)
+            raw = _as_text(call)
             call_id = call.id if call.id and call.id not in ids else make_call_id(index, call.name, raw)
             ids.add(call_id)
             lines.append(f"{call.name}({raw})")
@@ -140,3 +140,58 @@ class ToolCallParser:
             return self._checker.check(written, call_id)
         error.name = call.name
         return self._checker.refuse(error, raw, call_id)
+
+
+def _reply_of(message: object, finish_reason: str | None) -> LLMReply:
+    """Takes OpenAI's assistant message, as a dict or an SDK object, and our own `Message` or `LLMReply`."""
+    if isinstance(message, str):
+        return LLMReply(message, finish_reason=finish_reason)
+    has_fields = hasattr(message, "tool_calls") or hasattr(message, "content")
+    if not has_fields and not isinstance(message, Mapping):
+        kind = type(message).__name__
+        raise InputError(f"Expected an assistant message with content or tool_calls, not {kind}.")
+    entry = cast(object, message)
+    calls = _items(_field(entry, "tool_calls")) or _items(_field(entry, "function_call"))
+    return LLMReply(
+        _text(_field(entry, "content", "text", "refusal")),
+        [_raw_call(call) for call in calls],
+        _text(_field(entry, "reasoning_content", "reasoning")),
+        finish_reason or _field(entry, "finish_reason"),
+        provider_data=_field(entry, "provider_data"),
+    )
+
+
+def _as_text(call: RawCall) -> str:
+    """The arguments as the model wrote them, or as near to that as the server lets us come."""
+    if isinstance(call.arguments, str):
+        return call.arguments
+    return dump_json(call.arguments) if is_plain(call.arguments) else "(not JSON)"
+
+
+def _raw_call(call: object) -> RawCall:
+    function = _field(call, "function") or call
+    name, call_id = _field(function, "name"), _field(call, "id")
+    return RawCall(
+        name if isinstance(name, str) else "",
+        _field(function, "arguments", "args", "input", "parameters"),
+        call_id if isinstance(call_id, str) else None,
+        _field(call, "provider_data"),
+    )
+
+
+def _field(holder: Any, *names: str) -> Json:
+    is_mapping = isinstance(cast(object, holder), Mapping)
+    values = (holder.get(name) if is_mapping else getattr(holder, name, None) for name in names)
+    return next((value for value in values if value is not None), None)
+
+
+def _items(value: object) -> Sequence[object]:
+    if isinstance(value, list | tuple):
+        return cast(Sequence[object], value)
+    return () if value is None else (value,)
+
+
+def _text(content: object) -> str:
+    """Content is a string, or a list of parts of which some are text."""
+    parts = (part if isinstance(part, str) else _field(part, "text") for part in _items(content))
+    return "".join(part for part in parts if isinstance(part, str))
