@@ -13,7 +13,7 @@ from ...domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall, Us
 from ...domain.tools import ToolSpec
 from ...ports.llm import Capabilities
 from ..shared.extras import needs_extra
-from .failures import BROKEN_STREAM, NOT_A_REPLY, Failure, reported
+from .failures import NOT_A_REPLY, Failure, reported
 from .features import with_schema_in_prompt
 from .history import own_data
 from .remote import RemoteLLM, ReplyReader
@@ -167,7 +167,7 @@ class _Reader:
     def __init__(self, provider: str) -> None:
         self._provider = provider
         self._blocks: dict[int, _Block] = {}
-        self._stop_reason: str | None = None
+        self.finish_reason: str | None = None
         self._counts: dict[str, int] = {}
 
     def whole(self, body: Json) -> LLMReply:
@@ -177,9 +177,9 @@ class _Reader:
         if message.content is None:
             raise Failure(NOT_A_REPLY, dump_json(body))
         self._blocks = dict(enumerate(message.content))
-        self._stop_reason = message.stop_reason
+        self.finish_reason = message.stop_reason
         self._count(message.usage)
-        return self._reply()
+        return self.reply()
 
     def feed(self, event: Json) -> Delta:
         read = _Event.model_validate(event)
@@ -188,7 +188,7 @@ class _Reader:
         if read.content_block:
             self._blocks[read.index] = change
         elif change.stop_reason:
-            self._stop_reason = change.stop_reason
+            self.finish_reason = change.stop_reason
         elif block := self._blocks.get(read.index):
             block.text += change.text
             block.thinking += change.thinking
@@ -196,21 +196,16 @@ class _Reader:
             block.partial_json += change.partial_json
         return Delta(change.text, change.thinking)
 
-    def finish(self) -> LLMReply:
-        if self._stop_reason is None:
-            raise Failure(BROKEN_STREAM)
-        return self._reply()
-
     def _count(self, usage: dict[str, Json] | None) -> None:
         """A later count replaces an earlier one: they are running totals."""
         self._counts.update({name: count for name, count in (usage or {}).items() if isinstance(count, int)})
 
-    def _reply(self) -> LLMReply:
+    def reply(self) -> LLMReply:
         blocks = list(self._blocks.values())
         # Thinking must go back unchanged, with its signature, or the next request is refused.
         signed = [each.model_dump(include=_SIGNED[each.type]) for each in blocks if each.type in _SIGNED]
         input_tokens = sum(self._counts.get(name, 0) for name in _INPUT_COUNTS)
-        finish_reason = _FINISH_REASONS.get(self._stop_reason or "", self._stop_reason)
+        finish_reason = _FINISH_REASONS.get(self.finish_reason or "", self.finish_reason)
         cut_short = blocks[-1] if blocks and finish_reason == "length" else None
         calls = (_call(block, block is cut_short) for block in blocks if block.type == "tool_use")
         return LLMReply(

@@ -15,7 +15,7 @@ from ...domain.tools import ToolCall, ToolSpec
 from ...ports.llm import Capabilities
 from ..shared.extras import needs_extra
 from .endpoint import Preset
-from .failures import BROKEN_STREAM, FAILED, NOT_A_REPLY, Failure, reported
+from .failures import FAILED, NOT_A_REPLY, Failure, reported
 from .features import with_schema_in_prompt
 from .history import as_one_text, own_data
 from .remote import RemoteLLM, ReplyReader
@@ -250,7 +250,7 @@ class _Reader:
         self._deltas: list[Delta] = []
         self._calls: list[_Call] = []
         self._opaque: JsonObject = {}
-        self._finish_reason: str | None = None
+        self.finish_reason: str | None = None
         self._usage = _Usage()
 
     def whole(self, body: Json) -> LLMReply:
@@ -260,18 +260,13 @@ class _Reader:
         self._take(message)
         for piece in message.call_pieces:
             self._new_call(piece).add(piece)
-        return self._reply()
+        return self.reply()
 
     def feed(self, event: Json) -> Delta:
         message = self._read(event) or _Message()
         for piece in message.call_pieces:
             self._call_of(piece).add(piece)
         return self._take(message)
-
-    def finish(self) -> LLMReply:
-        if self._finish_reason is None:
-            raise Failure(BROKEN_STREAM)
-        return self._reply()
 
     def _read(self, data: Json) -> _Message | None:
         body = _Body.model_validate(data)
@@ -283,7 +278,7 @@ class _Reader:
             return None
         if choice.finish_reason in _FAILED_REASONS:
             raise Failure(FAILED, f"finish_reason is {choice.finish_reason}")
-        self._finish_reason = choice.finish_reason or self._finish_reason
+        self.finish_reason = choice.finish_reason or self.finish_reason
         return choice.message or _Message(content=choice.text)
 
     def _take(self, message: _Message) -> Delta:
@@ -308,7 +303,7 @@ class _Reader:
         self._calls.append(_Call(piece.index))
         return self._calls[-1]
 
-    def _reply(self) -> LLMReply:
+    def reply(self) -> LLMReply:
         reasoning = "".join(delta.reasoning for delta in self._deltas)
         if "reasoning_content" in self._opaque:
             self._opaque["reasoning_content"] = reasoning
@@ -316,7 +311,7 @@ class _Reader:
             text="".join(delta.text for delta in self._deltas),
             tool_calls=tuple(map(self._raw_call, self._calls)),
             reasoning=reasoning,
-            finish_reason=_FINISH_REASONS.get(self._finish_reason or "", self._finish_reason),
+            finish_reason=_FINISH_REASONS.get(self.finish_reason or "", self.finish_reason),
             usage=Usage(self._usage.prompt_tokens or 0, self._usage.completion_tokens or 0, requests=1),
             provider_data=self._filed(self._opaque),
         )
@@ -324,7 +319,7 @@ class _Reader:
     def _raw_call(self, call: _Call) -> RawCall:
         arguments = "".join(call.arguments)
         # Arguments that the token limit cut off before they began are not "no arguments".
-        if not arguments.strip() and self._finish_reason != "length":
+        if not arguments.strip() and self.finish_reason != "length":
             arguments = "{}"
         return RawCall(call.name, arguments, call.id, self._filed(call.opaque))
 

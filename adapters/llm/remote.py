@@ -33,11 +33,13 @@ _REQUESTS_PER_CLIENT = 64
 class ReplyReader(Protocol):
     """Builds one reply from a server's JSON. It raises `Failure`, or `ValueError` for an unknown shape."""
 
+    finish_reason: str | None
+
     def whole(self, body: Json) -> LLMReply: ...
 
     def feed(self, event: Json) -> Delta: ...
 
-    def finish(self) -> LLMReply: ...
+    def reply(self) -> LLMReply: ...
 
 
 class _ClientPool:
@@ -203,7 +205,9 @@ class RemoteLLM(Closing, ABC):
                 while (event := await self._next_event(events)) is not None:
                     if (delta := reader.feed(event)) != Delta():
                         yield delta
-            yield reader.finish()
+            if reader.finish_reason is None:
+                raise Failure(failures.BROKEN_STREAM)
+            yield reader.reply()
 
     async def _next_event(self, events: AsyncIterator[Json]) -> Json:
         # Timed here too, since the comments that keep a connection alive reset the SDK's clock.
