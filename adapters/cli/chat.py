@@ -130,7 +130,7 @@ class _Chat:
         if (number := _NUMBER.fullmatch(narrow(line))) is None:
             return line
         state, slash, place = self._state, number[1], int(number[2])
-        buttons = [button for message in (state.last_reply if state else ()) for button in message.buttons]
+        buttons = state.buttons if state else []
         if state and 1 <= place <= len(buttons) and (slash or not _could_be_answer(state, self._engine.bot)):
             return buttons[place - 1].payload
         if slash:

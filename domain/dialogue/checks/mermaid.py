@@ -18,12 +18,12 @@ _SHAPES = {
 _WIDTH = 48
 
 
-def mermaid(bot: Bot, language: str | None = None) -> str:
+def mermaid(bot: Bot) -> str:
     """Names are generated and labels escaped, so no text of the bot's is read as Mermaid."""
     prefixes = {name: f"f{number}" for number, name in enumerate(bot.flows, 1)}
     lines, calls = ["flowchart TD"], list[str]()
     for name, flow in bot.flows.items():
-        graph, prefix = flow_graph(flow, language or bot.languages[0]), prefixes[name]
+        graph, prefix = flow_graph(flow, bot.languages[0]), prefixes[name]
         lines += [f"  subgraph {prefix} [{_quoted(name)}]", *_drawn(graph, prefix), "  end"]
         for node in graph.nodes:
             if node.kind == "call" and node.label in prefixes:

@@ -65,10 +65,6 @@ class CallFinder:
         self._seen: set[str] = set()
         self._has_block = False
 
-    def forget(self) -> None:
-        self._seen.clear()
-        self._has_block = False
-
     def read(
         self, source: Source, entry: Entry, form: Form, opened: re.Match[str], at_start: bool
     ) -> FormRead | NotThisForm | OnlyShown:

@@ -164,7 +164,7 @@ class Scanner:
         """The prompt opened the block, or a draft quoted its end. Either way, this was still reasoning."""
         if self._reasoned_until is None or self.out.outcomes:
             self.out.was_reasoning(self._source.text[self._reasoned_until : found.start()])
-            self._calls.forget()
+            self._calls = CallFinder(self.out, self._lexicon.loose)
             self._reasoned_until, self._fence, self._section, self._in_answer = found.end(), "", None, False
 
     def _after_call(self, form: Form, end: int, error: ParseFailure | None, start: int) -> None:

@@ -228,7 +228,7 @@ def resume(situation: Situation) -> Planned | None:
 
 
 def handoff(situation: Situation) -> Planned | None:
-    if commands.PERSON.consists_of(situation.words, also=commands.AROUND):
+    if _says_only(situation, commands.PERSON):
         return meaning(HandOff())
     for clause in clauses_of(situation.text):
         if commands.HANDOFF.found_in(clause.words) and not commands.NOT_A_HANDOFF.found_in(clause.words):
