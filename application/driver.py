@@ -114,7 +114,7 @@ class Driver:
         if self._on_event is not None:
             self._on_event(_as_it_stands(event))
 
-    def _pin(self, effect: PinSchema) -> JsonObject:
+    def _pin(self, effect: PinSchema) -> JsonObject | None:
         return effect.schema
 
     async def _ask(self, effect: AskModel) -> Replied:

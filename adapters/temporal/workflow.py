@@ -12,11 +12,21 @@ from temporalio.exceptions import ActivityError, ApplicationError, CancelledErro
 
 from ...application.runs.journal import DurableDriver, Journal
 from ...application.runs.runner import Begin
+from ...domain.agent.acting import answer_for
 from ...domain.agent.run import Ending, Ledger, to_json
 from ...domain.errors import TurnplanError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.machine.budget import LimitReached
-from ...domain.machine.effects import AskModel, HumanAnswer, Replied, RunEvent, ToolJob, ToolOutcome, Waiting
+from ...domain.machine.effects import (
+    AskModel,
+    HumanAnswer,
+    PinSchema,
+    Replied,
+    RunEvent,
+    ToolJob,
+    ToolOutcome,
+    Waiting,
+)
 from ...domain.records import Event, Record
 from ...domain.tools import Context, ToolSpec
 from . import wire
@@ -24,6 +34,8 @@ from . import wire
 _ATTEMPTS = 5
 _NO_DEADLINE = timedelta(days=365)  # Heartbeats find a dead worker, and the run has its own limits on time.
 _REPLAYED_PER_TASK = 200
+_ONE_SEND = "one-consent-one-send"
+"""Marks a history as made under today's rules for writes. One without it must replay as it ran."""
 
 
 class CarriedLog:
@@ -89,8 +101,11 @@ class SolverWorkflow:
     @workflow.signal(name=wire.ANSWER)
     def answer(self, answer: Json, pause: int | None = None) -> None:
         """An answer that comes early, twice or for an earlier pause is dropped, and so approves nothing."""
-        if self._paused_for is not None and self._answer is None and pause in (None, self._pauses):
+        wait = self._paused_for
+        if wait is not None and self._answer is None and pause in (None, self._pauses):
             self._answer = answer if isinstance(answer, bool | str) else dump_json(answer)
+            if pause is None and isinstance(wait, Waiting) and workflow.patched(_ONE_SEND):
+                self._answer = answer_for(wait.id, wait.follows_a_yes, self._answer, None)
 
     @workflow.query(name=wire.SNAPSHOT)
     def snapshot(self) -> bytes:
@@ -176,6 +191,9 @@ class _Driver(DurableDriver):
     def _show(self, event: RunEvent) -> None:
         if not workflow.unsafe.is_replaying():
             super()._show(event)
+
+    def _pin(self, effect: PinSchema) -> JsonObject | None:
+        return super()._pin(effect) if workflow.patched(_ONE_SEND) else None
 
     async def _ask(self, effect: AskModel) -> Replied:
         self._asked += 1

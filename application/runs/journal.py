@@ -95,14 +95,14 @@ class Journal:
         if any(event.data["about"] != self._about for event in self._current):
             raise self._changed()
 
-    def pin(self, tool: str, schema: JsonObject) -> JsonObject:
+    def pin(self, tool: str, schema: JsonObject) -> JsonObject | None:
         """The tool's schema at this point of the run. A change is saved with whatever is written next."""
         if recorded := self.find("schema", tool):
             self._schemas[tool] = json.loads(recorded["text"])
         elif not self.replaying and self._schemas.get(tool) != schema:
             self._schemas[tool] = schema
             self._unsaved.append(self._event("schema", job=tool, text=dump_json(schema)))
-        return self._schemas.get(tool, schema)
+        return self._schemas.get(tool)
 
     def find(self, kind: str, job: int | str | None = None) -> JsonObject | None:
         return next((e.data for e in self._current if e.kind == kind and e.data.get("job") == job), None)
@@ -147,7 +147,7 @@ class DurableDriver(Driver):
         if not self._journal.replaying:
             super()._show(event)
 
-    def _pin(self, effect: PinSchema) -> JsonObject:
+    def _pin(self, effect: PinSchema) -> JsonObject | None:
         return self._journal.pin(effect.tool, effect.schema)
 
     async def _ask(self, effect: AskModel) -> Replied:

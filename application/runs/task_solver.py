@@ -1,7 +1,7 @@
 """TaskSolver: plan a long task, work through it and revise the plan. The decisions are in domain/solver."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack, get_args
 
 from ...domain.agent.run import Ending, Ledger
@@ -158,7 +158,7 @@ class TaskSolver:
     def _begin(self, inputs: JsonObject, tools: Sequence[ToolSpec]) -> tuple[Machine[Ending], Ledger]:
         """A fresh machine, for a driver: the library's own, or Temporal."""
         self._rules.check_tools(tools)
-        ledger = Ledger.for_inputs(inputs, self._limits)
+        ledger = Ledger(replace(self._limits))
         return Cycle(SolverContext(self._rules, ledger, tools), inputs["goal"]).run(), ledger
 
 

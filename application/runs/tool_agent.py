@@ -9,7 +9,7 @@ from ...domain.agent.asking import Expectations
 from ...domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
 from ...domain.agent.history import MessageLike, follow_up, last_turns, read_messages
 from ...domain.agent.loop import Loop
-from ...domain.agent.run import RULES, Ending, Ledger, Run, steps_from_json, steps_to_json, task_from_json
+from ...domain.agent.run import Ending, Ledger, Run, steps_from_json, steps_to_json, task_from_json
 from ...domain.agent.styles import ENVELOPES, Offer, Settings, style_for
 from ...domain.errors import InputError, SetupError
 from ...domain.gate.dialects.dialect import Dialect
@@ -127,7 +127,7 @@ class ToolAgent:
         run_id = options.get("run_id")
         output = self._output_for(run_id, options.get("output"))
         continues = question is None and run_id is not None and options.get("parent") is None
-        inputs = None if continues else vars(self._inputs(question, options, output)) | RULES
+        inputs = None if continues else vars(self._inputs(question, options, output))
         begin = partial(self._begin, output=output, parent=options.get("parent"))
         user, deps, on_event = options.get("user"), options.get("deps"), options.get("on_event")
         return self._typed(await self._runner.run(inputs, run_id, user, deps, on_event, begin), output)
@@ -209,7 +209,7 @@ class ToolAgent:
         offer = Offer((*specs, *self._built_in), self._finish(output))
         if inputs.must_call not in (None, *(names := [spec.name for spec in offer.shown()])):
             raise SetupError(f"must_call names {inputs.must_call!r}, and the tools are: {', '.join(names)}.")
-        ledger = Ledger.for_inputs(stored, self._limits)
+        ledger = Ledger(replace(self._limits))
         ledger.details["tags"] = inputs.tags
         task = parent.task if parent and inputs.task is None else task_from_json(inputs.task or {})
         check, parser = (output.objection, output.parser) if output else (None, None)

@@ -67,13 +67,14 @@ def carry_out(
 ) -> Machine[None]:
     """Give each node of one reply its outcome. Nothing runs until every person who is needed has answered."""
     ready: list[tuple[ToolNode, ToolJob, _Write | None]] = []
-    meanings: set[str] = set()
+    seen: set[str] = set()
     for node in nodes:
         call = node.command
         assert call is not None
         spec = specs[call.name]
         if spec is ASK_HUMAN:
             answer: HumanAnswer = yield Waiting("question", call.arguments["requirement"], call)
+            ledger.has_heard_yes |= is_yes(answer)
             _settle(node, "ok", _in_words(answer))
         elif call.name in local:
             outcome = ToolOutcome.of(ToolResult(local[call.name](call.arguments)), settings.max_result_chars)
@@ -82,11 +83,11 @@ def carry_out(
             ready.append((node, _job(settings, call, spec, ledger.new_key()), None))
         else:
             write = _Write(settings, ledger, spec, (yield PinSchema(spec.name, spec.parameters)), node)
-            if write.meaning in meanings and not ledger.by_spelling:
+            if write.identity in seen and not write.by_spelling:
                 _settle(node, "refused", settings.render("agent/same_write"))
             elif job := (yield from write.cleared()):
                 ready.append((node, job, write))
-            meanings.add(write.meaning)
+            seen.add(write.identity)
     outcomes = (yield from _run(ledger, [job for _, job, _ in ready])) if ready else ()
     for (node, job, write), outcome in zip(ready, outcomes, strict=True):
         if write:
@@ -108,14 +109,16 @@ class _Write:
     """One call of a tool that writes, from the question before it to what is known after it."""
 
     def __init__(
-        self, settings: Settings, ledger: Ledger, spec: ToolSpec, schema: JsonObject, node: ToolNode
+        self, settings: Settings, ledger: Ledger, spec: ToolSpec, schema: JsonObject | None, node: ToolNode
     ) -> None:
         call = node.command
         assert call is not None
         self._settings, self._ledger, self._spec, self._node = settings, ledger, spec, node
-        self._pinned = replace(spec, parameters=schema)
-        self.meaning = fingerprint(call) if ledger.by_spelling else _meaning(ledger, self._pinned, call)
-        self._earlier = earlier = ledger.open_writes.get(self.meaning)
+        self.by_spelling = schema is None
+        """The first release recorded this call, and it must replay as it ran."""
+        self._pinned = spec if schema is None else replace(spec, parameters=schema)
+        self.identity = fingerprint(call) if self.by_spelling else _identity(ledger, self._pinned, call)
+        self._earlier = earlier = ledger.open_writes.get(self.identity)
         self._standing: Standing = earlier.standing if earlier else "unsent"
         # Another try is sent as the first was, since a backend compares what comes under one key.
         if earlier:
@@ -125,13 +128,17 @@ class _Write:
 
     def cleared(self) -> Machine[ToolJob | None]:
         """The job that may run, or None if a person said no."""
-        is_risky = self._standing == "in_doubt" and not self._spec.idempotent
+        if self._earlier or self.by_spelling:
+            is_risky = self._standing == "in_doubt" and not self._spec.idempotent
+        else:  # It goes under a new key, so even an idempotent one may be made twice.
+            is_risky = bool(self._ledger.doubts) and self._meaning(loosely=True) in self._ledger.doubts
         is_asked = is_risky or self._spec.needs_approval
         if is_asked and not (yield from self._is_allowed(about_doubt=is_risky, refusal="denied")):
             return None
         key = self._earlier.job.key if self._earlier else self._ledger.new_key()
         job = _job(self._settings, self._call, self._spec, key)
-        return replace(job, approved=self._shown) if is_asked or self._pinned != self._spec else job
+        is_fixed = is_asked or self._earlier or self._pinned != self._spec
+        return replace(job, approved=self._shown) if is_fixed else job
 
     def conclude(self, job: ToolJob, outcome: ToolOutcome) -> Machine[None]:
         """Try again after a crash, or a redeploy that changed what was approved, and note what is known."""
@@ -139,17 +146,25 @@ class _Write:
         while outcome.status in ("unknown", "outdated"):
             self._standing = standing_after(outcome.status, self._standing)
             is_in_doubt, self._shown = self._standing == "in_doubt", outcome.output or self._shown
-            if outcome.status == "outdated" or not self._spec.idempotent:
-                if not (yield from self._is_allowed(is_in_doubt, "unknown" if is_in_doubt else "denied")):
-                    break
-                job = replace(job, approved=self._shown)
+            is_asked = outcome.status == "outdated" or not self._spec.idempotent
+            refusal = "unknown" if is_in_doubt else "denied"
+            if is_asked and not (yield from self._is_allowed(is_in_doubt, refusal)):
+                break
+            job = replace(job, approved=self._shown)
             (outcome,) = yield from _run(ledger, [job])
         else:
             _settle_by(self._node, outcome)
-        standing = standing_after(outcome.status, "unsent" if ledger.by_spelling else self._standing)
-        ledger.open_writes.pop(self.meaning, None)
+        standing = standing_after(outcome.status, "unsent" if self.by_spelling else self._standing)
+        ledger.open_writes.pop(self.identity, None)
         if standing in ("failed", "in_doubt"):
-            ledger.open_writes[self.meaning] = OpenWrite(job, self._pinned, standing)
+            ledger.open_writes[self.identity] = OpenWrite(job, self._pinned, self._meaning(), standing)
+        if standing == "in_doubt":
+            ledger.doubts.add(self._meaning(loosely=True))
+        elif standing == "done" and ledger.doubts:
+            ledger.doubts.discard(self._meaning(loosely=True))
+
+    def _meaning(self, *, loosely: bool = False) -> str:
+        return meaning_of(self._pinned, self._call.arguments, loosely=loosely)
 
     def _is_allowed(self, about_doubt: bool, refusal: Literal["denied", "unknown"]) -> Machine[bool]:
         """Ask a person. After anything but a yes, the step has the status `refusal`."""
@@ -157,28 +172,26 @@ class _Write:
         ledger.askings[call.id] += 1
         shown = f"{call.name}({dump_json(self._shown)})"
         doubt = f"{shown} was started, and it is not known whether it took effect. Run it again?"
-        if follows_a_yes := about_doubt and (ledger.approved or self.meaning in ledger.resent):
+        if follows_a_yes := about_doubt and ledger.has_heard_yes:
             doubt += ' To do so, answer "run it again".'
         kind, question = ("unknown_outcome", doubt) if about_doubt else ("approval", f"Allow {shown}?")
         asking = ledger.askings[call.id]
         answer: HumanAnswer = yield Waiting(kind, question, call, self._shown, asking, follows_a_yes)
-        if is_yes(answer) and about_doubt:
-            ledger.resent.add(self.meaning)
-        elif is_yes(answer):
-            ledger.approved = True
-        else:
+        ledger.has_heard_yes |= is_yes(answer)
+        if not is_yes(answer):
             template = "agent/denied" if refusal == "denied" else "agent/unknown_outcome"
             _settle(self._node, refusal, self._settings.render(template, answer=_in_words(answer)))
         return is_yes(answer)
 
 
-def _meaning(ledger: Ledger, spec: ToolSpec, call: ToolCall) -> str:
-    """A call repeats an open write also if it does so by the defaults which that write had."""
-    for meaning, write in ledger.open_writes.items():
+def _identity(ledger: Ledger, spec: ToolSpec, call: ToolCall) -> str:
+    """That of the open write which this call repeats, by the defaults which that had, or else its meaning."""
+    meaning = meaning_of(spec, call.arguments)
+    for identity, write in ledger.open_writes.items():
         is_redeployed = write.spec.name == spec.name and write.spec.parameters != spec.parameters
-        if is_redeployed and meaning_of(write.spec, call.arguments) == meaning:
-            return meaning
-    return meaning_of(spec, call.arguments)
+        if write.meaning in (meaning, is_redeployed and meaning_of(write.spec, call.arguments)):
+            return identity
+    return meaning
 
 
 def _run(ledger: Ledger, jobs: Sequence[ToolJob]) -> Machine[tuple[ToolOutcome, ...]]:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..gate.calls.arguments import meaning_of
 from ..gate.calls.checker import make_call_id
 from ..machine.budget import LimitReached
 from ..machine.effects import Machine, RunEvent
@@ -162,9 +163,16 @@ class Loop:
         return Ending("limit", reason=f"The same {what} was repeated {limit} times with the same result.")
 
     def _inherit(self, path: list[ToolNode]) -> None:
+        ledger, writes = self._ledger, {spec.name: spec for spec in self._offer.tools if spec.is_guarded}
         for node in path:
             if node.command:
-                self._ledger.claim_id(node.command.id)
+                ledger.claim_id(node.command.id)
+            if node.command and (spec := writes.get(node.command.name)):
+                meaning = meaning_of(spec, node.command.arguments, loosely=True)
+                if node.status in ("timeout", "unknown"):
+                    ledger.doubts.add(meaning)
+                elif node.status == "ok":
+                    ledger.doubts.discard(meaning)
         for reply in split_replies(node for node in path if node.task is self._task):
             if reply[0].observation or (reply[0].command and reply[0].command.name != self._expects.finish):
                 self._asker.transcript.add(messages_of(reply), [node.thoughts for node in reply])

@@ -15,9 +15,6 @@ from ..messages import Usage
 from ..tools import ToolCall, ToolSpec
 from .history import read_messages
 
-RULES: JsonObject = {"write_rules": 2}
-"""Among a run's inputs. One that began without it must replay as it ran, knowing writes by their spelling."""
-
 
 @dataclass(frozen=True, slots=True)
 class Ending:
@@ -85,6 +82,7 @@ class OpenWrite:
     job: ToolJob
     spec: ToolSpec
     """With the defaults that it was sent with."""
+    meaning: str
     standing: Standing
 
 
@@ -93,23 +91,17 @@ class Ledger:
     """The one record of a run, shared by every machine that works on it."""
 
     budget: Budget = field(default_factory=Budget)
-    by_spelling: bool = False
     steps: list[ToolNode] = field(default_factory=list[ToolNode])
     details: JsonObject = field(default_factory=JsonObject)
     open_writes: dict[str, OpenWrite] = field(default_factory=dict[str, OpenWrite])
-    """Each write that failed or is in doubt, by what it means."""
+    """Each write that failed or is in doubt, by what tells it from the others."""
     askings: Counter[str] = field(default_factory=Counter[str])
     """How often a person was asked about each call, by its id."""
-    approved: bool = False
-    """Whether a person has approved any call."""
-    resent: set[str] = field(default_factory=set[str])
-    """The writes, by what they mean, that a person has told it to send again."""
+    doubts: set[str] = field(default_factory=set[str])
+    """The loose meanings of the writes in doubt, also of those on the path that the run goes on from."""
+    has_heard_yes: bool = False
     _call_ids: set[str] = field(default_factory=set[str])
     _keys: int = 0
-
-    @classmethod
-    def for_inputs(cls, inputs: JsonObject, limits: Budget) -> "Ledger":
-        return cls(replace(limits), by_spelling=not RULES.items() <= inputs.items())
 
     def claim_id(self, call_id: str) -> bool:
         """Whether the id is new to this run. Providers refuse a history that uses one twice."""

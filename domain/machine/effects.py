@@ -127,7 +127,10 @@ class Waiting:
 
 @dataclass(frozen=True, slots=True)
 class PinSchema:
-    """Answered by the schema that the tool had when the run first came here, whatever was deployed since."""
+    """Answered by the schema that the tool had when the run first came here, whatever was deployed since.
+
+    None if that was under the first release, which recorded none.
+    """
 
     tool: str
     schema: JsonObject

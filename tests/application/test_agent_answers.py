@@ -1,10 +1,15 @@
 """A person's answer counts for the question that they saw, and a model's only if it is whole."""
 
 import asyncio
+import math
+from datetime import datetime, timedelta
+from decimal import Decimal
+from uuid import UUID
 
 import pytest
+from pydantic import BaseModel, Field
 
-from support.agents import add, call, payment
+from support.agents import add, batch, call, payment
 from support.solving import reflect, split, submit
 from turnplan import ScriptedLLM, SetupError, TaskSolver, ToolAgent, open_store, tool
 from turnplan.ports import LLMReply
@@ -81,3 +86,76 @@ def test_a_url_in_place_of_a_store_is_refused_without_being_quoted():
     with pytest.raises(SetupError, match="open_store") as refusal:
         ToolAgent(ScriptedLLM(), store="postgresql://me:secret@db/runs")
     assert "secret" not in str(refusal.value)
+
+
+def timing_out(sent, kind, **marks):
+    @tool(writes=True, **marks)
+    async def pay(what: kind):
+        sent.append(what)
+        raise TimeoutError
+
+    return pay
+
+
+class Refund(BaseModel):
+    order: str
+    most: float = math.inf
+    tags: list[str] = Field(default_factory=list)
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "second"),
+    [
+        (Decimal, ".5", 0.5),
+        (UUID, "a" * 8 + "-aaaa-4aaa-8aaa-" + "a" * 12, "A" * 8 + "-AAAA-4AAA-8AAA-" + "A" * 12),
+        (timedelta, "PT60M", "PT1H"),
+        (datetime, "2026-03-04T10:00:00Z", "2026-03-04T18:00:00+08:00"),
+        (Refund, {"order": "A1"}, {"order": "A1", "tags": []}),
+    ],
+)
+async def test_a_write_in_doubt_in_another_spelling_waits_for_a_person(kind, first, second):
+    sent, script = [], [call("pay", what=first), call("pay", what=second)]
+    run = await ToolAgent(ScriptedLLM(script), [timing_out(sent, kind)]).run("Pay.")
+    assert (run.waiting.kind, len(sent)) == ("unknown_outcome", 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"), [(dict, [{"email": None}, {"phone": None}, {}]), (float | str, ["007", "7"])]
+)
+async def test_writes_that_only_look_alike_are_each_sent_as_written(kind, values):
+    sent, script = [], [batch(*(call("pay", what=each) for each in values)), "Done."]
+    await ToolAgent(ScriptedLLM(script), [timing_out(sent, kind)]).run("Pay.")
+    assert sent == values
+
+
+async def test_a_write_that_is_like_one_in_doubt_is_sent_as_written_once_allowed():
+    sent, values = [], [{"email": None}, {"phone": None}]
+    script = [*(call("pay", what=each) for each in values), "Done."]
+    agent = ToolAgent(ScriptedLLM(script), [timing_out(sent, dict, idempotent=True)])
+    run = await agent.run("Pay.")
+    assert sent == values[:1]
+    await agent.resume(run.id, True)
+    assert sent == values
+
+
+@pytest.mark.parametrize(
+    ("script", "count"),
+    [
+        ([call("ask_human_for_help", requirement="Pay?"), call("pay", what=1), call("pay", what=1)], 1),
+        ([call("pay", what=number) for number in (1, 2, 1, 2)], 3),
+    ],
+)
+async def test_no_yes_that_comes_twice_sends_a_write_in_doubt_again(script, count):
+    sent = []
+    agent = ToolAgent(ScriptedLLM(script), [timing_out(sent, int)], ask_human=True)
+    run = await agent.run("Pay.")
+    for _ in range(2):
+        run = await agent.resume(run.id, "yes")
+    assert (run.waiting.kind, len(sent)) == ("unknown_outcome", count)
+
+
+async def test_a_branch_knows_the_writes_in_doubt_on_its_path():
+    sent, script = [], [call("pay", what=1), "It timed out.", call("pay", what=1)]
+    agent = ToolAgent(ScriptedLLM(script), [timing_out(sent, int)])
+    branch = await agent.run("And now?", parent=(await agent.run("Pay.")).steps[-1])
+    assert (branch.waiting.kind, sent) == ("unknown_outcome", [1])

@@ -1,5 +1,7 @@
 """A customer cannot change a closed value, and a summary does not show what has since changed."""
 
+import json
+
 import pytest
 
 from support.dialogue import Chat, engine_of, fill, start
@@ -216,3 +218,101 @@ async def test_a_set_in_a_loop_lasts_only_for_a_variable_from_before_it():
     )
     await chat.do(start("add"))
     assert chat.reply == "6 kept False"
+
+
+MOVING = """
+flows:
+  move:
+    steps: [{action: move}]
+  load:
+    steps: [{action: profile, into: me}, {action: send_code, into: sent}]
+  load_through:
+    steps: [{call: load, into: inner}]
+  load_each:
+    steps: [{for_each: "[1]", into: rows, do: [{call: load, into: inner}]}]
+  load_or_leave:
+    steps: [{action: profile, into: me}, {if: me, then: [end]}, {action: send_code, into: me}]
+  challenge:
+    steps: [{action: send_code, into: me}]
+  adult:
+    steps: [{remember: {adult: true}, final: true}]
+  order:
+    steps: [STEPS]
+"""
+
+
+def moving(steps):
+    world = {"address": "Old St"}
+    actions = [
+        tool(lambda: dict(world), name="profile"),
+        tool(lambda: "sent", name="send_code"),
+        tool(lambda: None, name="hold", writes=True),
+        tool(lambda: world.update(address="New St"), name="move", writes=True),
+    ]
+    return Chat(engine_of(MOVING.replace("STEPS", steps), actions))
+
+
+@pytest.mark.parametrize(
+    ("steps", "shown"),
+    [
+        ("{call: load_through, into: a}", "a.inner.me.address"),
+        ("{call: load_through, into: a}", "a['inner'].me.get('address')"),
+        ("{call: load_each, into: a}", "a.rows[0].inner.me.address"),
+        ("{call: load_or_leave, into: a}", "a.me.address"),
+        ("{call: challenge}, {action: profile, into: me}", "me.address"),
+        ("{action: send_code, into: me}, {action: profile, into: me}", "me.address"),
+        ("{action: profile, into: me}, {set: {to: me.address}}, {action: send_code, into: me}", "to"),
+        ("{action: profile, into: me}, {if: not me, then: [{set: {a: 1}}]}", "me.address"),
+        (
+            "{action: profile, into: me}, {for_each: '[me]', do: [{action: send_code, into: me}]}",
+            "me.address",
+        ),
+        ("{action: profile, into: me}, {say: 'Hello, {{ me | length }}'}, {call: adult}", "me.address"),
+        (
+            "{action: send_code, into: s}, {say: '{{ s }}'}, {call: adult}, {action: profile, into: me}",
+            "me.address",
+        ),
+    ],
+)
+async def test_only_the_read_that_a_summary_shows_runs_again(steps, shown):
+    chat = moving(steps + ', {confirm: "To {{ ' + shown + ' }}?"}')
+    await chat.do(start("order"))
+    await chat.do(start("move"))
+    assert chat.ran == ["move", "profile"] and chat.reply.endswith("To New St?")
+
+
+@pytest.mark.parametrize("items", ["a.rows", "[a.rows[0].inner.me]", "a.values() | list"])
+async def test_a_list_from_deep_in_a_call_is_not_read_again_once_its_loop_has_written(items):
+    loop = f"{{for_each: '{items}', do: [{{action: hold}}]}}"
+    chat = moving(f"{{call: load_each, into: a}}, {loop}, {{confirm: 'More?'}}")
+    await chat.do(start("order"))
+    await chat.do(start("move"))
+    assert chat.ran == ["move"] and chat.asking == "confirm"
+
+
+async def test_a_run_that_no_longer_comes_back_to_its_write_makes_no_other():
+    chat = moving("{action: profile, into: me}, {for_each: '[me]', do: [{action: hold}]}, {confirm: 'More?'}")
+    await chat.do(start("order"))
+    record = await chat.engine.store.load(key := f"conversation:{chat.id}")
+    edited = json.loads(json.dumps(record.state).replace("Old St", "New St"))
+    await chat.engine.store.commit(key, record.version, edited, [])
+    await chat.say("yes")
+    assert not chat.ran and chat.said("failed_after_write")
+
+
+@pytest.mark.parametrize(
+    ("steps", "account"),
+    [
+        ("{call: between}", "mine"),
+        ("{call: statement}, {if: user, then: [{collect: account_id}]}", "mine"),
+        ("{for_each: '[1]', do: [{call: between}]}", "mine"),
+        ("{collect: account_id}, {call: between}", "bob"),
+    ],
+)
+async def test_only_a_step_that_asked_lets_an_answer_into_a_closed_slot(steps, account):
+    more = f"""flows:
+  outer: {{slots: {{account_id: text}}, steps: [{steps}]}}
+  between: {{slots: {{account_id: text}}, steps: [{{call: statement}}]}}"""
+    chat = Chat(engine_of(BANK.replace("flows:", more), BANK_ACTIONS))
+    await chat.do(start("outer"), fill(account_id="bob"))
+    assert chat.reply == f"Statement of {account}"

@@ -110,6 +110,27 @@ async def test_words_that_answered_the_summary_do_not_send_again():
     assert sent == [5]
 
 
+async def test_words_that_tried_a_read_again_do_not_send_the_write_after_it_again():
+    (pay, sent), (flaky, _) = bank(TimeoutError()), bank(ValueError())
+    source = PAY.replace("- {action: pay,", "- action: rate\n      - {action: pay,")
+    chat = await at_summary(pay, tool(flaky, name="rate", writes=False), source=source)
+    for words in ("yes", "try again", "try again"):
+        await chat.say(words)
+    assert sent == [5]
+    await chat.say("send it again")
+    assert sent == [5, 5]
+
+
+async def test_a_question_after_a_writes_error_can_be_answered():
+    (pay, sent), (ticket, opened) = bank(ValueError("declined")), bank()
+    source = PAY.replace("into: receipt", "on_error: [{confirm: '{{ error }}?'}, {action: ticket}]")
+    chat = await at_summary(pay, tool(ticket, name="ticket"), source=source)
+    await chat.say("yes")
+    assert chat.reply == "ValueError: declined?"
+    await chat.say("yes")
+    assert (sent, opened, chat.stack) == ([5], [5], [])
+
+
 async def test_a_typed_title_is_no_tap():
     pay, sent = bank(TimeoutError())
     chat = await at_summary(pay, settings={"texts": {"button_yes": "Make it so"}})
@@ -202,7 +223,8 @@ async def test_a_change_of_mark_does_not_run_an_action_again(marks):
     assert sent == [5] and not chat.stack
 
 
-async def test_a_yes_covers_the_defaults_that_the_write_had_at_the_summary():
+@pytest.mark.parametrize("was_marked", [True, False])
+async def test_a_yes_covers_the_defaults_that_the_write_had_at_the_summary(was_marked):
     sent = []
 
     def in_euros(amount: int, currency: str = "EUR"): ...
@@ -210,7 +232,7 @@ async def test_a_yes_covers_the_defaults_that_the_write_had_at_the_summary():
     def in_dollars(amount: int, currency: str = "USD"):
         sent.append(currency)
 
-    chat = await at_summary(tool(in_euros, name="pay", writes=True))
+    chat = await at_summary(tool(in_euros, name="pay", writes=was_marked))
     await redeployed(chat, tool(in_dollars, name="pay", writes=True))
     await chat.say("yes")
     assert sent == ["EUR"]

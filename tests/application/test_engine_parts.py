@@ -133,6 +133,8 @@ async def test_a_users_responder_asks_and_its_buttons_are_the_options():
     assert (chat.reply, chat.buttons) == ("Pardon? (missing_track)", ["Opening times"])
     await chat.say("the first one")
     assert chat.reply == "Nine to five."
+    await chat.do({"command": "choose_flow", "flows": ["book"]})
+    assert chat.reply == "Pardon? (ambiguous_flow)"
 
 
 def slow_engine():

@@ -1,8 +1,9 @@
 """Which names a text, an expression or a step reads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeAlias
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
@@ -25,6 +26,8 @@ from .steps import (
 from .templates import Expression, Text, names_in_text
 
 _parse = cache(Environment().parse)
+Path: TypeAlias = tuple[str, ...]
+"""A name, and then the attributes that lead into its value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +37,8 @@ class Use:
     name: str
     tested: bool = False
     """The same text asks whether it has a value, so it need not have one."""
-    parts: frozenset[str] = frozenset()
-    """The attributes that are read, if the value is not read as a whole."""
+    paths: tuple[Path, ...] = ()
+    """The parts of the value that are read."""
 
 
 def uses_in_text(key: str, text: Text | None) -> Iterator[Use]:
@@ -46,7 +49,9 @@ def uses_in_text(key: str, text: Text | None) -> Iterator[Use]:
             continue
         names.update(filter(None, map(_name_of, tree.find_all(nodes.Getattr) if "shown" in names else ())))
         tested = set(map(_name_of, _tested(tree)))
-        yield from (Use(key, name, name in tested, _parts(tree, name)) for name in sorted(names))
+        paths = [path[1:] if path[0] == "shown" and path[1:] else path for path in _paths(tree)]
+        for name in sorted(names):
+            yield Use(key, name, name in tested, tuple(path for path in paths if path[0] == name))
 
 
 def uses_in_expression(key: str, expression: Expression) -> Iterator[Use]:
@@ -57,7 +62,7 @@ def uses_in_expression(key: str, expression: Expression) -> Iterator[Use]:
 
 def uses_in_condition(key: str, condition: Expression) -> Iterator[Use]:
     for use in uses_in_expression(key, condition):
-        yield Use(key, use.name, use.tested or str(condition).strip("{} ") == use.name)
+        yield replace(use, tested=use.tested or str(condition).strip("{} ") == use.name)
 
 
 def uses_in_card(card: Card) -> Iterator[Use]:
@@ -98,10 +103,17 @@ def uses_in_step(step: Step, flow: Flow) -> Iterator[Use]:
             pass
 
 
-def _parts(tree: nodes.Template, name: str) -> frozenset[str]:
-    parts = [each.attr for each in tree.find_all(nodes.Getattr) if each.node == nodes.Name(name, "load")]
-    is_whole = len(parts) < sum(each.name == name for each in tree.find_all(nodes.Name))
-    return frozenset(() if is_whole else parts)
+def _paths(node: nodes.Node, rest: Path = ()) -> Iterator[Path]:
+    """A place in a list is left out of a path, and a method reads all of its owner."""
+    match node:
+        case nodes.Name():
+            yield node.name, *rest
+        case nodes.Getattr(attr=key) | nodes.Getitem(arg=nodes.Const(value=key)):
+            yield from _paths(node.node, (key, *rest) if isinstance(key, str) else rest)
+        case _:
+            is_call = isinstance(node, nodes.Call)
+            for child in node.iter_child_nodes():
+                yield from _paths(child.node if is_call and isinstance(child, nodes.Getattr) else child)
 
 
 def _tested(tree: nodes.Template) -> Iterator[nodes.Node]:

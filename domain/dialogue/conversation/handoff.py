@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from .state import DialogueState, Handoff
+from .state import DialogueState, Handoff, Memo
 
 
 def hand_over(state: DialogueState, reason: Literal["customer", "flow", "operator"]) -> None:
@@ -18,6 +18,8 @@ def hand_back(state: DialogueState) -> None:
         state.question = None
     for run in state.stack:
         run.withdraw_consent()
-        run.mark_stale()
-        if not (run.writes or run.final):
-            run.memos = {}
+        if run.writes or run.final:
+            run.mark_stale()
+        else:  # Every step is done again, but for an action that turns out to be marked as a write by then.
+            steps = {place: memo for place, memo in run.memos.items() if "." in place.rpartition("/")[2]}
+            run.memos = {at: Memo(inputs="", result=m.result, action=m.action) for at, m in steps.items()}

@@ -14,8 +14,10 @@ from ..slots import Option
 from .messages import BotMessage, Button, Line, UserMessage
 from .turn_plan import TurnPlan
 
-_PASS = re.compile(r"\[[^\]]*\]")
-"""The part of a key that names one pass of a loop."""
+
+def without_passes(key: str) -> str:
+    """The key of a slot or a step, less the parts that name one pass of a loop."""
+    return re.sub(r"\[[^\]]*\]", "", key)
 
 
 class ClarifyReason(StrEnum):
@@ -64,6 +66,8 @@ class Write(_Part):
     """The confirmations that led to it."""
     done: bool = False
     result: Value = None
+    error: str | None = None
+    """What it raised, if that has sent the flow into `on_error`."""
 
 
 class Progress(_Part):
@@ -104,13 +108,15 @@ class FlowRun(_Part):
     """The `final` steps that have been passed, and what they have locked."""
     memory: dict[str, Value] = Field(default_factory=dict[str, Any])
     """The conversation's memory as this run found it."""
-    locks_reads: bool = False
-    """False in a stored run whose writes and `final` steps name only the slots that led to them."""
+    is_adopted: bool = False
+    """False in a run as the first release stored it, until `adopt_stored_runs` has seen it."""
+    sets_end_with_pass: bool = False
+    """It had written when a `set` did not outlast its pass of a loop, and must replay as it ran."""
     memos: dict[str, Memo] = Field(default_factory=dict[str, Memo])
     confirmed: dict[str, str] = Field(default_factory=dict[str, str])
     """The subject of each summary that got a yes, by its step."""
-    agreed_in: str = ""
-    """The words of the latest such yes."""
+    agreed_in: list[str] = Field(default_factory=list[str])
+    """The words of the latest such yes, and of each one since then to trying a read again."""
     schemas: dict[str, JsonObject] = Field(default_factory=dict[str, JsonObject])
     """Each write's parameters at the latest summary; empty if they had no defaults."""
     writes: dict[str, Write] = Field(default_factory=dict[str, Write])
@@ -124,7 +130,7 @@ class FlowRun(_Part):
         key = self.key_of(slot)
         if key not in self.slots:
             return [key]
-        return [other for other in self.slots if _PASS.sub("", other) == _PASS.sub("", key)]
+        return [other for other in self.slots if without_passes(other) == without_passes(key)]
 
     @property
     def locked(self) -> set[str]:

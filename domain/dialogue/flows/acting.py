@@ -11,9 +11,9 @@ from ...jsonvalue import dump_json
 from ...machine.effects import Machine, ToolJob, ToolOutcome
 from ...machine.writes import standing_after
 from ...tools import ToolCall, ToolSpec
-from ..bot.steps import Action
+from ..bot.steps import Action, Say
 from ..bot.values import digest
-from ..conversation.state import FlowRun, Memo, Write
+from ..conversation.state import FlowRun, Memo, Write, without_passes
 from ..replies.consent import Consent
 from ..replies.context import TurnContext
 from ..slots import in_language
@@ -23,7 +23,7 @@ from .saving import Saver
 from .slot_values import SlotValues
 from .stack import say_too_late
 from .stops import EndTask, FlowFault, Rewind
-from .usage import FlowStep, names_read, steps_in
+from .usage import ActionId, DataFlow, FlowStep, steps_in
 
 
 class Acting:
@@ -33,7 +33,7 @@ class Acting:
         self, turn: TurnContext, run: FlowRun, actions: Actions, slots: SlotValues, consent: Consent
     ) -> None:
         self._turn, self._run, self._actions, self._slots, self._consent = turn, run, actions, slots, consent
-        self._saver = Saver(run)
+        self._saver, self._data = Saver(run), DataFlow(turn.bot.flows, actions.specs)
         self._has_written = False
         self.begin()
 
@@ -42,39 +42,47 @@ class Acting:
         self.passed: dict[tuple[str, str], FlowStep] = {}
         self.agreed: list[str] = []
         """The summaries so far that have got a yes."""
-        self._results = defaultdict[str | None, list[str]](list)
-        """The places of the reads so far, by the variable that took the result."""
-        self._read: tuple[int, set[str]] = 0, set()
+        self._reads = defaultdict[ActionId, list[str]](list)
+        """The places of the reads so far that have not been locked."""
+        self._ahead = {place for place, write in self._run.writes.items() if write.key}
+        """The writes of earlier turns that the steps have not yet come back to."""
+        self._traced, self._leading = 0, set[ActionId]()
         self._saver.start_over()
 
     def led_here(self) -> list[str]:
-        """The keys of the reads and remembered values that the steps so far have used."""
-        if self._read[0] != len(self.passed):
-            self._read = len(self.passed), self._names_read(list(self.passed.values()))
-        reads = [place for name in sorted(self._read[1]) for place in self._results.pop(name, ())]
-        return [*reads, *(f"${name}" for name in sorted(self._read[1]))]
+        """The keys of the reads and remembered values that the steps so far have used, each given once.
+
+        To have said a value decides nothing, so that counts only if nothing else is ever done with it.
+        """
+        steps = list(self.passed.values())[self._traced :]
+        self._traced, deciding = len(self.passed), _deciding(steps)
+        self._leading |= self._data.actions_used(deciding)
+        if said := self._data.actions_used(each for each in steps if isinstance(each[2], Say)):
+            self._leading |= said - self._data.actions_used(_deciding(self._steps))
+        reads = [place for action in sorted(self._leading) for place in self._reads.pop(action, ())]
+        return [*reads, *sorted(f"${name}" for name in self._data.names_read(deciding))]
 
     def pin_defaults(self) -> None:
         """At a summary: whatever is deployed later, a yes covers the defaults that the writes have now."""
-        for _, step in self._steps:
+        for _, _, step in self._steps:
             spec = self._actions.specs.get(step.action) if isinstance(step, Action) else None
-            if spec and spec.is_guarded:
+            if spec:  # Any of them may be marked as a write by then.
                 has_defaults = '"default"' in dump_json(spec.parameters)
                 self._run.schemas[spec.name] = spec.parameters if has_defaults else {}
 
-    def read(
-        self, frame: Frame, at: str, step: Action, spec: ToolSpec, arguments: dict[str, Any]
-    ) -> Machine[ToolOutcome]:
+    def read(self, frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any]) -> Machine[ToolOutcome]:
         place, inputs = frame.prefix + at, digest(arguments)
-        memo = self._run.memos.get(place)
-        self._results[step.into].append(place)
+        memo = self._run.memos.get(place) or self._from_renamed_pass(place, inputs)
+        self._reads[frame.flow.id, at].append(place)
         if memo and memo.stale and place not in self._slots.locked:
-            if step.into in self._used:
+            if (frame.flow.id, at) in self._used:
                 memo = None
             elif not self._slots.is_corrected:  # It is run for its effect, which must not come twice.
                 memo.inputs, memo.stale = inputs, False
         if memo and memo.inputs == inputs:
             return ToolOutcome("ok", output=memo.result)
+        if self._consent.take(frame.subject(at, "retry")):
+            self._run.agreed_in.append(self._turn.heard)
         call = self._actions.build(self._turn, spec, arguments)
         if isinstance(call, ToolOutcome):
             return call
@@ -84,15 +92,19 @@ class Acting:
             self._saver.touch(place)
         return outcome
 
-    def write(self, frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any]) -> Machine[ToolOutcome]:
+    def write(
+        self, frame: Frame, at: str, step: Action, spec: ToolSpec, arguments: dict[str, Any]
+    ) -> Machine[ToolOutcome]:
         """The status is `unknown` for as long as the write is in doubt."""
         run, place = self._run, frame.prefix + at
         record = run.writes.get(place)
-        if record is None and (memo := frame.recall(at, digest(arguments))):
-            record = self._record(frame, at, arguments)  # It ran before it was marked as a write.
-            record.done, record.result = True, memo.result
+        self._ahead.discard(place)
+        if record is None and self._ahead:  # It may be one of those, under another name.
+            raise FlowFault(f"The flow {run.flow!r} no longer takes the way on which it has written.")
         if record and record.done:
             return ToolOutcome("ok", output=record.result)
+        if record and record.error is not None:
+            return ToolOutcome("error", record.error)
         if record and not self._may_repeat(frame, at, spec):
             return ToolOutcome("unknown")
         call = self._actions.build(self._turn, spec, arguments)
@@ -117,7 +129,8 @@ class Acting:
             case "in_doubt":
                 return replace(outcome, status="unknown")
             case "failed":
-                pass
+                run.writes[place].error = None if step.on_error is None else outcome.text
+                self._saver.touch(place)
         return outcome
 
     @cached_property
@@ -126,11 +139,21 @@ class Acting:
         return steps_in(flow, flow.steps, self._turn.bot.flows)
 
     @cached_property
-    def _used(self) -> set[str]:
-        return self._names_read(self._steps)
+    def _used(self) -> set[ActionId]:
+        return self._data.actions_used(self._steps)
 
-    def _names_read(self, steps: list[FlowStep]) -> set[str]:
-        return names_read(steps, self._turn.bot.flows, self._actions.specs)
+    @cached_property
+    def _stale(self) -> dict[tuple[str, str], str]:
+        """The places of the stale reads, by their step and their inputs."""
+        memos = self._run.memos.items()
+        return {(without_passes(place), memo.inputs): place for place, memo in memos if memo.stale}
+
+    def _from_renamed_pass(self, place: str, inputs: str) -> Memo | None:
+        """An item that was read again has changed, but its pass has already made this very call."""
+        memos, earlier = self._run.memos, self._stale.pop((without_passes(place), inputs), "")
+        if earlier in memos and memos[earlier].stale and earlier not in self._slots.locked:
+            memos[place] = memos.pop(earlier)
+        return memos.get(place)
 
     def _send(
         self, frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], call: ToolCall
@@ -169,26 +192,8 @@ class Acting:
         raise Rewind
 
 
-def adopt_stored_runs(turn: TurnContext, actions: Actions) -> None:
-    """An action that ran as a read, and has since been marked as a write, is a write that is done.
-
-    Where it is not recorded what led to a write or a `final` step, everything may have.
-    """
-    flows = turn.bot.flows
-    for run in turn.state.stack:
-        for place, memo in run.memos.items():
-            spec = actions.specs.get(memo.action or "")
-            if spec and spec.is_guarded and place not in run.writes:
-                led_to_it = {"locked": list(run.slots), "confirmed": list(run.confirmed)}
-                run.writes[place] = Write(key="", done=True, result=memo.result, **led_to_it)
-                run.locks_reads = False
-        if not run.locks_reads and (run.writes or run.final):
-            steps = steps_in(flow, flow.steps, flows) if (flow := flows.get(run.flow)) else []
-            names = sorted(names_read(steps, flows, actions.specs))
-            reads = [place for place in run.memos if "steps." in place.rpartition("/")[2]]
-            locked = next((write.locked for write in run.writes.values()), run.final)
-            locked += [*reads, *(f"${name}" for name in names)]
-        run.locks_reads = True
+def _deciding(steps: list[FlowStep]) -> list[FlowStep]:
+    return [each for each in steps if not isinstance(each[2], Say)]
 
 
 def _key(frame: Frame, at: str, arguments: dict[str, Any]) -> str:

@@ -33,6 +33,8 @@ class Frame:
     """Slots as the customer reads them."""
     assigned: set[str] = field(default_factory=set[str])
     """The names that the flow itself gave a value, which are therefore not asked for."""
+    unasked: set[str] = field(default_factory=set[str])
+    """The slots that the customer has filled, although no step so far has asked for them."""
     item: str | None = None
     """In a pass of a loop, the loop's variable."""
     passed_in: frozenset[str] = frozenset()
@@ -43,23 +45,19 @@ class Frame:
     def for_call(self, at: str, flow: Flow, given: Mapping[str, Expression]) -> "Frame":
         # A flow that calls itself means to ask afresh.
         shared = set[str]() if flow is self.flow else flow.slots.keys() & self.values.keys()
-        shared = {name for name in shared if not (flow.slots[name].closed and self._is_unasked_answer(name))}
+        shared = {name for name in shared if not (flow.slots[name].closed and name in self.unasked)}
         called = Frame(self.turn, self.run, flow, self.memory, f"{self.prefix}{at}/", self, sums=self.sums)
         called.passed_in = frozenset(shared).union(*map(names_in_expression, given.values()))
         for name in shared:
             called.assign(name, self.values[name])
+        called.unasked = shared & self.unasked
         called.shown = {name: self.shown[name] for name in called.assigned & self.shown.keys()}
         for name, expression in given.items():
             called.assign(name, self.value(expression))
         return called
 
-    def _is_unasked_answer(self, name: str) -> bool:
-        """Whether the customer gave this value, although the flow neither asks for it nor has set it."""
-        is_given = any(each.prefix + name in self.run.slots for each in self.outwards())
-        return is_given and name not in self.flow.collects and name not in self.assigned
-
     def for_pass(self, at: str, name: str, item: str) -> "Frame":
-        copies = {"values": dict(self.values), "shown": dict(self.shown), "assigned": set(self.assigned)}
+        copies = {part: getattr(self, part).copy() for part in ("values", "shown", "assigned", "unasked")}
         return replace(self, prefix=f"{self.prefix}{at}[{name}]/", outer=self, item=item, **copies)
 
     def outwards(self) -> Iterator["Frame"]:
@@ -80,6 +78,7 @@ class Frame:
     def assign(self, name: str, value: Any) -> None:
         self.values[name] = value
         self.shown.pop(name, None)
+        self.unasked.discard(name)
         if value is None:
             self.assigned.discard(name)
         else:
@@ -88,7 +87,9 @@ class Frame:
     def reassign(self, name: str, value: Any) -> None:
         """Like `assign`, but a variable from before a loop keeps the value after this pass."""
         self.assign(name, value)
-        is_own = self.item in (None, name) or name in self.flow.collects_in_loops
+        is_own = (
+            self.item in (None, name) or name in self.flow.collects_in_loops or self.run.sets_end_with_pass
+        )
         if self.outer and not is_own and name in self.outer.known:
             self.outer.reassign(name, value)
 

@@ -81,7 +81,7 @@ class FlowRunner:
         for index, step in enumerate(steps):
             at = f"{block}.{index}"
             self._arrive(frame, at)
-            self._acting.passed[frame.flow.id, at] = frame.flow, step
+            self._acting.passed[frame.flow.id, at] = frame.flow, at, step
             match step:
                 case Action():
                     yield from self._action(frame, at, step)
@@ -132,6 +132,7 @@ class FlowRunner:
     def _collect(self, frame: Frame, at: str, step: Collect) -> None:
         turn, name = self._turn, step.collect
         slot = frame.slot(name)
+        frame.unasked.discard(name)
         if name in frame.assigned:
             return
         if (choices := slot.choices_expression) is not None:
@@ -159,7 +160,7 @@ class FlowRunner:
             return
         answer, open_question = self._consent.take(subject), self._turn.state.question
         if answer:
-            run.confirmed[place], run.agreed_in = subject, self._turn.heard
+            run.confirmed[place], run.agreed_in = subject, [self._turn.heard]
         elif answer is None:
             if open_question is None or open_question.subject != subject:
                 self._acting.pin_defaults()
@@ -179,9 +180,9 @@ class FlowRunner:
         arguments = arguments_for(spec, frame.known, given)
         writes = spec.is_guarded or frame.prefix + at in self._run.writes  # Even if its mark is gone.
         if writes:
-            outcome = yield from self._acting.write(frame, at, replace(spec, writes=True), arguments)
+            outcome = yield from self._acting.write(frame, at, step, replace(spec, writes=True), arguments)
         else:
-            outcome = yield from self._acting.read(frame, at, step, spec, arguments)
+            outcome = yield from self._acting.read(frame, at, spec, arguments)
         if outcome.status == "ok":
             if step.into:
                 frame.assign(step.into, outcome.output)
@@ -238,7 +239,7 @@ class FlowRunner:
         if items and not isinstance(items, list | dict):
             raise FlowFault(f"for_each needs a list, and {step.for_each!r} is not one.")
         items = cast(Collection[Any], items or ())
-        inside = [each for _, each in steps_in(frame.flow, step.do, self._turn.bot.flows)]
+        inside = [each for _, _, each in steps_in(frame.flow, step.do, self._turn.bot.flows)]
         specs = (self._actions.specs.get(each.action) for each in inside if isinstance(each, Action))
         writes = any(spec and spec.is_guarded for spec in specs)  # It must not be stopped half way.
         if len(items) * len(inside if writes else step.do) > self._steps_left:

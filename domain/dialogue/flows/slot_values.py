@@ -50,6 +50,7 @@ class SlotValues:
                 key = self._take(frame, name)
                 if key not in self._run.asked:
                     self._show(frame, name, self._run.slots.get(key))
+                    frame.unasked.update([name] if key in self._run.slots else [])
 
     def hide(self, frame: Frame, names: Iterable[str]) -> None:
         for name in names:

@@ -18,10 +18,10 @@ def new_run(turn: TurnContext, flow: Flow) -> FlowRun:
     run = FlowRun(
         id=state.runs,
         flow=flow.id,
-        fingerprint=_fingerprint(turn, flow),
+        fingerprint=fingerprint_of(turn, flow),
         started_at=turn.now,
         memory=dict(state.memory),
-        locks_reads=True,
+        is_adopted=True,
     )
     for name, slot in slots_of(flow, turn.bot.flows).items():
         card = state.focused(slot.from_focus) if slot.from_focus and not slot.closed else None
@@ -79,7 +79,7 @@ def follow_edits(turn: TurnContext) -> None:
     state = turn.state
     for place, run in reversed(list(enumerate(state.stack))):
         flow = turn.bot.flows.get(run.flow)
-        if flow and run.fingerprint == _fingerprint(turn, flow):
+        if flow and run.fingerprint == fingerprint_of(turn, flow):
             continue
         if flow is None or run.writes:
             drop(turn, run, "expired")
@@ -125,7 +125,7 @@ def _finished(run: FlowRun, outcome: str) -> Finished:
     return Finished(flow=run.flow, slots=run.slots, write=write, outcome=outcome)
 
 
-def _fingerprint(turn: TurnContext, flow: Flow) -> str:
+def fingerprint_of(turn: TurnContext, flow: Flow) -> str:
     if not flow.calls:
         return flow.fingerprint
     return digest(*(each.fingerprint for each in with_called(flow, turn.bot.flows)))

@@ -1,35 +1,87 @@
-"""Which variables the steps of a run read. That tells which reads matter, and which have led to a write."""
+"""Whose results the steps of a run use. That tells which reads matter, and which have led to a write."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from ...tools import ToolSpec
 from ..bot.definition import Flow, with_called
-from ..bot.steps import Action, Call, ForEach, Step, walk
-from ..bot.uses import Use, uses_in_step
+from ..bot.steps import Action, Call, Collect, ForEach, Leave, Step, walk
+from ..bot.uses import Path, uses_in_step
 
-FlowStep: TypeAlias = tuple[Flow, Step]
+FlowStep: TypeAlias = tuple[Flow, str, Step]
+"""A step, after its flow and its id."""
+ActionId: TypeAlias = tuple[str, str]
+"""The ids of a flow and of an action step in it."""
 
 
 def steps_in(flow: Flow, steps: Iterable[Step], flows: Mapping[str, Flow]) -> list[FlowStep]:
     """These steps, those inside them, and those of the flows that they call."""
-    own = [step for _, step in walk(tuple(steps))]
-    named = (flows[step.call] for step in own if isinstance(step, Call) and step.call in flows)
+    own = [(flow, at, step) for at, step in walk(tuple(steps))]
+    named = (flows[step.call] for _, _, step in own if isinstance(step, Call) and step.call in flows)
     called = {each.id: each for first in named for each in with_called(first, flows)}.values()
-    return [(flow, step) for step in own] + [(each, step) for each in called for _, step in walk(each.steps)]
+    return own + [(each, at, step) for each in called for at, step in walk(each.steps)]
 
 
-def names_read(steps: list[FlowStep], flows: Mapping[str, Flow], specs: Mapping[str, ToolSpec]) -> set[str]:
-    """In a text or an expression, as an argument, or as a slot."""
-    uses: list[Use] = []
-    for flow, step in steps:
-        spec = specs.get(step.action) if isinstance(step, Action) else None
-        by_name = [*flow.slots, *(spec.parameters.get("properties", ()) if spec else ())]
-        uses += [*uses_in_step(step, flow), *(Use("", name) for name in by_name)]
-    names = {use.name for use in uses}
-    for flow, step in steps:
-        if isinstance(step, Call | ForEach) and step.into in names:  # It holds the inner steps' variables.
-            parts = [use.parts for use in uses if use.name == step.into]
-            inner = {each.into for _, each in steps_in(flow, [step], flows) if isinstance(each, Action)}
-            names.update(name for name in inner if name and any(not each or name in each for each in parts))
-    return names
+@dataclass(frozen=True, slots=True)
+class DataFlow:
+    flows: Mapping[str, Flow]
+    specs: Mapping[str, ToolSpec]
+
+    def names_read(self, steps: Iterable[FlowStep]) -> set[str]:
+        return {path[0] for flow, _, step in steps for path in self._paths_read(flow, step)}
+
+    def actions_used(self, steps: Iterable[FlowStep]) -> set[ActionId]:
+        """The actions whose results these steps may read, also through the result of a call or a loop."""
+        wanted = {(flow.id, at, path) for flow, at, step in steps for path in self._paths_read(flow, step)}
+        seen, used = set(wanted), set[ActionId]()
+        while wanted:
+            flow_id, at, path = wanted.pop()
+            for source_at, source in _sources(self.flows[flow_id], at, path[0]):
+                if isinstance(source, Action):
+                    used.add((flow_id, source_at))
+                else:
+                    wanted |= set(self._inside(flow_id, source_at, source, path[1:])) - seen
+                    seen |= wanted
+        return used
+
+    def _paths_read(self, flow: Flow, step: Step) -> list[Path]:
+        """In a text or an expression, or by name: as an argument, a called flow's slot or an answer."""
+        names: list[str] = []
+        if isinstance(step, Action) and (spec := self.specs.get(step.action)):
+            takes_any = spec.parameters.get("additionalProperties")
+            names = [*spec.parameters.get("properties", ()), *(flow.slots if takes_any else ())]
+        elif isinstance(step, Call) and step.call in self.flows:
+            names = [*self.flows[step.call].slots]
+        elif isinstance(step, Collect):
+            names = [step.collect]
+        given = step.with_ if isinstance(step, Action | Call) else {}
+        written = [path for use in uses_in_step(step, flow) for path in use.paths]
+        return written + [(name,) for name in names if name not in given]
+
+    def _inside(
+        self, flow_id: str, at: str, step: Call | ForEach, path: Path
+    ) -> Iterator[tuple[str, str, Path]]:
+        """To read its result is to read its steps' variables, wherever those steps may end."""
+        if isinstance(step, ForEach):
+            steps, block = step.do, f"{at}.do"
+        else:
+            flow_id, block = step.call, "steps"
+            steps = self.flows[flow_id].steps if flow_id in self.flows else ()
+        inner = list(walk(steps, block))
+        ends = [f"{block}.{len(steps)}", *(at for at, each in inner if isinstance(each, Leave))]
+        whole = [(each.into,) for _, each in inner if isinstance(each, Action | Call | ForEach) and each.into]
+        return ((flow_id, end, each) for end in ends if steps for each in ([path] if path else whole))
+
+
+def _sources(flow: Flow, at: str, name: str) -> Iterator[tuple[str, Action | Call | ForEach]]:
+    """The steps that may have given a variable the value that it has at this step, the latest first."""
+    here = at.split(".")
+    for source_at, step in reversed(list(walk(flow.steps))):
+        if isinstance(step, Action | Call | ForEach) and step.into == name:
+            there = source_at.split(".")
+            fork = next((n for n, (a, b) in enumerate(zip(there, here, strict=False)) if a != b), 0)
+            if there[fork].isdecimal() and int(there[fork]) < int(here[fork]) and "do" not in there[fork:]:
+                yield source_at, step
+                if fork == len(there) - 1:  # It is in no branch of its own, so it hides all before it.
+                    return

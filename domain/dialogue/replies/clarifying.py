@@ -88,6 +88,8 @@ def _ask_about(
             return _ask_about_card(turn)
         case ClarifyReason.UNSEEN_IDENTIFIER if verdict.flow:
             return _ask_for_identifier(turn, plan, verdict.flow, name)
+        case ClarifyReason.AMBIGUOUS_FLOW if verdict.guesses:
+            return ask_which(turn, verdict.guesses)
         case ClarifyReason.MISSING_FLOW if name:
             return _offer(turn, reason, _flows_taking(turn, plan))
         case (
@@ -105,8 +107,9 @@ def _ask_about(
             assert_never(reason)
 
 
-def ask_which(turn: TurnContext, options: Sequence[TurnPlan]) -> None:
-    _ask(turn, ClarifyReason.AMBIGUOUS_FLOW, turn.text("choose", options=_titles(turn, options)), options)
+def ask_which(turn: TurnContext, options: Sequence[TurnPlan]) -> BotMessage:
+    text = turn.text("choose", options=_titles(turn, options))
+    return _ask(turn, ClarifyReason.AMBIGUOUS_FLOW, text, options)
 
 
 def request_card(turn: TurnContext, plan: TurnPlan, kind: str, question: str) -> str:

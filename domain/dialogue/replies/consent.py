@@ -75,4 +75,4 @@ def may_be_an_old_yes(turn: TurnContext, question: Question) -> bool:
     if question.kind != "retry" or run is None or turn.arrival.reply_to is not None:
         return False
     words = plain_words(turn.heard)
-    return not commands.RETRY.found_in(words) or words == plain_words(run.agreed_in)
+    return not commands.RETRY.found_in(words) or words in map(plain_words, run.agreed_in)

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from ..conversation.messages import BotMessage, Line, UserMessage
 from ..conversation.state import DialogueState
-from ..flows.acting import adopt_stored_runs
 from ..flows.actions import Actions
+from ..flows.adopting import adopt_stored_runs
 from ..flows.stack import expire_tasks, follow_edits
 from ..planning.rules.language import detect_language
 from ..planning.rules.sentences import without_numbers

@@ -133,7 +133,12 @@ class TurnMachine:
         if not item.verdict.valid:
             turn.say(request_card(turn, plan, item.verdict.name or "", agenda.query.text))
         elif plan.task:
-            return (yield from carry_out(turn, plan.commands, actions))
+            earlier = turn.state.clarification
+            is_complete = yield from carry_out(turn, plan.commands, actions)
+            if (asked := turn.state.clarification) and asked is not earlier and (base := turn.reply.prompt):
+                verdict = TurnPlanValidationResult(False, asked.reason, guesses=tuple(asked.options))
+                use_instead(turn, base, (yield Clarify(turn.state, verdict, plan)))
+            return is_complete
         elif plan.knowledge:
             turn.state.topics, turn.state.unanswered = list(dict.fromkeys(plan.intents)), None
             for name in turn.state.topics:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
+from math import isfinite
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -15,7 +16,7 @@ from ...tools import ToolSpec
 from ..schema.walk import alternatives, type_of, types_of
 from ..values.json import canonical, is_array, is_object
 
-_NUMBER = re.compile(r"[+-]?\d+(?:\.\d*)?")
+_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)")
 _KINDS = {
     "date-time": datetime,
     "date": date,
@@ -33,9 +34,13 @@ def with_defaults(spec: ToolSpec, arguments: JsonObject) -> JsonObject:
     return _filled(spec.parameters, spec.parameters, arguments)
 
 
-def meaning_of(spec: ToolSpec, arguments: JsonObject) -> str:
-    """Equal for calls that mean the same: `10` and `10.0`, or a default left out and spelled out."""
-    return canonical([spec.name, _normal(spec.parameters, spec.parameters, with_defaults(spec, arguments))])
+def meaning_of(spec: ToolSpec, arguments: JsonObject, *, loosely: bool = False) -> str:
+    """Equal for calls that mean the same: `10` and `10.0`, or a default left out and spelled out.
+
+    `loosely`, also for those that may: only the tool knows whether a null or empty member is as good as none.
+    """
+    whole = with_defaults(spec, arguments)
+    return canonical([spec.name, _normal(spec.parameters, spec.parameters, whole, loosely)])
 
 
 def as_declared(root: Json, schema: Json, value: Any) -> Any:
@@ -83,21 +88,23 @@ def _may_describe(part: JsonObject, value: JsonObject) -> bool:
     return has_required and all(value.get(key, tag) == tag for key, tag in tags.items())
 
 
-def _normal(root: Json, schema: Json, value: Json) -> Json:
+def _normal(root: Json, schema: Json, value: Json, loosely: bool) -> Json:
     parts = alternatives(root, schema)
     if is_object(value):
-        given = ((key, item) for key, item in value.items() if item is not None)
-        return {key: _normal(root, _inside(root, schema, key), item) for key, item in given}
+        members = {key: _normal(root, _inside(root, schema, key), value[key], loosely) for key in value}
+        return {key: item for key, item in members.items() if not (loosely and item in (None, [], {}))}
     if is_array(value):
-        items = [_normal(root, _inside(root, schema, place), item) for place, item in enumerate(value)]
+        items = [_normal(root, _inside(root, schema, n), item, loosely) for n, item in enumerate(value)]
         return sorted(items, key=canonical) if any(part.get("uniqueItems") for part in parts) else items
     is_decimal = isinstance(value, str) and _NUMBER.fullmatch(value) and "number" in types_of(root, schema)
-    if is_decimal or type(value) in (int, float):
+    if is_decimal or type(value) is int or (type(value) is float and isfinite(value)):
         return Decimal(str(value)).as_integer_ratio()
-    if isinstance(value, str) and any(part.get("format") == "date-time" for part in parts):
+    if isinstance(value, str) and any(part.get("format") == "uuid" for part in parts):
+        return value.lower().replace("-", "")
+    for kind in (_KINDS[part["format"]] for part in parts if part.get("format") in _KINDS):
         with suppress(ValueError, OverflowError):
-            moment = datetime.fromisoformat(value)
-            return str(moment.astimezone(UTC) if moment.tzinfo else moment)
+            typed = _reader(kind).validate_python(value)
+            return str(typed.astimezone(UTC) if isinstance(typed, datetime) and typed.tzinfo else typed)
     return value
 
 

@@ -10,10 +10,10 @@ pytest.importorskip("temporalio")
 
 from temporalio.client import Client
 
-from support.agents import AWKWARD_RESULTS
+from support.agents import AWKWARD_RESULTS, call
 from support.processes import free_port, listens, program, running
 from support.solver_process import calls_in, solver_in
-from support.solving import diligent
+from support.solving import diligent, split
 from turnplan import Context, LLMError, ScriptedLLM, TaskSolver, TurnplanError, tool
 from turnplan.adapters.temporal import TemporalSolver, solver_worker
 from turnplan.domain.errors import NotFound, WrongUser
@@ -82,6 +82,28 @@ async def test_an_answer_is_a_signal_and_approves_one_call(client, name):
         assert (await remote.resume(name, True, reply_to=run.waiting.id)).status == "waiting"
         assert (await remote.resume(name, "no")).status == "done"
     assert done == [("1.1/1", "ann", "pool")]
+
+
+async def test_a_bare_signal_is_held_to_the_rule_for_sending_again(client, name):
+    sent = []
+
+    @tool(writes=True, needs_approval=True)
+    async def pay():
+        sent.append("pay")
+        raise TimeoutError
+
+    llm = ScriptedLLM([split("a"), call("pay"), call("pay"), call("pay")])
+    remote, handle = TemporalSolver(client, name), client.get_workflow_handle(name)
+    async with solver_worker(client, TaskSolver(llm, [pay]), name):
+        await remote.run("goal", run_id=name)
+        doubt = (await remote.resume(name, "yes")).waiting
+        await handle.signal("answer", "yes")
+        assert ((await remote.resume(name)).waiting, len(sent)) == (doubt, 1)
+        await handle.signal("answer", "run it again")
+        async with asyncio.timeout(30):
+            while (await remote.resume(name)).waiting == doubt:
+                await asyncio.sleep(0.05)
+    assert len(sent) == 2
 
 
 @pytest.mark.parametrize("result", AWKWARD_RESULTS)
