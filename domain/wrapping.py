@@ -1,7 +1,7 @@
 """What a callable is under its partials, decorators and objects, and what those have marked or bound."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial, partialmethod
 from itertools import pairwise
@@ -14,6 +14,8 @@ MARKS = "__turnplan_tool__"
 _GUARDS = ("writes", "needs_approval")
 _VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _RECEIVERS = ("self", "cls", "cls_or_self")
+_FIELDS = (MemberDescriptorType, type(vars(inspect.Arguments)["args"]))  # Of slots, and of any named tuple.
+_NAMESPACES = ("__dict__", "__pydantic_private__")
 
 
 def declared_options(function: Function) -> dict[str, Any]:
@@ -22,7 +24,7 @@ def declared_options(function: Function) -> dict[str, Any]:
     A function that only holds a marked one may do more than call it, so it takes on nothing but its guards.
     """
     options = {guard: True for each in _reach(function) for guard in _GUARDS if marks_on(each).get(guard)}
-    for layer in reversed(_layers(function)):
+    for layer in reversed(layers_of(function)):
         options |= marks_on(layer)
     return options
 
@@ -34,7 +36,7 @@ def marks_on(function: Function) -> dict[str, Any]:
 
 def identity(function: Function) -> tuple[str, str]:
     """Name and docstring: those of the outermost layer that is more than a wrapper."""
-    layers = _layers(function)
+    layers = layers_of(function)
     source: object = next((outer for outer, inner in pairwise(layers) if _is_named(outer, inner)), layers[-1])
     source = getattr(source, "func", source)
     docstring = inspect.getdoc(source) or inspect.getdoc(layers[-1]) or ""
@@ -46,7 +48,7 @@ def free_and_bound(function: Function) -> tuple[list[inspect.Parameter], set[str
 
     `inspect.signature` alone shows bound keywords, and looks past a partial that has `__wrapped__`.
     """
-    layers = _layers(function)
+    layers = layers_of(function)
     depth = next((depth for depth, layer in enumerate(layers) if _states_signature(layer)), len(layers) - 1)
     whole = signature = inspect.signature(layers[depth], eval_str=True)
     for outer, inner in reversed(list(pairwise(layers[: depth + 1]))):
@@ -84,7 +86,7 @@ def _is_named(outer: Function, inner: Function) -> bool:
     return hasattr(outer, "__name__") or not (hasattr(outer, "__wrapped__") or _passed_to(inner))
 
 
-def _layers(function: Function) -> list[Function]:
+def layers_of(function: Function) -> list[Function]:
     """The function, then what it wraps, and so on inward."""
     layers = [function]
     while (inner := _inner(layers[-1])) is not None and not any(inner is layer for layer in layers):
@@ -143,38 +145,61 @@ def _values(function: Function) -> list[object]:
 
     Of its object's attributes, a method holds only those that it names.
     """
-    values: list[object] = []
-    if isinstance(function, FunctionType):
-        values += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-        for cell in function.__closure__ or ():
-            with suppress(ValueError):  # The variable has no value yet.
-                values.append(cell.cell_contents)
-    elif isinstance(function, MethodType):
-        owner, body = function.__self__, inspect.unwrap(function.__func__)
-        for name in body.__code__.co_names if isinstance(body, FunctionType) else ():
-            is_slot = isinstance(inspect.getattr_static(type(owner), name, None), MemberDescriptorType)
-            values.append(getattr(owner, name, None) if is_slot else getattr(owner, "__dict__", {}).get(name))
-    elif isinstance(function, partial):
-        values += [*function.args, *function.keywords.values()]
-    else:
-        with suppress(AttributeError):  # It has slots. `vars` would run a proxy's `__getattr__`.
-            values += object.__getattribute__(function, "__dict__").values()
+    if isinstance(function, MethodType):
+        return [*map(_stored(function.__self__).get, _names(function))]
+    if isinstance(function, partial):
+        return [*function.args, *function.keywords.values()]
+    if not isinstance(function, FunctionType):
+        return [*_stored(function).values()]
+    values = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # The variable has no value yet.
+            values.append(cell.cell_contents)
     return values
 
 
 def _called_by_name(function: Function) -> list[Function]:
-    """A lambda, a `__call__`, or a function that takes anything also wraps the globals and methods named."""
-    body = function.__func__ if isinstance(function, MethodType) else function
+    """A lambda, a `__call__`, or a function that takes anything also wraps the globals and methods named.
+
+    Any other method wraps only the one that it extends, since `row.update` need not be `self.update`.
+    """
+    body = inspect.unwrap(function.__func__) if isinstance(function, MethodType) else function
     if not isinstance(body, FunctionType):
         return []
+    names, owner = _names(function), getattr(function, "__self__", None)
     if body.__code__.co_name not in ("<lambda>", "__call__") and not _takes_anything(body):
-        return []
-    names = body.__code__.co_names
-    values = [*_values(body), *map(body.__globals__.get, names), getattr(function, "__self__", None)]
-    attributes = [
-        inspect.getattr_static(each, name, None) for each in values if each is not None for name in names
-    ]
-    return _callables(values + attributes)
+        return _callables(_members(owner, names & {body.__name__}))
+    values = [*_values(body), *_values(function), *map(body.__globals__.get, names), owner]
+    return _callables(values + [member for each in values for member in _members(each, names)])
+
+
+def _names(function: Function) -> set[str]:
+    """The names in its code. A method's include those in the methods that it names, at any depth."""
+    bodies = [inspect.unwrap(function.__func__) if isinstance(function, MethodType) else function]
+    names: set[str] = set()
+    for body in bodies:
+        new = set(body.__code__.co_names if isinstance(body, FunctionType) else ()) - names
+        names |= new
+        if isinstance(function, MethodType):
+            bodies += map(inspect.unwrap, filter(inspect.isfunction, _members(type(function.__self__), new)))
+    return names
+
+
+def _members(owner: object, names: Collection[str]) -> list[Any]:
+    """What an object has by these names, and each of its classes too, as `super()` may reach any."""
+    classes = inspect.getmro(cast(type, owner) if issubclass(type(owner), type) else type(owner))
+    return [each[name] for each in (_stored(owner), *map(vars, classes)) for name in names if name in each]
+
+
+def _stored(owner: object) -> dict[str, Any]:
+    """An object's attributes, however it keeps them. No property is run, nor a proxy's `__getattr__`."""
+    declared = [each for kind in type(owner).__mro__ for each in vars(kind).items()]
+    stored: dict[str, Any] = {}
+    for name in ("__dict__", *(name for name, field in declared if type(field) in _FIELDS)):
+        with suppress(AttributeError):
+            value = object.__getattribute__(owner, name)
+            stored.update((value or ()) if name in _NAMESPACES else {name: value})
+    return stored
 
 
 def _callables(values: list[Any]) -> list[Function]:

@@ -1,8 +1,11 @@
 import functools
+from dataclasses import dataclass
 from functools import partial, partialmethod
+from typing import NamedTuple
 from unittest.mock import MagicMock
 
 import pytest
+from pydantic import BaseModel, PrivateAttr
 
 from turnplan import Context, ScriptedLLM, ToolAgent, Toolbox, tool
 from turnplan.domain.functions import spec_of
@@ -152,18 +155,72 @@ class Teller(Bank):
         return self.shut("north", account)
 
 
-class Indirect:
-    def __init__(self, function):
-        self.inside = function
+class Relay:
+    __slots__ = ()
 
     def __call__(self, account: str):
+        return self.relay(account)
+
+    def relay(self, account: str):
         return self.send(account)
 
-    def send(self, account):
+    @with_wraps
+    def send(self, account: str):
+        return self._inside("north", account)
+
+
+class InDict(Relay):
+    def __init__(self, function):
+        self._inside = function
+
+
+@dataclass(slots=True)
+class InSlot(Relay):
+    _inside: object
+
+
+class InPrivate(BaseModel, Relay):
+    _inside = PrivateAttr(close)
+
+
+class InTuple(NamedTuple):
+    inside: object
+
+    def __call__(self, account: str):
+        return self.relay(account)
+
+    def relay(self, account: str):
         return self.inside("north", account)
 
 
+class InClass(Relay):
+    _inside = Bank.__call__
+
+
+class InService(Relay):
+    def __init__(self):
+        self.teller = teller
+
+    def send(self, account: str):
+        return self.teller.shut("north", account)
+
+
+class Extended(Teller):
+    def __call__(self, account: str):
+        return super().__call__(account)
+
+    def shut(self, account: str):
+        return super().shut("north", account)
+
+
+class Logged(Bank):
+    @with_wraps
+    def __call__(self, account: str):
+        return super().__call__("north", account)
+
+
 teller = Teller()
+HOLDERS = [InDict(close), InSlot(close), InPrivate(), InTuple(close)]
 
 
 @pytest.mark.parametrize(
@@ -175,7 +232,12 @@ teller = Teller()
         lambda account: close("north", account),
         lambda account: teller.shut("north", account),
         teller,
-        Indirect(close),
+        *HOLDERS,
+        *(each.relay for each in HOLDERS),
+        InClass(),
+        InService(),
+        Extended(),
+        Logged(),
         partial(lambda function, account: function("north", account), close),
     ],
 )
@@ -183,6 +245,34 @@ def test_what_only_holds_a_marked_function_takes_on_its_guards_alone(function):
     spec = spec_of(function)
     assert (spec.writes, spec.needs_approval, spec.idempotent) == (True, True, False)
     assert spec.name != "shut"
+
+
+def test_a_method_takes_on_the_guards_of_one_that_it_extends():
+    spec = spec_of(Extended().shut)
+    assert (spec.writes, spec.needs_approval, spec.idempotent) == (True, True, False)
+
+
+def test_a_method_that_only_reads_is_not_guarded_by_its_neighbours():
+    class Service(InDict):
+        @marked
+        def update(self, account: str): ...
+
+        @property
+        def rows(self):
+            raise AssertionError("not connected yet")
+
+        def balance(self, account: str):
+            return self.rows[account].update
+
+        @with_wraps
+        def history(self, account: str):
+            return self.balance(account)
+
+        def __call__(self, account: str):
+            return self.rows[account]
+
+    service = Service(close)
+    assert not any(spec_of(each).is_guarded for each in (service.balance, service.history, Service(None)))
 
 
 def test_the_outermost_mark_has_the_last_word():
