@@ -16,7 +16,7 @@ MAX_BYTES = 8_000_000
 # In order of preference: the library's own ranking takes some short UTF-8 for GBK, and some GBK for UTF-16.
 _CERTAIN = ("utf_8", "utf_16", "utf_32")  # It tries the last two only after their byte-order mark.
 _GUESSED = ("gb2312", "cp1252", "gb18030", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be")
-_MOST_CHAOS = 0.2  # Its default, which is applied here so that it cannot rule out valid UTF-8.
+_MOST_CHAOS = 1.5  # Its own 0.2 is for prose, and refuses a table of prices. Valid UTF-8 may have any.
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:

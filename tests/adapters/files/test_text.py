@@ -42,6 +42,19 @@ def test_an_encoding_is_not_mistaken_for_another(text, encoding):
     assert decode_text(text.encode(encoding), PATH) == text
 
 
+@pytest.mark.parametrize(
+    ("cell", "encoding"),
+    [
+        *((cell, "cp1252") for cell in ("€1.50,€3.90", "£5", "21°C", "½", "§3", "±2")),
+        *((cell, "gbk") for cell in ("√", "×", "≤3kg", "￥5", "①", "★")),
+        ("€1.50", "utf-16-le"),
+    ],
+)
+def test_a_table_full_of_symbols_is_text(cell, encoding):
+    text = "id,value\n" + "".join(f"{row},{cell}\n" for row in range(30))
+    assert decode_text(text.encode(encoding), PATH) == text
+
+
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
 def test_every_line_ending_becomes_a_newline(ending):
     assert decode_text(CHINESE.replace("\n", ending).encode(), PATH) == CHINESE
