@@ -11,7 +11,7 @@ from pathlib import Path
 from ...application.toolbox import Toolbox
 from ...domain.errors import SetupError
 from ...domain.functions import Function, tool
-from ...domain.wrapping import declared_options, marks_on
+from ...domain.wrapping import declared_options, layers_of, marks_on
 from .faults import FileError, file_error
 from .importing import FreshPackage, has_module
 
@@ -33,7 +33,8 @@ def load_functions(path: Path, *, imported: bool = True) -> dict[str, Function]:
     for name, value in vars(module).items():
         if name.startswith("_") or not _could_be_a_tool(value):
             continue
-        if imported or declared_options(value) or getattr(value, "__module__", None) == module.__name__:
+        homes = [getattr(layer, "__module__", None) for layer in layers_of(value)]
+        if imported or declared_options(value) or module.__name__ in homes:
             # Two partials of one named tool are told apart by what the file calls them.
             borrows_name = "name" in declared_options(value) and "name" not in marks_on(value)
             function = tool(value, name=name if borrows_name else None)  # A copy, which the module lacks.

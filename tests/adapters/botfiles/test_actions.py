@@ -169,3 +169,22 @@ def test_wrapped_functions_of_a_file_keep_their_marks_and_stay_apart(tmp_path):
     known = Toolbox(load_functions(tmp_path / "tools.py", imported=False).values()).known
     assert [spec.name for spec in known] == ["north", "south", "hold"]
     assert all(spec.needs_approval and list(spec.parameters["properties"]) == ["account"] for spec in known)
+
+
+UNMARKED = """
+import json
+from functools import cache, partial
+
+def _lookup(key: str, region: str): ...
+
+lookup = partial(_lookup, region="eu")
+cached = cache(partial(_lookup, region="us"))
+dumps = partial(json.dumps, indent=2)
+"""
+
+
+def test_a_partial_belongs_to_the_file_of_its_function(tmp_path):
+    (tmp_path / "tools.py").write_text(UNMARKED, encoding="utf-8")
+    known = Toolbox(load_functions(tmp_path / "tools.py", imported=False).values()).known
+    assert [spec.name for spec in known] == ["lookup", "cached"]
+    assert all(list(spec.parameters["properties"]) == ["key"] for spec in known)
