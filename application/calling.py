@@ -2,25 +2,38 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator
 from concurrent.futures import Future
-from contextlib import AsyncContextDecorator, ContextDecorator
+from contextlib import AsyncContextDecorator, ContextDecorator, contextmanager
 from dataclasses import replace
 from functools import partial
-from types import FunctionType, MethodType
-from typing import Any, TypeVar, cast
+from types import CoroutineType, FunctionType, MethodType
+from typing import Any, NoReturn, TypeVar, cast
 
 from pydantic import ValidationError
 
 from ..domain.functions import Function, FunctionTool
 from ..domain.tools import Context, ToolCall, ToolResult
+from ..domain.wrapping import is_put_off
 from ..ports.closing import close
 from .threads import NoThread, Threads
 
 T = TypeVar("T")
 
 MOST_YIELDED = 100_000
-_NEVER_RUN = (FunctionType, MethodType, partial, ContextDecorator, AsyncContextDecorator)
+AFTER_RETURN = "This was raised after the tool had returned, by what it handed back."
+_NOT_RUN = "The tool gave a function or a context manager, not a result. Check its decorators."
+_FUNCTIONS = (FunctionType, MethodType, partial)
+
+
+class Unstorable:
+    """Stands for a result that is no data. A model is shown these words, and a flow fails to copy it."""
+
+    def __repr__(self) -> str:
+        return "The tool ran, but its result cannot be stored."
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError(self)
 
 
 class FunctionRunner(FunctionTool):
@@ -38,29 +51,48 @@ class FunctionRunner(FunctionTool):
             return ToolResult(reason, "refused", next(iter(place), None), unfit=True)
         work = partial(self.function, *args, **keywords)
         try:
-            return ToolResult(await (work() if self.is_async else self._threads.run(partial(_drain, work))))
+            output = await (work() if self.is_async else self._threads.run(partial(self._drain, work)))
         except NoThread as reason:
             return ToolResult(f"{call.name} was not run, because {reason}.", "refused", unfit=True)
+        if type(output) not in (CoroutineType, *_FUNCTIONS) or not is_put_off(self.function, output):
+            return ToolResult(output)
+        if inspect.iscoroutine(output):
+            return ToolResult(await output)
+        return ToolResult(_NOT_RUN, "timeout" if self.spec.is_guarded else "error")
+
+    def _drain(self, work: Callable[[], Any]) -> Any:
+        """A generator's body blocks too, and what it reads from may belong to this thread."""
+        output = work()
+        with after_return():
+            return _listed(output, self.spec.is_guarded)
 
 
-async def finished(result: ToolResult) -> ToolResult:
+@contextmanager
+def after_return() -> Generator[None]:
+    """Note on an error that it does not tell whether the tool did its work."""
+    try:
+        yield
+    except BaseException as error:
+        error.add_note(AFTER_RETURN)
+        raise
+
+
+async def finished(result: ToolResult, is_write: bool) -> ToolResult:
     """Do the work that a tool only handed back: await it, or make a list of what it yields."""
-    output: Any = result.output
+    output: Any = _listed(result.output, is_write)
     if isinstance(output, ToolResult):
-        return await finished(output)
-    if isinstance(output, _NEVER_RUN):
-        raise TypeError("The tool gave a function or a context manager, not a result. Check its decorators.")
+        return await finished(output, is_write)
+    if isinstance(output, ContextDecorator | AsyncContextDecorator):
+        raise TypeError(_NOT_RUN)
     if inspect.isawaitable(output):
         output = await output
     elif isinstance(output, Future):
         output = await asyncio.wrap_future(cast(Future[Any], output))
     elif isinstance(output, AsyncIterator):
         output = await _streamed(cast(AsyncIterator[Any], output))
-    elif isinstance(output, Iterator):
-        output = _listed(cast(Iterator[Any], output))
     else:
-        return result
-    return await finished(replace(result, output=output))
+        return replace(result, output=Unstorable() if isinstance(output, _FUNCTIONS) else output)
+    return await finished(replace(result, output=output), is_write)
 
 
 async def within(seconds: float | None, work: Awaitable[T]) -> T | None:
@@ -77,17 +109,16 @@ async def within(seconds: float | None, work: Awaitable[T]) -> T | None:
         raise
 
 
-def _drain(work: Callable[[], Any]) -> Any:
-    """A generator's body blocks too, and what it reads from may belong to this thread."""
-    output = work()
-    if inspect.isawaitable(output) or not isinstance(output, Iterator):
+def _listed(output: Any, is_write: bool) -> Any:
+    """The items of a plain iterator. The cursor or file of a write holds no work, and may well be closed."""
+    kind = type(cast(object, output))
+    is_handle = hasattr(kind, "fetchone") or hasattr(kind, "fileno")
+    if is_write and is_handle and issubclass(kind, Iterator | AsyncIterator):
+        return Unstorable()
+    if inspect.isawaitable(output) or not issubclass(kind, Iterator):
         return output
-    return _listed(cast(Iterator[Any], output))
-
-
-def _listed(iterator: Iterator[Any]) -> list[Any]:
     items: list[Any] = []
-    for item in iterator:
+    for item in output:
         _keep(items, item)
     return items
 

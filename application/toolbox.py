@@ -10,7 +10,7 @@ from ..domain.errors import Refused, SetupError
 from ..domain.functions import Function, tool
 from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
 from ..ports.tools import ToolRegistry, is_registry, known_of
-from .calling import FunctionRunner, finished, within
+from .calling import AFTER_RETURN, FunctionRunner, after_return, finished, within
 from .tracing import span
 
 Tools: TypeAlias = Iterable[Function | ToolRegistry] | Mapping[str, Function] | Function | ToolRegistry
@@ -69,7 +69,7 @@ class Toolbox:
                 _log.warning("The tool %s raised %s.", call.name, type(error).__name__)
                 _log.debug("The traceback of %s.", call.name, exc_info=True)  # It may quote the arguments.
                 spec = self._specs.get(call.name)
-                is_unknown = spec is not None and spec.is_guarded and _went_unanswered(error)
+                is_unknown = spec is not None and spec.is_guarded and _leaves_doubt(error)
                 result = ToolResult(f"{type(error).__name__}: {error}", "timeout" if is_unknown else "error")
             facts["result"] = result
             return result
@@ -77,12 +77,16 @@ class Toolbox:
     async def _call_in_time(self, call: ToolCall, context: Context, timeout: float | None) -> ToolResult:
         if call.name not in self._owners:
             await self.specs()
-        owner = self._owners.get(call.name)
-        if owner is None:
+        if call.name not in self._owners:
             return ToolResult(f"No tool is named {call.name!r}.", "refused", unfit=True)
         seconds = self._specs[call.name].timeout or timeout
-        result = await within(seconds, _call_fully(owner, call, context))
+        result = await within(seconds, self._call_fully(call, context))
         return result or ToolResult(f"{call.name} timed out after {seconds:g} seconds.", "timeout")
+
+    async def _call_fully(self, call: ToolCall, context: Context) -> ToolResult:
+        result = await self._owners[call.name].call(call, context)
+        with after_return():
+            return await finished(result, self._specs[call.name].is_guarded)
 
     def _add(self, spec: ToolSpec, owner: FunctionRunner | ToolRegistry) -> None:
         if spec.name in self._owners:
@@ -94,12 +98,10 @@ class Toolbox:
         self._specs[spec.name] = spec
 
 
-async def _call_fully(owner: FunctionRunner | ToolRegistry, call: ToolCall, context: Context) -> ToolResult:
-    return await finished(await owner.call(call, context))
-
-
-def _went_unanswered(error: BaseException) -> bool:
-    """Whether a timeout or a lost connection is this error, led to it, or is in its group."""
+def _leaves_doubt(error: BaseException) -> bool:
+    """Whether the tool had returned, or a timeout or a lost connection is, led to or is in this error."""
+    if AFTER_RETURN in getattr(error, "__notes__", ()):
+        return True
     errors = [error]
     for each in errors:
         if any(_NO_ANSWER.search(kind.__name__) for kind in type(each).__mro__):

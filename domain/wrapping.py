@@ -14,7 +14,7 @@ MARKS = "__turnplan_tool__"
 _GUARDS = ("writes", "needs_approval")
 _VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _RECEIVERS = ("self", "cls", "cls_or_self")
-_FIELDS = (MemberDescriptorType, type(vars(inspect.Arguments)["args"]))  # Of slots, and of any named tuple.
+_FIELDS = (MemberDescriptorType, vars(inspect.Arguments)["args"].__class__)  # Of slots and named tuples.
 _NAMESPACES = ("__dict__", "__pydantic_private__")
 
 
@@ -60,6 +60,16 @@ def free_and_bound(function: Function) -> tuple[list[inspect.Parameter], set[str
     free = [each for name, each in signature.parameters.items() if name not in hidden]
     taken = {name for name, each in whole.parameters.items() if each.kind is each.POSITIONAL_OR_KEYWORD}
     return free, (taken | _keywords(_reach(function))) - {each.name for each in free}
+
+
+def is_put_off(function: Function, output: Any) -> bool:
+    """Whether a wrapper gave back what it wraps, as a coroutine or still to be called, and not a result."""
+    layers = layers_of(function)
+    inside = [*_reach(layers[-1]), *(each for layer in layers for each in _held(layer))]
+    bodies = [each for each in inside if isinstance(each, FunctionType)]
+    if inspect.iscoroutine(output):
+        return any(body.__code__ is output.cr_code for body in bodies)
+    return any(each is body for each in _reach(output) for body in bodies)
 
 
 def _keywords(functions: list[Function]) -> set[str]:

@@ -1,15 +1,18 @@
 import asyncio
 import contextlib
+import functools
+import io
 import itertools
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from turnplan import Context, Refused, SetupError, Toolbox, ToolSpec, tool
+from turnplan import Context, Refused, SetupError, Toolbox, ToolSpec, load_bot, tool
 from turnplan.application import calling, threads
 from turnplan.ports import ToolCall, ToolResult
 
@@ -211,11 +214,104 @@ async def test_work_that_is_handed_back_is_run_to_its_end(ship):
     assert result.output in (["packed", "sent"], [("packed",), ("sent",)])
 
 
+def forgets_to_call(function):
+    return functools.wraps(function)(lambda: function)
+
+
+def lacks_its_brackets(times):
+    return lambda function=None: lambda: [function() for _ in range(times)]
+
+
 @pytest.mark.parametrize(
-    "ship", [contextlib.contextmanager(steps), contextlib.asynccontextmanager(async_steps), lambda: steps]
+    "ship",
+    [
+        contextlib.contextmanager(steps),
+        contextlib.asynccontextmanager(async_steps),
+        lambda: steps,
+        lambda: functools.partial(steps),
+        forgets_to_call(steps),
+        lacks_its_brackets(steps),
+    ],
 )
 async def test_a_body_that_cannot_be_run_is_not_reported_as_done(ship):
     assert (await call({"ship": ship}, "ship")).status == "error"
+    assert (await call({"ship": tool(ship, writes=True)}, "ship")).status == "timeout"
+
+
+def closed_cursor():
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        return database.execute("create table refunds(amount)")
+
+
+def closed_file():
+    with tempfile.TemporaryFile() as file:
+        return file
+
+
+NO_DATA = [
+    closed_cursor,
+    closed_file,
+    lambda: sqlite3.connect(":memory:").execute("create table refunds(amount)"),
+    lambda: io.StringIO("open"),
+    lambda: lambda: "undo",
+    lambda: functools.partial(add, 1),
+    lambda: Remote().specs,
+]
+
+
+@pytest.mark.parametrize("make", NO_DATA)
+async def test_a_write_that_returns_no_data_is_done(make):
+    class Shop:
+        made = make.__call__
+
+        def blocking(self):
+            return self.made()
+
+        async def awaited(self):
+            return self.made()
+
+    for refund in Shop().blocking, Shop().awaited:
+        result = await call({"refund": tool(refund, writes=True)}, "refund")
+        assert (result.status, result.text) == ("ok", '"The tool ran, but its result cannot be stored."')
+
+
+async def test_a_flow_gets_none_from_a_write_that_returns_no_data(tmp_path):
+    steps = "[{confirm: 'Pay?'}, {action: pay, into: receipt}, {say: 'Got {{ receipt is none }}.'}]"
+    (tmp_path / "bot.yaml").write_text(f"flows: {{pay: {{examples: [pay a bill], steps: {steps}}}}}")
+    engine = load_bot(tmp_path, actions={"pay": tool(closed_cursor, writes=True)})
+    await engine.send("c", "pay a bill")
+    turn = await engine.send("c", "yes")
+    assert turn.messages[0].text == "Got True."
+    assert "cannot be stored" in turn.errors[0]
+
+
+async def fails():
+    raise ValueError("No.")
+
+
+def returns_a_coroutine():
+    return fails()
+
+
+@pytest.mark.parametrize(
+    "pay",
+    [
+        lambda: map(int, "1x"),
+        lambda: later(map(int, "1x")),
+        lambda: (int(each) for each in "1x"),
+        lambda: ThreadPoolExecutor(1).submit(int, "x"),
+        lambda: itertools.count(),
+        returns_a_coroutine,
+    ],
+)
+async def test_a_failure_in_what_a_write_handed_back_is_an_unknown_outcome(pay):
+    assert (await call({"pay": tool(pay, writes=True)}, "pay")).status == "timeout"
+    assert (await call({"pay": pay}, "pay")).status == "error"
+
+
+@pytest.mark.parametrize("pay", [lambda: fails(), functools.wraps(fails)(lambda: fails())])
+async def test_an_async_write_under_a_plain_wrapper_fails_as_itself(pay):
+    assert await call({"pay": tool(pay, writes=True)}, "pay") == ToolResult("ValueError: No.", "error")
 
 
 async def test_a_generator_can_refuse_and_cannot_go_on_for_ever(monkeypatch):
