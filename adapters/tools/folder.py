@@ -15,8 +15,10 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from ...application.toolbox import Toolbox
 from ...domain.errors import Refused, SetupError
-from ...domain.functions import Function, spec_of
+from ...domain.functions import Function, spec_of, tool
 from ...domain.gate.schema.check import Schema
+from ...domain.gate.schema.walk import alternatives, properties_of, subschemas
+from ...domain.gate.values.json import is_object
 from ...domain.jsonvalue import Json, JsonObject
 from ...domain.tools import ToolSpec
 from ..files.faults import Fault, FileError, Place, file_error
@@ -63,9 +65,12 @@ class ToolFolder(Toolbox):
         for name, (_, place) in schemas.items():
             if not callable(named.get(name)):
                 raise FileError([Fault(place, f"No function is named {name!r}. Add it to `functions`.")])
-        super().__init__({name: named[name] for name in schemas})
+        super().__init__({name: _marked(named[name], written) for name, (written, _) in schemas.items()})
         for name, (written, place) in schemas.items():
-            self._specs[name] = _joined(written, self._specs[name], place)
+            if functions is not None:
+                _check_fit(written, self._specs[name], place)
+                _take_defaults(written.parameters, self._specs[name].parameters)
+            self._specs[name] = replace(self._specs[name], parameters=written.parameters)
 
 
 def _not_bound(**_arguments: Json) -> None:
@@ -80,8 +85,13 @@ def _by_name(functions: Iterable[Function] | Mapping[str, Function] | ModuleType
     return {spec_of(function).name: function for function in functions}
 
 
-def _joined(written: ToolSpec, typed: ToolSpec, place: Place) -> ToolSpec:
-    """The file's schema, if the function can take what it describes, with the precautions of both."""
+def _marked(function: Function, written: ToolSpec) -> Function:
+    """A precaution holds whether the file or the function declares it."""
+    options: JsonObject = {key: getattr(written, key) or None for key in ("description", *_PRECAUTIONS)}
+    return tool(function, **options)
+
+
+def _check_fit(written: ToolSpec, typed: ToolSpec, place: Place) -> None:
     offered, taken = written.parameters.get("properties", {}), typed.parameters["properties"]
     problems = [f"needs {name!r}" for name in typed.parameters.get("required", ()) if name not in offered]
     if not typed.parameters.get("additionalProperties"):
@@ -89,8 +99,25 @@ def _joined(written: ToolSpec, typed: ToolSpec, place: Place) -> ToolSpec:
     if problems:
         message = f"The function for {written.name!r} {' and '.join(problems)}. Make it and the schema agree."
         raise FileError([Fault(place, message)])
-    either = {key: getattr(written, key) or getattr(typed, key) for key in ("description", *_PRECAUTIONS)}
-    return replace(written, **either)
+
+
+def _take_defaults(written: JsonObject, typed: JsonObject) -> None:
+    """Only the function's defaults are ever used, so they are those that a model and an approval show."""
+    for part in subschemas(written):
+        part.pop("default", None)
+    pairs = [(written, typed)]
+    for shown, real in pairs:
+        if "default" in real:
+            shown["default"] = real["default"]
+        taken = _children(typed, real)
+        for key, child in _children(written, shown).items():
+            if key in taken and not any(child is one and taken[key] is other for one, other in pairs):
+                pairs.append((child, taken[key]))
+
+
+def _children(root: JsonObject, schema: JsonObject) -> dict[str, JsonObject]:
+    items = [("[]", part.get("items")) for part in alternatives(root, schema)]
+    return {key: child for key, child in (*properties_of(root, schema).items(), *items) if is_object(child)}
 
 
 def _read_folder(path: Path) -> dict[str, tuple[ToolSpec, Place]]:

@@ -3,13 +3,15 @@ from datetime import date
 from types import ModuleType
 
 import pytest
+from pydantic import BaseModel
 
+from turnplan import ScriptedLLM, ToolAgent, open_store
 from turnplan.adapters.testing.registry_contract import check_tool_registry
 from turnplan.adapters.tools import ToolFolder
 from turnplan.application.toolbox import Toolbox
 from turnplan.domain.errors import SetupError
 from turnplan.domain.functions import spec_of, tool
-from turnplan.ports import Context, ToolCall
+from turnplan.ports import Context, RawCall, ToolCall
 
 BOOK = """\
 name: book
@@ -58,6 +60,47 @@ async def test_functions_come_from_a_list_a_mapping_or_a_module(tmp_path):
 def test_a_precaution_on_the_function_is_kept(tmp_path):
     [spec] = ToolFolder(folder(tmp_path, book=BOOK), [tool(book, needs_approval=True)]).known
     assert (spec.writes, spec.needs_approval) == (True, True)
+
+
+REFUND = """\
+name: refund
+needs_approval: true
+parameters:
+  type: object
+  properties:
+    amount: &number {type: integer, default: 5}
+    fee: *number
+    lines: {type: array, items: {$ref: "#/$defs/line"}}
+    note: {type: string, default: none}
+  $defs:
+    line:
+      type: object
+      properties:
+        count: {type: integer}
+        parts: {type: array, items: {$ref: "#/$defs/line"}}
+"""
+
+
+class Line(BaseModel):
+    count: int = 1
+    parts: list["Line"] = []
+
+
+async def test_an_approval_shows_the_defaults_that_are_sent_even_after_a_redeploy(tmp_path):
+    def deployed(default, reply):
+        def refund(lines: list[Line], amount: int = default, fee: int = 2, **more):
+            return {"lines": [line.model_dump() for line in lines], "amount": amount, "fee": fee, **more}
+
+        return ToolAgent(ScriptedLLM([reply]), ToolFolder(tmp_path, [refund]), store=store)
+
+    store = open_store("memory://")
+    folder(tmp_path, refund=REFUND)
+    expected = {"lines": [{"count": 1, "parts": []}], "amount": 10, "fee": 2}
+    run = await deployed(10, RawCall("refund", {"lines": [{}]})).run("Refund it.")
+    assert run.reason == f"Allow refund({json.dumps(expected)})?"
+    run = await deployed(1000, "Done.").resume(run.id, True, reply_to=run.waiting.id)
+    assert run.steps[0].output == expected
+    assert ToolFolder(tmp_path).known[0].parameters["properties"]["amount"]["default"] == 5
 
 
 async def test_without_functions_the_schemas_are_there_and_calls_are_refused(tmp_path):
