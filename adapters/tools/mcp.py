@@ -110,7 +110,7 @@ class MCPTools(Closing):
             return ToolResult(f"The MCP server {self._name} gave no usable answer ({reason}).", "timeout")
         if not result.is_error:
             return ToolResult(_output(result))
-        text = _text(result)  # The SDKs' servers check a result after the work, and say so in these words.
+        text = _text(result)  # Some servers report an unfit result so. The Python SDK's hides the cause.
         return ToolResult(text, "timeout" if "Output validation error" in text else "error")
 
     async def aclose(self) -> None:

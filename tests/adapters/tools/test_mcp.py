@@ -213,6 +213,16 @@ async def test_a_failure_that_may_follow_the_work_is_an_unknown_outcome(status, 
     assert await pay_through(answering(status, body, forwards=True)) == ("timeout", 1)
 
 
+async def test_the_python_sdk_reports_a_result_that_does_not_fit_as_it_does_a_crash():
+    def pay(crashes: bool) -> int:
+        return 1 // 0 if crashes else "receipt"
+
+    async with over_http([pay]) as registry:
+        unfit, crashed = [await call(registry, "pay", crashes=each) for each in (False, True)]
+    assert unfit == crashed
+    assert (unfit.status, unfit.text) == ("error", "Error executing tool pay")
+
+
 async def test_an_answer_that_is_cut_off_is_an_unknown_outcome():
     assert await pay_through(answering(200, b"{", forwards=True, is_cut=True)) == ("timeout", 1)
 
