@@ -7,9 +7,8 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from ...domain.dialogue.conversation.buttons import from_payload
 from ...domain.dialogue.conversation.turn import Turn
-from ...domain.dialogue.conversation.turn_plan import TurnPlan
+from ...domain.dialogue.conversation.turn_plan import TurnPlan, from_payload
 from ...domain.jsonvalue import JsonObject, dump_json
 from .expectations import as_calls, buttons_of, observed
 from .script import Script

@@ -148,6 +148,10 @@ def steps_to_json(steps: Sequence[ToolNode]) -> list[JsonObject]:
         parent = indexes.get(id(node.parent))
         entry = {name: getattr(node, name) for name in _PLAIN}
         entry |= {"command": node.command, "usage": node.usage, "parent": parent}
+        try:
+            entry["output"] = to_json(node.output)
+        except Exception:  # A tool's own object, such as a row whose session has closed since.
+            entry["output"] = node.observation
         if parent is None or node.task is not steps[parent].task:
             entry["task"] = node.task
         entries.append(entry)

@@ -12,9 +12,20 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from turnplan import Context, Refused, SetupError, Toolbox, ToolSpec, load_bot, tool
+from turnplan import (
+    Context,
+    Refused,
+    ScriptedLLM,
+    SetupError,
+    ToolAgent,
+    Toolbox,
+    ToolSpec,
+    load_bot,
+    open_store,
+    tool,
+)
 from turnplan.application import calling, threads
-from turnplan.ports import ToolCall, ToolResult
+from turnplan.ports import RawCall, ToolCall, ToolResult
 
 
 def add(a: int, b: int):
@@ -367,3 +378,21 @@ print(turnplan.ToolAgent(turnplan.ScriptedLLM([RawCall("hang"), "done"]), hang).
 """
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
     assert (ended.returncode, ended.stdout) == (0, "timeout\n")
+
+
+async def test_a_result_that_can_no_longer_be_written_does_not_hide_the_write():
+    class Row:
+        reads = 0
+
+        def __str__(self):
+            self.reads += 1
+            if self.reads > 1:
+                raise RuntimeError("The session is closed.")
+            return "refund 7"
+
+    llm = ScriptedLLM([RawCall("refund"), "Done."])
+    agent = ToolAgent(llm, {"refund": tool(lambda: Row(), writes=True)}, store=open_store("memory:"))
+    run = await agent.run("Refund it.")
+    step = (await agent.resume(run.id)).steps[0]
+    assert (run.status, step.status) == ("done", "ok")
+    assert "refund 7" in step.output

@@ -143,10 +143,8 @@ class FlowRun(_Part):
 
     def withdraw_consent(self) -> bool:
         """Forget each yes that no write stands on. False if there is none."""
-        standing, before = (
-            {step for write in self.writes.values() for step in write.confirmed},
-            self.confirmed,
-        )
+        before = self.confirmed
+        standing = {step for write in self.writes.values() for step in write.confirmed}
         self.confirmed = {step: subject for step, subject in before.items() if step in standing}
         return self.confirmed != before
 

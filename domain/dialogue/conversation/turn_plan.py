@@ -170,3 +170,19 @@ class TurnPlan(_Value):
 
     def only(self, track: Track) -> Self:
         return self.model_copy(update={other: None for other in _TRACKS if other != track})
+
+
+def to_payload(plan: TurnPlan) -> str:
+    """A button's payload is a plan. It comes back as a message, and is validated like any other plan."""
+    return "/" + plan.model_dump_json(include=set(plan.tracks))
+
+
+def from_payload(text: str) -> TurnPlan | None:
+    """The plan in a payload, or None if the text is not one."""
+    text = text.strip()
+    if not text.startswith("/{"):
+        return None
+    try:
+        return TurnPlan.model_validate_json(text[1:])
+    except ValidationError:
+        return None

@@ -44,14 +44,9 @@ def ask_to_keep(frame: Frame, at: str, name: str) -> NoReturn:
 
 def ask_to_retry(frame: Frame, at: str, why: Literal["action_failed", "write_in_doubt"]) -> NoReturn:
     turn, subject = frame.turn, frame.subject(at, "retry")
+    text = turn.text(why, flow=turn.title(frame.run.flow))
     buttons = [*_yes_and_no(turn, subject), turn.person_button()]
-    _ask(
-        frame,
-        at,
-        Question(kind="retry", token=subject),
-        turn.text(why, flow=turn.title(frame.run.flow)),
-        buttons,
-    )
+    _ask(frame, at, Question(kind="retry", token=subject), text, buttons)
 
 
 def ask_what_to_change(frame: Frame, at: str, slots: Mapping[str, Slot]) -> NoReturn:

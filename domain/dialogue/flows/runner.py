@@ -154,9 +154,7 @@ class FlowRunner:
     def _confirm(self, frame: Frame, at: str, step: Confirmation) -> Machine[None]:
         run, subject = self._run, frame.subject(at, frame.everything())
         place = frame.prefix + at
-        if run.confirmed.get(place) == subject or any(
-            place in each.confirmed for each in run.writes.values()
-        ):
+        if run.confirmed.get(place) == subject or any(place in w.confirmed for w in run.writes.values()):
             return
         answer, open_question = self._consent.take(subject), self._turn.state.question
         if answer:

@@ -68,12 +68,6 @@ def drop(turn: TurnContext, run: FlowRun, text: str) -> None:
     turn.state.finished = _finished(run, "") if run.writes else None
 
 
-def expire_tasks(turn: TurnContext) -> None:
-    for run in reversed(turn.state.stack):
-        drop(turn, run, "expired")
-    turn.state.question = None
-
-
 def follow_edits(turn: TurnContext) -> None:
     """Start a run over, with its answers checked again, if its flow is no longer what it began with."""
     state = turn.state

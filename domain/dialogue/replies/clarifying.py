@@ -5,7 +5,6 @@ from itertools import islice
 from typing import assert_never
 
 from ..bot.definition import slots_of, with_called
-from ..conversation.buttons import from_payload
 from ..conversation.messages import BotMessage, Button
 from ..conversation.state import Clarification, ClarifyReason, Question, Unanswered
 from ..conversation.turn_plan import (
@@ -17,6 +16,7 @@ from ..conversation.turn_plan import (
     StartFlow,
     TaskTurnPlan,
     TurnPlan,
+    from_payload,
 )
 from ..validation.identifiers import is_made_up
 from ..validation.validator import TurnPlanValidationResult, can_start

@@ -7,9 +7,8 @@ from pydantic_core import to_jsonable_python
 
 from ...jsonvalue import Json
 from ...machine.effects import Machine, RunEvent
-from ..conversation.buttons import to_payload
 from ..conversation.messages import BotMessage, Button
-from ..conversation.turn_plan import TurnPlan
+from ..conversation.turn_plan import TurnPlan, to_payload
 
 
 @dataclass(slots=True)
@@ -35,11 +34,9 @@ class Reply:
 
     def show(self) -> Machine[None]:
         """Before a wait, send what has been said for good. It overtakes what was said for now."""
-        held = set(map(id, self._tentative))
-        firm = [each for each in self.messages[self.shown :] if id(each) not in held]
-        self.messages[self.shown :] = firm + [
-            each for each in self.messages[self.shown :] if id(each) in held
-        ]
+        held, unsent = set(map(id, self._tentative)), self.messages[self.shown :]
+        firm = [each for each in unsent if id(each) not in held]
+        self.messages[self.shown :] = firm + [each for each in unsent if id(each) in held]
         self.shown += len(firm)
         for each in firm:
             yield as_event(each)

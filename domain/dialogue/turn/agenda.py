@@ -3,9 +3,16 @@
 from dataclasses import dataclass, field
 
 from ...language.text import narrow
-from ..conversation.buttons import from_payload
 from ..conversation.state import ClarifyReason, DialogueState
-from ..conversation.turn_plan import Confirm, ResumeFlow, SetSlots, StartFlow, TaskTurnPlan, TurnPlan
+from ..conversation.turn_plan import (
+    Confirm,
+    ResumeFlow,
+    SetSlots,
+    StartFlow,
+    TaskTurnPlan,
+    TurnPlan,
+    from_payload,
+)
 from ..planning.rules.situation import Situation
 from ..planning.rules.topics import typed_card
 from ..replies.context import TurnContext
@@ -39,8 +46,7 @@ def plan_for_card(turn: TurnContext) -> TurnPlan | None:
         return None
     question, waiting = state.question, state.unanswered
     wanted = waiting is not None and card["type"] in _cards_needed(turn)
-    just_asked = state.clarification and state.clarification.reason is ClarifyReason.MISSING_FOCUSED_OBJECT
-    if question and question.slot and "id" in card and not (wanted and just_asked):
+    if question and question.slot and "id" in card and not (wanted and _has_asked_for_card(state)):
         flow = turn.bot.flows.get(question.flow)
         slot = flow.slots.get(question.slot) if flow else None
         if slot and slot.from_focus == card["type"]:
@@ -51,11 +57,7 @@ def plan_for_card(turn: TurnContext) -> TurnPlan | None:
 def take_typed_id(turn: TurnContext) -> None:
     """Asked to send a card, a customer may type its id."""
     state = turn.state
-    if (
-        state.pending
-        and state.clarification
-        and state.clarification.reason is ClarifyReason.MISSING_FOCUSED_OBJECT
-    ):
+    if state.pending and _has_asked_for_card(state):
         typed = narrow(state.pending.text)
         missing = [kind for kind in _cards_needed(turn) if state.focused(kind) is None]
         if missing and looks_like_identifier(typed):
@@ -73,6 +75,10 @@ def take_named_cards(turn: TurnContext, plan: TurnPlan) -> None:
             cards = (typed_card(text, kind, situation) for text in said if from_payload(text) is None)
             if card := next(filter(None, cards), None):
                 state.focus, state.subject = card, None
+
+
+def _has_asked_for_card(state: DialogueState) -> bool:
+    return bool(state.clarification and state.clarification.reason is ClarifyReason.MISSING_FOCUSED_OBJECT)
 
 
 def _cards_needed(turn: TurnContext) -> list[str]:

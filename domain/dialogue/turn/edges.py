@@ -6,7 +6,7 @@ from ..conversation.messages import BotMessage, Line, UserMessage
 from ..conversation.state import DialogueState
 from ..flows.actions import Actions
 from ..flows.adopting import adopt_stored_runs
-from ..flows.stack import expire_tasks, follow_edits
+from ..flows.stack import drop, follow_edits
 from ..planning.rules.language import detect_language
 from ..planning.rules.sentences import without_numbers
 from ..replies.context import TurnContext
@@ -40,8 +40,9 @@ def _settled_language(state: DialogueState) -> str | None:
 
 def _expire(turn: TurnContext) -> None:
     state = turn.state
-    expire_tasks(turn)
-    state.focus = state.subject = state.clarification = state.unanswered = None
+    for run in reversed(state.stack):
+        drop(turn, run, "expired")
+    state.question = state.focus = state.subject = state.clarification = state.unanswered = None
     state.memory, state.persisted, state.topics, state.last_reply, state.misses = {}, {}, [], [], 0
     if state.finished and state.finished.write == "none":
         state.finished = None

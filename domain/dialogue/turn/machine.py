@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ...machine.effects import Consult, Machine
-from ..conversation.buttons import from_payload
 from ..conversation.incoming import Incoming
 from ..conversation.messages import BotMessage
 from ..conversation.state import DialogueState
 from ..conversation.turn import Turn
-from ..conversation.turn_plan import Confirm, Explain, Repeat, TaskTurnPlan, TurnPlan, Wait
+from ..conversation.turn_plan import Confirm, Explain, Repeat, TaskTurnPlan, TurnPlan, Wait, from_payload
 from ..flows.actions import Actions
 from ..flows.tasks import ask_again, carry_out
 from ..planning.cascade import CascadeMachine
@@ -155,11 +154,5 @@ def _is_aside(plan: TurnPlan) -> bool:
 
 def _without_tokens(plan: TurnPlan) -> TurnPlan:
     """A token proves a tap. Words that a planner took for a button's title prove nothing."""
-    commands = tuple(
-        Confirm(answer=each.answer) if isinstance(each, Confirm) else each for each in plan.commands
-    )
-    return (
-        plan
-        if commands == plan.commands
-        else plan.model_copy(update={"task": TaskTurnPlan(commands=commands)})
-    )
+    commands = (Confirm(answer=each.answer) if isinstance(each, Confirm) else each for each in plan.commands)
+    return plan.model_copy(update={"task": TaskTurnPlan(commands=tuple(commands))}) if plan.task else plan

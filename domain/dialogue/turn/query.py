@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from ...language.phrases import plain_words
 from ...language.search import SearchIndex
 from ..bot.definition import KnowledgeIntent
-from ..conversation.buttons import from_payload
-from ..conversation.turn_plan import TurnPlan
+from ..conversation.turn_plan import TurnPlan, from_payload
 from ..matching.doubts import clauses
 from ..planning.rules.catalog import is_only_about
 from ..replies.context import TurnContext

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from ....language.phrases import plain_words
 from ....language.words import commands
-from ...conversation.buttons import from_payload
 from ...conversation.messages import Button
-from ...conversation.turn_plan import Confirm, SetSlots, StartFlow, TurnPlan
+from ...conversation.turn_plan import Confirm, SetSlots, StartFlow, TurnPlan, from_payload
 from ...slots import Option, Options
 from ...slots.options import NEGATION
 from ...slots.yes_no import trails_off, yes_or_no

@@ -1,7 +1,12 @@
 import pytest
 
-from turnplan.domain.dialogue.conversation.buttons import from_payload, to_payload
-from turnplan.domain.dialogue.conversation.turn_plan import Confirm, SetSlots, TurnPlan
+from turnplan.domain.dialogue.conversation.turn_plan import (
+    Confirm,
+    SetSlots,
+    TurnPlan,
+    from_payload,
+    to_payload,
+)
 
 
 @pytest.mark.parametrize(
