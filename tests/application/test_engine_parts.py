@@ -1,7 +1,7 @@
 """The parts that a turn is made of: the gate before actions, a user's own classes, and the stream."""
 
 import asyncio
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -73,6 +73,9 @@ async def test_a_customer_never_reads_a_checkers_words():
         (Annotated[Decimal, Field(gt=0, multiple_of=0.05)] | None, Decimal("19.90"), Decimal("19.90")),
         (Decimal, Decimal("19.90"), Decimal("19.90")),
         (str, date(2026, 3, 1), "2026-03-01"),
+        (date | str, date(2026, 3, 1), date(2026, 3, 1)),
+        (datetime | date | None, date(2026, 3, 1), date(2026, 3, 1)),
+        (date | datetime, datetime(2026, 3, 1), datetime(2026, 3, 1)),
         (Any, date(2026, 3, 1), date(2026, 3, 1)),
     ],
 )

@@ -66,6 +66,13 @@ def as_declared(root: Json, schema: Json, value: Any) -> Any:
     return written
 
 
+def ambiguous_as_text(root: Json, values: JsonObject) -> JsonObject:
+    """The dates and times given for a type such as `date | str`, where text would not say which is meant."""
+    moments = {key: value for key, value in values.items() if isinstance(value, date | time)}
+    parts = {key: alternatives(root, _inside(root, root, key)) for key in moments}
+    return {key: moments[key] for key in moments if sum(p.get("type") == "string" for p in parts[key]) > 1}
+
+
 def _filled(root: Json, schema: Json, value: Json) -> Json:
     if is_array(value):
         return [_filled(root, _inside(root, schema, place), item) for place, item in enumerate(value)]

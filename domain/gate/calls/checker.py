@@ -17,7 +17,7 @@ from ..syntax.source import ParseFailure, Source
 from ..values.json import RawText, excerpt, is_array, is_object, loose_spelling, nearest, show
 from ..values.policy import RepairPolicy, in_order
 from ..values.reading import Problem
-from .arguments import as_declared, with_defaults
+from .arguments import ambiguous_as_text, as_declared, with_defaults
 
 ARGUMENT_KEYS = ("arguments", "parameters", "action_input", "params", "args", "input", "tool_input", "kwargs")
 """What models call the arguments of a call."""
@@ -101,7 +101,7 @@ class CallChecker:
         """A call from a program's own values. Raises `ParseFailure` if they do not fit."""
         schema, repairs = self._schemas[name], set[str]()
         arguments = schema.conform(as_declared(schema.root, schema.root, values), repairs)
-        return ToolCall(call_id, name, arguments, in_order(repairs))
+        return ToolCall(call_id, name, arguments | ambiguous_as_text(schema.root, values), in_order(repairs))
 
     def refuse(self, error: ParseFailure, raw: str, call_id: str | None) -> Problem:
         """The refusal of a call that could not be read. A wrong name matters more than its arguments."""
