@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..domain.gate.values.policy import RepairPolicy
     from ..ports import LLM, Embedder, ManagedStore, Store
     from ..prompts import Prompts
-    from .llm import Retrying
+    from .llm.wrappers import Retrying
 
 _STORES = {
     "memory": "memory:MemoryStore",

@@ -85,6 +85,8 @@ class Toolbox:
 
     async def _call_fully(self, call: ToolCall, context: Context) -> ToolResult:
         result = await self._owners[call.name].call(call, context)
+        if type(result.output) in (str, int, dict, list):  # By far the most, and they hold no work.
+            return result
         with after_return():
             return await finished(result, self._specs[call.name].is_guarded)
 

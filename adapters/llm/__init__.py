@@ -1,6 +1,5 @@
 """Language models. `turnplan.connect` opens one; these wrap any of them."""
 
-from .tape import Recording, Replay
-from .wrappers import Fallback, Retrying
+from lazy_loader import attach_stub  # pyright: ignore[reportMissingTypeStubs]
 
-__all__ = ["Fallback", "Recording", "Replay", "Retrying"]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)  # pyright: ignore[reportUnknownVariableType]

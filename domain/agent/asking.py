@@ -1,5 +1,7 @@
 """Asking a model for a reply that is what the loop expects. Repairs stay out of the history."""
 
+from __future__ import annotations  # Or those of the inner functions are evaluated at every step.
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
