@@ -9,7 +9,7 @@ Power loss is not simulated.
 Payments are counted in a file outside the workers, and take 0.1 s to return, so that kills fall between a
 payment and its commit. Half use an idempotency key, and are counted once per key. The other half are unsafe
 to repeat: if the worker dies around one of those, the bot must say that it does not know, and that is
-counted as in doubt.
+counted as in doubt. These customers never ask to send one again, so a few refunds are not made.
 """
 
 import asyncio
