@@ -282,6 +282,38 @@ async def test_a_long_loop_goes_on_after_a_crash_from_the_write_in_doubt(dies_at
     assert await chat.engine.store.load(f"progress:{chat.id}") is None
 
 
+@pytest.mark.parametrize("dies_at", [1, 8, 9, 10, 11, 20])
+async def test_what_was_said_before_a_crash_reaches_the_customer_once(dies_at):
+    source = RENEW.replace("[{action: renew}]", "[{say: 'Loan {{ row }}.'}, {action: renew}]")
+    chat = Chat(engine_of(source, library(20, dies_at)[0]))
+    await chat.do(start("renew"))
+    with pytest.raises(Crash):
+        await chat.say("yes")
+    turns = [await chat.say("yes"), await chat.say("send it again")]
+    said = [message.text for turn in turns for message in turn.messages]
+    assert [text for text in said if text.startswith("Loan")] == [f"Loan {row}." for row in range(20)]
+
+
+@pytest.mark.parametrize("with_person", [False, True])
+async def test_a_crash_does_not_hide_that_another_task_was_left_in_doubt(with_person):
+    (pay, _), (actions, _) = bank(TimeoutError()), library(1, dies_at=1)
+    source = PAY + RENEW.replace("flows:", "")
+    chat = await at_summary(pay, *actions, source=source)
+    await chat.say("yes")
+    await chat.do(start("renew"))
+    await redeployed(chat, pay, *actions, source=source.replace("Paid.", "Settled."))
+    with pytest.raises(Crash):
+        await chat.say("yes")
+    if with_person:
+        await chat.engine.take_over(chat.id)
+        assert (await chat.say("hello")).messages == []
+        await chat.engine.release(chat.id)
+    await chat.say("yes")
+    assert chat.said("left_in_doubt") and chat.stack == ["renew"]
+    await chat.say("send it again")
+    assert chat.reply == "Renewed."
+
+
 async def test_what_a_loop_of_writes_stores_grows_with_its_length():
     async def stored(count):
         store, sizes = turnplan.open_store("memory:"), []

@@ -288,6 +288,8 @@ class DialogueState(_Part):
     """The latest words with a digit in them that the customer or an action gave."""
     spent: list[str] = Field(default_factory=list[str])
     """The ids of messages whose answer has been used up, although their turn was never stored."""
+    untold: list[BotMessage] = Field(default_factory=list[BotMessage])
+    """What was said before a write, in a turn that has not been stored. The next reply begins with it."""
     misses: int = 0
     """Messages in a row that got nowhere."""
     runs: int = 0

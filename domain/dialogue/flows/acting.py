@@ -158,11 +158,13 @@ class Acting:
     def _send(
         self, frame: Frame, at: str, spec: ToolSpec, arguments: dict[str, Any], call: ToolCall
     ) -> Machine[ToolOutcome]:
-        yield from self._turn.reply.show()
+        state, reply = self._turn.state, self._turn.reply
+        yield from reply.show()
+        state.untold += reply.messages[len(state.untold) : reply.shown]
         record = self._run.writes.get(frame.prefix + at) or self._record(frame, at, arguments)
         if not self._has_written:
             self._has_written = True
-            for paused in self._turn.state.paused:
+            for paused in state.paused:
                 paused.mark_stale()
         yield self._saver.save()
         return (yield from perform(self._turn, spec, arguments, ToolJob(call, record.key, writes=True)))

@@ -19,6 +19,7 @@ _LONGEST_LINE = 400
 def open_turn(turn: TurnContext, received: UserMessage, actions: Actions) -> None:
     """Take in a message, after dropping whatever time or an edit of the bot has overtaken."""
     state, now = turn.state, turn.now
+    turn.reply.messages += state.untold
     adopt_stored_runs(turn, actions)
     state.language = detect_language(received.text, _settled_language(state), turn.bot.languages)
     if state.updated_at and now - state.updated_at > timedelta(minutes=turn.bot.expire_after_minutes):
@@ -51,6 +52,8 @@ def _expire(turn: TurnContext) -> None:
 def close_turn(turn: TurnContext, *, is_silent: bool) -> list[BotMessage]:
     """Finish the reply and leave the state ready for the next message."""
     messages = [] if is_silent else _reply(turn)
+    if messages:
+        turn.state.untold = []
     turn.state.spent = [each for each in turn.state.spent if each != turn.arrival.message_id]
     _record(turn.state, messages)
     return messages
