@@ -3,7 +3,8 @@
 from ..grammars.json import JSON
 from ..grammars.python import PYTHON
 from ..grammars.tags import Tags
-from .dialect import Dialect, Form, Section
+from .dialect import Dialect, End, Form, Section
+from .labels import ACTION, AFTER_NAME, BEFORE_NAME, FENCED_TOOL_CALL, FINAL_AFTER_THOUGHT
 
 _STOP = ("<|observation|>", "<|user|>")
 _FENCE = r"[ \t]*\r?\n\s*```(?:python|py)?[ \t]*\r?\n?"
@@ -15,10 +16,21 @@ CHATGLM3 = Dialect(
         Form("{tool}" + _FENCE + _TOOL_CALL, PYTHON, "```"),
         Form("{tool}" + _FENCE, PYTHON, "```", place="start"),
         Form(r"{tool}[ \t]*\r?\n" + _TOOL_CALL, PYTHON, place="start"),
+        Form("{tool}" + AFTER_NAME + FENCED_TOOL_CALL, PYTHON, "```", place="line"),
+        *(
+            Form(before + "{tool}" + AFTER_NAME + FENCED_TOOL_CALL, PYTHON, "```", place="start")
+            for before in ("<", r"\*\*", "`")
+        ),
     ],
     lookalikes=[
-        Form("{name}" + _FENCE + _TOOL_CALL, PYTHON, "```", place="start"),
+        Form(BEFORE_NAME + "?{name}" + AFTER_NAME + FENCED_TOOL_CALL, PYTHON, "```", place="start"),
+        Form("{tool}" + _FENCE + r"\s*(?=(?P=name)\()", PYTHON, "```", place="line"),
         Form("(?P<name>interpreter)" + _FENCE, PYTHON, "```", place="start"),
+        # With no name before it, this is refused as a call to a tool that does not exist.
+        Form(r"```(?:python|py)?" + _TOOL_CALL, PYTHON, "```"),
+        Form(r"(?=tool_call[(（])", PYTHON, place="line"),
+        FINAL_AFTER_THOUGHT,
+        End(ACTION, after_call=True),  # The model goes on to say its call again, in the prompt's format.
     ],
     call="$name\n```python\ntool_call($arguments)\n```",
     calls="$text<|assistant|>$calls",
@@ -26,7 +38,7 @@ CHATGLM3 = Dialect(
     separator="<|assistant|>",
     tools="Answer as well as you can. You have these tools ($names):\n$list",
     result="<|observation|>\n$result",
-    stop=_STOP,
+    stop=(*_STOP, "\nObservation:"),
 )
 
 _JSON_LINE = r"[ \t]*\r?\n\s*(?=(?:```(?:json)?\s*)?[{｛]|\x22\{)"

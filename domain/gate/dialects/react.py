@@ -2,24 +2,16 @@
 
 from ..grammars.json import JSON, JSON_OR_TEXT
 from ..grammars.python import PYTHON
-from .dialect import Answer, Dialect, End, Form, Reasoning
+from .dialect import Answer, Dialect, Form
+from .labels import ACTION, FINAL, FINAL_AFTER_THOUGHT, INVENTED_RESULT, OBSERVATION, THOUGHT, label
 
-
-def _label(words: str) -> str:
-    """A label such as `Action:`, which models also number, set in bold and end with a full-width colon."""
-    return rf"{words}(?: ?\d{{1,3}})?\*{{0,2}} ?[:：]\*{{0,2}}"
-
-
-_ACTION, _FINAL = _label("Action"), _label("Final Answer")
-_INPUT = r"\*{0,2}" + _label(r"Action(?: \d{1,3})?[ _][Ii]nput")
-_NEXT_LABEL = (
-    rf"(?=\s?\*{{0,2}}(?:{_label('Observation')}|{_FINAL})|\n\*{{0,2}}(?:{_label('Thought')}|{_ACTION})|<\|)"
-)
+_INPUT = r"\*{0,2}" + label(r"Action(?: \d{1,3})?[ _][Ii]nput")
+_NEXT_LABEL = rf"(?=\s?\*{{0,2}}(?:{OBSERVATION}|{FINAL})|\n\*{{0,2}}(?:{label('Thought')}|{ACTION})|<\|)"
 # Action: `weather`
-_ANY_TOOL = _ACTION + r"""\s*(?!None\b|N/A)[`"'\[*]{0,2}{name}(?:\(\))?[`"'\]*]{0,2}"""
+_ANY_TOOL = ACTION + r"""\s*(?!None\b|N/A)[`"'\[*]{0,2}{name}(?:\(\))?[`"'\]*]{0,2}"""
 _KNOWN_TOOL = _ANY_TOOL.replace("{name}", "{tool}")
 # Action: Look It Up
-_IN_WORDS = _ACTION + r"\s*(?!None\b|N/A|Final Answer)(?P<name>[^\s{`][^\n{`]{0,80})\n"
+_IN_WORDS = ACTION + r"\s*(?!None\b|N/A|Final Answer)(?P<name>[^\s{`][^\n{`]{0,80})\n"
 # ```json [{  The brace is doubled by a model that copies it from a prompt template.
 _BLOB = r"\s*(?:```\w{0,20}\s*)?(?:\[\s*)?\{\{?\s*"
 _ACTION_KEY = r"""["'“]?action(?:_input)?["'”]?\s*[:：]"""
@@ -28,16 +20,11 @@ _FENCED_ACTION = rf"(?=```\w{{0,20}}\s*(?:\[\s*)?\{{\s*{_ACTION_KEY})"
 _THEN_INPUT = r'\s*"[^"\n]{1,128}",\s*"action_input"'
 
 _LABELS = (
-    Reasoning(
-        r"\*{0,2}" + _label("Thought"),
-        rf"(?=\*{{0,2}}(?:{_ACTION}|{_FINAL})|```(?:json)?\s*[\[{{]|\n[\[{{<])",
-        place="start",
-        is_label=True,
-    ),
-    Answer(r"\*{0,2}" + _FINAL, place="start"),
-    Answer(rf"{_ACTION}\s*Final Answer\s*{_INPUT}", after_reasoning=True),
+    THOUGHT,
+    Answer(r"\*{0,2}" + FINAL, place="start"),
+    Answer(rf"{ACTION}\s*Final Answer\s*{_INPUT}", after_reasoning=True),
+    INVENTED_RESULT,
 )
-_OWN_LABELS = (Answer(_FINAL, after_reasoning=True), End(_label("Observation"), after_call=True))
 _STOP = ("\nObservation:",)
 _FINISH = "\n\nWhen you know the answer, write it after `Final Answer:`."
 
@@ -47,13 +34,13 @@ REACT = Dialect(
         Form(_ANY_TOOL + rf"[\s,]*{_INPUT}", JSON_OR_TEXT, _NEXT_LABEL, last=True),
         Form(_KNOWN_TOOL + rf"[\s,]*{_INPUT}", JSON_OR_TEXT, _NEXT_LABEL, last=True),
         Form(_KNOWN_TOOL + r"(?=\s*(?:\Z|\{|```|Observation))", JSON, "(?=Observation)", last=True),
-        Form(_ACTION + r"\s*{tool}(?=\()", PYTHON, last=True),
+        Form(ACTION + r"\s*{tool}(?=\()", PYTHON, last=True),
         *_LABELS,
     ],
     lookalikes=[
         Form(rf"{_IN_WORDS}\s*{_INPUT}", JSON_OR_TEXT, _NEXT_LABEL, last=True),
-        Form(_ACTION + r"\s*(?P<name>\w{1,64}_\w{0,64})", JSON, "(?=Observation)", place="line", last=True),
-        *_OWN_LABELS,
+        Form(ACTION + r"\s*(?P<name>\w{1,64}_\w{0,64})", JSON, "(?=Observation)", place="line", last=True),
+        FINAL_AFTER_THOUGHT,
     ],
     call="Action: $name\nAction Input: $arguments",
     separator=None,
@@ -65,8 +52,8 @@ REACT = Dialect(
 STRUCTURED_CHAT = Dialect(
     "structured_chat",
     [
-        Form(f"{_ACTION}(?={_BLOB}{_ACTION_KEY})", JSON, last=True),
-        Form(f"{_ACTION}(?={_BLOB})", JSON, marked=False, last=True),
+        Form(f"{ACTION}(?={_BLOB}{_ACTION_KEY})", JSON, last=True),
+        Form(f"{ACTION}(?={_BLOB})", JSON, marked=False, last=True),
         Form(_FENCED_ACTION, JSON, place="start", marked=False, last=True),
         *_LABELS,
     ],
@@ -75,7 +62,7 @@ STRUCTURED_CHAT = Dialect(
         Form(_FENCED_ACTION, JSON, marked=False, last=True),
         Form(rf"(?=\{{\s*{_ACTION_KEY})", JSON, place="line", marked=False, last=True),
         Form(rf"(?=\[\s*\{{\s*{_ACTION_KEY})", JSON, place="line", marked=False, last=True),
-        *_OWN_LABELS,
+        FINAL_AFTER_THOUGHT,
     ],
     call='{"action": "$name", "action_input": $arguments}',
     calls="$text\nAction:\n```json\n$calls\n```",

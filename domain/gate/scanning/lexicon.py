@@ -42,8 +42,7 @@ class Lexicon:
             for rule in rules
             for entry in self._entries(rule, is_foreign)
         ]
-        # Calls come first: the marker of one often starts with the marker of a section.
-        self._entries_in_order = sorted(entries, key=lambda entry: not isinstance(entry.rule, Form))
+        self._entries_in_order = sorted(entries, key=_precedence)
         self._entries_for = lru_cache(maxsize=512)(self._entries_starting)
         self.cue = _cue(entries, in_code=not dialect.loose)
         """Finds the next place where any rule may apply."""
@@ -90,6 +89,12 @@ def check_patterns(dialect: Dialect) -> None:
             except re.error as error:
                 message = f"In the dialect {dialect.id!r}, {pattern!r} is not a regular expression: {error}."
                 raise SetupError(message) from error
+
+
+def _precedence(entry: Entry) -> tuple[bool, bool]:
+    """First what ends a turn after a call. Then calls, whose markers often start with that of a section."""
+    rule = entry.rule
+    return not (isinstance(rule, End) and rule.after_call), not isinstance(rule, Form)
 
 
 def _spellings(names: tuple[str, ...], loose: bool) -> tuple[str, ...]:

@@ -118,7 +118,8 @@ class Scanner:
         rule = entry.rule
         match rule:
             case End():
-                self.is_done = True
+                self._drop_the_rest(may_be_draft=rule.after_call)
+                return True
             case Skip():
                 self.out.start_part()
                 self._in_answer = False
@@ -173,8 +174,12 @@ class Scanner:
         self.at, self._at_start, self._section = max(end, start + 1), True, None
         self.out.start_part()
         if form.last:
-            self.at = self._or_end_of_reasoning(self.at, len(self._source.text), "</think>")
-            self.is_done = self.at == len(self._source.text)
+            self._drop_the_rest(may_be_draft=True)
+
+    def _drop_the_rest(self, *, may_be_draft: bool) -> None:
+        end = len(self._source.text)
+        self.at = self._or_end_of_reasoning(self.at, end, "</think>") if may_be_draft else end
+        self.is_done = self.at == end
 
     def _or_end_of_reasoning(self, start: int, end: int, closer: str = "\n</think>") -> int:
         """What is skipped may be a draft, in reasoning that the prompt opened. Then stop at its end."""
@@ -240,7 +245,7 @@ class Scanner:
             error = ParseFailure("syntax", _NO_CALL) if self.is_done else source.cut_off("before the call")
             self.out.refuse(error, self._section[1])
         elif self._block and self.out.is_empty:
-            if self._block.is_label and source.ending != "cut":
+            if self._block.is_label and source.ending != "cut" and not self._has_draft():
                 self.out.was_answer()
             elif source.ending == "cut" or (source.ending == "unknown" and not self._has_draft()):
                 self.out.refuse(source.cut_off("inside the reasoning"), "")
