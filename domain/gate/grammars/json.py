@@ -53,10 +53,10 @@ class JsonGrammar:
             arguments = reader.value()
             if self.or_text and isinstance(arguments, str) and not _ends_line(source, reader.at):
                 arguments, reader.at = _bare_text(site, fenced)  # A quotation that starts a longer text.
-        elif self.or_text:
-            arguments, reader.at = _bare_text(site, fenced)
         elif not first:
             site.require_end_of_call()
+        elif self.or_text:
+            arguments, reader.at = _bare_text(site, fenced)
         elif nothing := _NOTHING.match(source, site.at):
             reader.at = nothing.end()
         elif not (site.at_closer() or (fenced and first == "`")):
