@@ -6,6 +6,7 @@ from .conversations import (
 from .dialect_contract import check_dialect as check_dialect
 from .exploring.search import explore as explore
 from .llm_contract import check_llm as check_llm
+from .parser_contract import check_parser as check_parser
 from .registry_contract import check_tool_registry as check_tool_registry
 from .store_contract import check_store as check_store
 from .strategies import (
