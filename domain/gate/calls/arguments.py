@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from ...jsonvalue import Json, JsonObject
 from ...tools import ToolSpec
-from ..schema.walk import alternatives, type_of, types_of
+from ..schema.walk import alternatives, inside, type_of, types_of
 from ..values.json import canonical, is_array, is_object
 
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)")
@@ -46,9 +46,9 @@ def meaning_of(spec: ToolSpec, arguments: JsonObject, *, loosely: bool = False) 
 def as_declared(root: Json, schema: Json, value: Any) -> Any:
     """A program's value as the JSON that its schema asks for. Where that names no type, it stays as it is."""
     if is_object(value):
-        return {key: as_declared(root, _inside(root, schema, key), item) for key, item in value.items()}
+        return {key: as_declared(root, inside(root, schema, key), item) for key, item in value.items()}
     if is_array(value):
-        items = [as_declared(root, _inside(root, schema, place), item) for place, item in enumerate(value)]
+        items = [as_declared(root, inside(root, schema, place), item) for place, item in enumerate(value)]
         is_set = any(part.get("uniqueItems") for part in alternatives(root, schema))
         return list({canonical(item): item for item in items}.values()) if is_set else items
     if not (kinds := types_of(root, schema)):
@@ -69,16 +69,16 @@ def as_declared(root: Json, schema: Json, value: Any) -> Any:
 def ambiguous_as_text(root: Json, values: JsonObject) -> JsonObject:
     """The dates and times given for a type such as `date | str`, where text would not say which is meant."""
     moments = {key: value for key, value in values.items() if isinstance(value, date | time)}
-    parts = {key: alternatives(root, _inside(root, root, key)) for key in moments}
+    parts = {key: alternatives(root, inside(root, root, key)) for key in moments}
     return {key: moments[key] for key in moments if sum(p.get("type") == "string" for p in parts[key]) > 1}
 
 
 def _filled(root: Json, schema: Json, value: Json) -> Json:
     if is_array(value):
-        return [_filled(root, _inside(root, schema, place), item) for place, item in enumerate(value)]
+        return [_filled(root, inside(root, schema, place), item) for place, item in enumerate(value)]
     if not is_object(value):
         return value
-    members = {key: _filled(root, _inside(root, schema, key), item) for key, item in value.items()}
+    members = {key: _filled(root, inside(root, schema, key), item) for key, item in value.items()}
     for part in alternatives(root, schema):
         if _may_describe(part, value):
             for key, child in part.get("properties", {}).items():
@@ -98,10 +98,10 @@ def _may_describe(part: JsonObject, value: JsonObject) -> bool:
 def _normal(root: Json, schema: Json, value: Json, loosely: bool) -> Json:
     parts = alternatives(root, schema)
     if is_object(value):
-        members = {key: _normal(root, _inside(root, schema, key), value[key], loosely) for key in value}
+        members = {key: _normal(root, inside(root, schema, key), value[key], loosely) for key in value}
         return {key: item for key, item in members.items() if not (loosely and item in (None, [], {}))}
     if is_array(value):
-        items = [_normal(root, _inside(root, schema, n), item, loosely) for n, item in enumerate(value)]
+        items = [_normal(root, inside(root, schema, n), item, loosely) for n, item in enumerate(value)]
         return sorted(items, key=canonical) if any(part.get("uniqueItems") for part in parts) else items
     is_decimal = isinstance(value, str) and _NUMBER.fullmatch(value) and "number" in types_of(root, schema)
     if is_decimal or type(value) is int or (type(value) is float and isfinite(value)):
@@ -113,14 +113,3 @@ def _normal(root: Json, schema: Json, value: Json, loosely: bool) -> Json:
             typed = _reader(kind).validate_python(value)
             return str(typed.astimezone(UTC) if isinstance(typed, datetime) and typed.tzinfo else typed)
     return value
-
-
-def _inside(root: Json, schema: Json, place: str | int) -> JsonObject:
-    """Every schema that a member or an item may have."""
-    found: list[Json] = []
-    for part in alternatives(root, schema):
-        if isinstance(place, str):
-            found.append(part.get("properties", {}).get(place, part.get("additionalProperties")))
-        else:
-            found += part.get("prefixItems", [])[place : place + 1] or [part.get("items")]
-    return {"anyOf": found}

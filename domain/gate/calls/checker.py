@@ -18,12 +18,12 @@ from ..values.json import RawText, excerpt, is_array, is_object, loose_spelling,
 from ..values.policy import RepairPolicy, in_order
 from ..values.reading import Problem
 from .arguments import ambiguous_as_text, as_declared, with_defaults
-
-ARGUMENT_KEYS = ("arguments", "parameters", "action_input", "params", "args", "input", "tool_input", "kwargs")
-"""What models call the arguments of a call."""
+from .wrappers import require_clear_nesting, require_no_wrapper, unwrapped
 
 # A namespace that the prompt format put before the name, and a method or header that stuck to its end.
-_AROUND_NAME = re.compile(r"\A(?:functions?|tools?|default_api)[.:]|(?:\.call|<\|.*)\Z", re.S)
+_AROUND_NAME = re.compile(
+    r"\A(?:(?:[\w.-]++:)++|(?:functions?|tools?|default_api)\.|([\w-]++)\.(?=\1\Z))|(?:\.call|<\|.*)\Z", re.S
+)
 _FENCED = re.compile(r"```\w*+\s*+(\{.*)```", re.S)
 _KEYWORD = re.compile(r"""(\w++) ?= ?["'\d]""")
 _ESCAPED = re.compile(r"\\(?=[_*])")
@@ -73,6 +73,10 @@ class CallChecker:
                 return matches[0] if len(matches) == 1 else None
         return None
 
+    def schema(self, written: str | None) -> JsonObject:
+        name = self.find(written)
+        return {} if name is None else self._schemas[name].root
+
     def parameters(self, written: str | None) -> Collection[str]:
         name = self.find(written)
         return () if name is None else self._schemas[name].properties.keys()
@@ -83,7 +87,10 @@ class CallChecker:
             return self._unknown(call.name, call.raw, call_id)
         schema, repairs = self._schemas[name], call.repairs
         try:
-            arguments = _unwrapped(_as_object(call.arguments, schema, repairs), schema, repairs)
+            arguments = unwrapped(_as_object(call.arguments, schema, repairs), schema, repairs)
+            _require_values(arguments, schema)
+            if "outer_brace" in repairs:
+                require_clear_nesting(arguments, schema)
             if name != call.name:
                 repairs.add("tool_name")
             if "\\_" in call.name or any("\\_" in key and key not in schema.properties for key in arguments):
@@ -91,6 +98,7 @@ class CallChecker:
                 repairs.add("markdown_escape")
             from_tags = RawText in map(type, arguments.values())
             arguments = schema.conform(arguments, repairs, from_tags=from_tags)
+            require_no_wrapper(arguments, schema)
         except ParseFailure as error:
             return Problem(error.code, error.message, call.raw, name, call_id)
         if repairs and (objection := self._policy.objection(repairs)):
@@ -178,16 +186,10 @@ def _read_keywords(text: str, repairs: set[str]) -> JsonObject:
     return arguments
 
 
-def _unwrapped(arguments: JsonObject, schema: Schema, repairs: set[str]) -> JsonObject:
-    if len(arguments) == 1:
-        [(key, inner)] = arguments.items()
-        if key in ARGUMENT_KEYS and is_object(inner) and schema.properties and key not in schema.properties:
-            repairs.add("wrapped_arguments")
-            arguments = inner
+def _require_values(arguments: JsonObject, schema: Schema) -> None:
     if is_schema(arguments) and schema.properties and "properties" not in schema.properties:
         message = "The arguments repeat the tool's schema. Give a value for each one."
         raise ParseFailure("invalid_argument", message)
-    return arguments
 
 
 def is_schema(value: Json) -> bool:

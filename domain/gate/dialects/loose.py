@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..calls.checker import ARGUMENT_KEYS
+from ..calls.wrappers import ARGUMENT_KEYS
 from ..grammars.json import JSON
 from ..grammars.python import PYTHON, PythonGrammar
 from ..grammars.site import NAME

@@ -3,7 +3,8 @@
 import re
 
 from ...jsonvalue import Json, JsonObject
-from ..calls.checker import ARGUMENT_KEYS, WrittenCall, is_schema
+from ..calls.checker import WrittenCall, is_schema
+from ..calls.wrappers import ARGUMENT_KEYS
 from ..schema.walk import listed
 from ..syntax.literals import LiteralReader, skip_space
 from ..syntax.markers import marker

@@ -1,11 +1,10 @@
 """The gate for tool calls, whether they stand in the text or a server has already extracted them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
-from ...errors import InputError
 from ...functions import ToolLike, spec_of
 from ...jsonvalue import Json, dump_json
 from ...messages import LLMReply, RawCall
@@ -20,6 +19,7 @@ from ..syntax.source import ParseFailure, Source, ending_of
 from ..values.json import MAX_CHARACTERS, NOT_PLAIN, TOO_LONG, canonical, has_surrogate, is_plain
 from ..values.policy import RepairPolicy
 from ..values.reading import Problem, Reading
+from .messages import reply_of
 from .stream import CallStream
 
 _NOTHING = Reading()
@@ -57,8 +57,12 @@ class ToolCallParser:
         return CallStream(Scanner(self._lexicon, self._checker, self.starts_in_reasoning), self.parse)
 
     def parse_message(self, message: object, finish_reason: str | None = None) -> Reading:
-        """Read an OpenAI-style assistant message: the calls that a server extracted, and any in its text."""
-        return self.parse_reply(_reply_of(message, finish_reason))
+        """Read the calls that a server extracted, and any left in the text.
+
+        Takes a message, a whole response or its blocks, as OpenAI, Anthropic or LangChain shape them.
+        Raises `InputError` for any other shape.
+        """
+        return self.parse_reply(reply_of(message, finish_reason))
 
     def parse_reply(self, reply: LLMReply) -> Reading:
         """Like `parse_message`, for what an `LLM` adapter returns."""
@@ -142,56 +146,8 @@ class ToolCallParser:
         return self._checker.refuse(error, raw, call_id)
 
 
-def _reply_of(message: object, finish_reason: str | None) -> LLMReply:
-    """Takes OpenAI's assistant message, as a dict or an SDK object, and our own `Message` or `LLMReply`."""
-    if isinstance(message, str):
-        return LLMReply(message, finish_reason=finish_reason)
-    has_fields = hasattr(message, "tool_calls") or hasattr(message, "content")
-    if not has_fields and not isinstance(message, Mapping):
-        kind = type(message).__name__
-        raise InputError(f"Expected an assistant message with content or tool_calls, not {kind}.")
-    entry = cast(object, message)
-    calls = _items(_field(entry, "tool_calls")) or _items(_field(entry, "function_call"))
-    return LLMReply(
-        _text(_field(entry, "content", "text", "refusal")),
-        [_raw_call(call) for call in calls],
-        _text(_field(entry, "reasoning_content", "reasoning")),
-        finish_reason or _field(entry, "finish_reason"),
-        provider_data=_field(entry, "provider_data"),
-    )
-
-
 def _as_text(call: RawCall) -> str:
     """The arguments as the model wrote them, or as near to that as the server lets us come."""
     if isinstance(call.arguments, str):
         return call.arguments
     return dump_json(call.arguments) if is_plain(call.arguments) else "(not JSON)"
-
-
-def _raw_call(call: object) -> RawCall:
-    function = _field(call, "function") or call
-    name, call_id = _field(function, "name"), _field(call, "id")
-    return RawCall(
-        name if isinstance(name, str) else "",
-        _field(function, "arguments", "args", "input", "parameters"),
-        call_id if isinstance(call_id, str) else None,
-        _field(call, "provider_data"),
-    )
-
-
-def _field(holder: Any, *names: str) -> Json:
-    is_mapping = isinstance(cast(object, holder), Mapping)
-    values = (holder.get(name) if is_mapping else getattr(holder, name, None) for name in names)
-    return next((value for value in values if value is not None), None)
-
-
-def _items(value: object) -> Sequence[object]:
-    if isinstance(value, list | tuple):
-        return cast(Sequence[object], value)
-    return () if value is None else (value,)
-
-
-def _text(content: object) -> str:
-    """Content is a string, or a list of parts of which some are text."""
-    parts = (part if isinstance(part, str) else _field(part, "text") for part in _items(content))
-    return "".join(part for part in parts if isinstance(part, str))

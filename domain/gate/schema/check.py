@@ -25,13 +25,15 @@ class Schema:
         if not is_object(schema):
             kind = type(schema).__name__
             raise SetupError(f"The schema of {owner} must be a JSON Schema object, not {kind}.")
-        self.root = _with_nullable_as_type(schema)
-        self._surely_fits = quick_test(self.root)
-        if self._surely_fits is None:
-            try:
+        try:
+            self.root = _with_nullable_as_type(schema)
+            self._surely_fits = quick_test(self.root)
+            if self._surely_fits is None:
                 self.root = self._validator.schema
-            except ValueError as error:
-                raise SetupError(f"The schema of {owner} is not valid: {error}.") from error
+        except ValueError as error:
+            raise SetupError(f"The schema of {owner} is not valid: {error}.") from error
+        except RecursionError:
+            raise SetupError(f"The schema of {owner} nests too deeply. Move parts of it to $defs.") from None
 
     @cached_property
     def types(self) -> set[str]:
@@ -51,18 +53,18 @@ class Schema:
 
     def conform(self, value: Json, repairs: set[str], *, from_tags: bool = False) -> Json:
         """The value, repaired so that it fits. Adds to `repairs`, or raises `ParseFailure`."""
-        if from_tags and self._surely_fits and (typed := plainly_typed(value, self.root)):
-            value, from_tags = typed, False
-        if not from_tags and self._surely_fits and self._surely_fits(value):
-            return value
         try:
+            if from_tags and self._surely_fits and (typed := plainly_typed(value, self.root)):
+                value, from_tags = typed, False
+            if not from_tags and self._surely_fits and self._surely_fits(value):
+                return value
             value, made = Coercion(self.root, partial(self._fits, {})).repair(value, self.root)
             if from_tags and is_object(value):
                 value = {key: str(item) if isinstance(item, RawText) else item for key, item in value.items()}
             if not (self._surely_fits and self._surely_fits(value)):
                 self._validate(value)
         except RecursionError:
-            message = f"The value nests too deeply to check. The limit is {MAX_DEPTH} levels at most."
+            message = f"The value or its schema nests too deeply to check. The limit is {MAX_DEPTH} levels."
             raise ParseFailure("too_large", message) from None
         except TimeoutError:
             message = "A string took too long to match against the pattern in its schema. Write it to fit."

@@ -31,6 +31,8 @@ _SIZES = {
 }
 _OBJECT_KEYWORDS = frozenset({"properties", "required", "additionalProperties"})
 _NOTES = frozenset({"title", "description", "default", "examples", "deprecated", "$comment", "$schema"})
+_DEEPEST = 64
+"""Of schemas inside or behind one another. Each takes a few frames of the stack."""
 
 
 class _NotPlain(Exception):
@@ -54,8 +56,16 @@ class _Compiler:
     def __init__(self, root: Json) -> None:
         self._root = root
         self._references: dict[str, Test | None] = {}
+        self._depth = 0
 
     def compile(self, schema: Json) -> Test:
+        _require(self._depth < _DEEPEST)
+        self._depth += 1
+        test = self._schema(schema)
+        self._depth -= 1
+        return test
+
+    def _schema(self, schema: Json) -> Test:
         if isinstance(schema, bool):
             return lambda _: schema
         _require(is_object(schema))

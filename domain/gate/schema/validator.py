@@ -3,17 +3,15 @@
 It never fetches a `$ref`, and the keywords that it can spend quadratic or exponential time on are replaced.
 """
 
-import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import deepcopy
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
 from itertools import islice
 from typing import Any, TypeAlias
 
-import regex
 from jsonschema import Draft7Validator, Draft202012Validator, ValidationError, validators
 from referencing import Registry
 from referencing.exceptions import Unresolvable
@@ -22,6 +20,7 @@ from ...jsonvalue import Json, JsonObject
 from ..syntax.source import ParseFailure
 from ..values.json import canonical, is_array, is_object
 from .formats import FORMATS
+from .patterns import compiled, matches
 from .walk import choices_of, parts, properties_of, subschemas, type_of, types_of
 
 Verdicts: TypeAlias = dict[tuple[int, int], tuple[bool, Json]]
@@ -32,11 +31,6 @@ _library: Any = validators  # Its stubs leave the calls below untyped.
 _verdicts: ContextVar[Verdicts] = ContextVar("verdicts")
 _explaining: ContextVar[bool] = ContextVar("explaining", default=True)
 _root: ContextVar[Json] = ContextVar("root")
-
-_PATTERN_SECONDS = 0.1
-_PATTERN_SECONDS_PER_CHARACTER = 1e-6
-_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\$", re.S)
-_ESCAPE = re.compile(r"\\.", re.S)
 
 
 class Validator:
@@ -49,7 +43,7 @@ class Validator:
             part.pop("$schema", None)  # It would switch back to the library's own keywords.
             for pattern in (*part.get("patternProperties", ()), part.get("pattern", "")):
                 if pattern:
-                    _compiled(pattern)
+                    compiled(pattern)
         self._validator = _hardened(draft)(self.schema, registry=Registry[Any]())
 
     def errors(self, value: Json, limit: int) -> list[ValidationError]:
@@ -92,6 +86,8 @@ def _hardened(draft: Any) -> Any:
     keywords = {
         "additionalProperties": _additional_properties,
         "anyOf": _any_of,
+        # Later drafts renamed it, and would take it for a note.
+        "dependencies": draft.VALIDATORS.get("dependencies", Draft7Validator.VALIDATORS["dependencies"]),
         "format": _format,
         "multipleOf": _multiple_of,
         "oneOf": _one_of,
@@ -148,21 +144,21 @@ def _could_be_meant(root: Json, branch: Json, value: Json) -> bool:
 
 
 def _pattern(_: Any, pattern: str, value: Json, __: JsonObject) -> _Errors:
-    if isinstance(value, str) and not _matches(pattern, value):
+    if isinstance(value, str) and not matches(pattern, value):
         yield ValidationError("does not match")
 
 
 def _pattern_properties(validator: Any, patterns: JsonObject, value: Json, _: JsonObject) -> _Errors:
     for key, item in value.items() if is_object(value) else ():
         for pattern, child in patterns.items():
-            if _matches(pattern, key):
+            if matches(pattern, key):
                 yield from validator.descend(item, child, path=key)
 
 
 def _additional_properties(validator: Any, allowed: Json, value: Json, schema: JsonObject) -> _Errors:
     declared, patterns = schema.get("properties", {}), schema.get("patternProperties", {})
     for key, item in value.items() if is_object(value) else ():
-        if key in declared or any(_matches(pattern, key) for pattern in patterns):
+        if key in declared or any(matches(pattern, key) for pattern in patterns):
             continue
         if allowed is False:
             yield ValidationError("is not allowed", path=[key])
@@ -193,25 +189,3 @@ def _by_amount(value: Json) -> Json:
     if is_array(value):
         return [_by_amount(item) for item in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _matches(pattern: str, text: str) -> bool:
-    """As JSON Schema means a pattern. Raises `TimeoutError` for one that backtracks without end."""
-    limit = _PATTERN_SECONDS + _PATTERN_SECONDS_PER_CHARACTER * len(text)
-    return _compiled(pattern).search(text, timeout=limit) is not None
-
-
-@lru_cache(maxsize=1024)
-def _compiled(pattern: str) -> Any:
-    """Raises `ValueError` for a pattern that is not a regular expression."""
-    try:
-        return regex.compile(_TOKEN.sub(_translate, pattern))
-    except regex.error as error:
-        raise ValueError(f"the pattern {pattern!r} is not a regular expression ({error})") from error
-
-
-def _translate(token: re.Match[str]) -> str:
-    """In Python, `$` also matches before a final newline, and `\\d` matches full-width digits."""
-    if token[0].startswith("["):
-        return _ESCAPE.sub(lambda escape: "0-9" if escape[0] == r"\d" else escape[0], token[0])
-    return {"$": r"\Z", r"\d": "[0-9]", r"\D": "[^0-9]"}.get(token[0], token[0])

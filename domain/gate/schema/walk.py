@@ -89,6 +89,17 @@ def properties_of(root: Json, schema: Json) -> JsonObject:
     return {key: child for properties in declared for key, child in properties.items()}
 
 
+def inside(root: Json, schema: Json, place: str | int) -> JsonObject:
+    """Every schema that a member or an item may have."""
+    found: list[Json] = []
+    for part in alternatives(root, schema):
+        if isinstance(place, str):
+            found.append(part.get("properties", {}).get(place, part.get("additionalProperties")))
+        else:
+            found += part.get("prefixItems", [])[place : place + 1] or [part.get("items")]
+    return {"anyOf": found}
+
+
 def without_titles(schema: JsonObject) -> JsonObject:
     """A title repeats the property's name, and small models copy it back as if it were the value."""
     schema = deepcopy(schema)

@@ -11,7 +11,7 @@ TextEnd: TypeAlias = Literal["open", "cut", "stop", "unknown"]
 # "tool_calls" is left out: some servers report it for a call that they cut.
 _ENDINGS: dict[str, TextEnd] = {
     **dict.fromkeys(("length", "max_tokens", "content_filter", "error", "abort"), "cut"),
-    **dict.fromkeys(("incomplete", "max_output_tokens"), "cut"),
+    **dict.fromkeys(("incomplete", "max_output_tokens", "model_context_window_exceeded", "refusal"), "cut"),
     **dict.fromkeys(("stop", "end_turn", "stop_sequence"), "stop"),
 }
 

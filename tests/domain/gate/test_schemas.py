@@ -146,3 +146,123 @@ assert parser.parse('<tool_call>{"name": "f", "arguments": {"a": 1}}</tool_call>
 assert not {"jsonschema", "regex"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def fits(schema, value):
+    return isinstance(parser_of(schema).check("f", {"x": value}), ToolCall)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "good", "bad"),
+    [
+        (r"^\w+$", "zoe_1", "zoë"),
+        (r"^[\w-.]+$", "a-b.c", "a/ë"),
+        (r"^[.-\w]+$", "a-b.c", "/"),
+        (r"^\W$", "ë", "e"),
+        (r"^[^\W_]+$", "a1", "ë"),
+        (r"^[\D]$", "５", "5"),
+        (r"^\s+$", "\ufeff\u3000\t", "\x1c"),
+        (r"^\S$", "\x85", "\ufeff"),
+        (r"^[\s\S]$", "\n", "ab"),
+        (r"\bcaf\b", "café", "cafe"),
+        (r"caf\B", "cafe", "café"),
+        (r"^a.b$", "a.b", "a\rb"),
+        (r"^[^]$", "\n", ""),
+        (r"^\cI[\cj]$", "\t\n", "cIj"),
+        (r"^\u{1F336}\p{Letter}$", "🌶ë", "🌶1"),
+        (r"^(?<q>['/])a\k<q>$", "'a'", "'a/"),
+        (r"^\\w[$.]\.$", r"\w$.", "a$."),
+    ],
+)
+def test_a_pattern_means_what_it_does_in_ecmascript(pattern, good, bad):
+    assert (fits({"pattern": pattern}, good), fits({"pattern": pattern}, bad)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        (
+            "email",
+            ["a.b+c@x.org", '"a b"@x.org', "a@[192.0.2.1]", "a@[IPv6:::1]"],
+            ["a..b@x.org", ".a@x.org", "a@x,org", "a@b@x.org", "a@x.org, b@x.org", "a@[300.0.0.1]", "@x.org"],
+        ),
+        (
+            "uri",
+            ["https://u:p@x.org:80/a%20b?q=1/2#top", "mailto:a@x.org", "http://[::1]/", "file:///a"],
+            [
+                "https://x.org/{id}",
+                "https://x.org/%zz",
+                "http://x:port/",
+                "a:b#c#d",
+                "//x.org",
+                "http://a\\b",
+            ],
+        ),
+        (
+            "duration",
+            ["P1Y30DT2H", "-PT0.5S", "P2W"],
+            ["P3D2Y", "P1D1D", "P", "P1DT", "P1Y2W", "P1.5DT1H", "P.D"],
+        ),
+        ("time", ["23:59:60Z", "01:29:60+01:30", "08:00:00"], ["12:00:60Z", "23:59:60+01:00", "24:00:00"]),
+        ("ipv6", ["::1"], ["fe80::1%eth0"]),
+    ],
+)
+def test_a_format_is_held_to_its_standard(name, good, bad):
+    assert [text for text in (*good, *bad) if fits({"format": name}, text)] == good
+
+
+@pytest.mark.parametrize("draft", [{}, {"$schema": "https://json-schema.org/draft/2020-12/schema"}])
+@pytest.mark.parametrize("needs", [["end"], {"required": ["end"]}])
+def test_dependencies_hold_in_any_draft(draft, needs):
+    parser = ToolCallParser([{"name": "f", "parameters": {"dependencies": {"start": needs}} | draft}])
+    assert "end" in parser.check("f", {"start": "May"}).message
+    assert isinstance(parser.check("f", {"start": "May", "end": "June"}), ToolCall)
+
+
+@pytest.mark.parametrize(
+    ("link", "length", "value", "fitting"),
+    [
+        (lambda ref: {"properties": {"a": {"anyOf": [ref, NULL]}}}, 400, {"a": {"a": None}}, True),
+        (lambda ref: ref, 200, 1, True),
+        (lambda ref: ref, 200, "a", False),
+        (lambda ref: {"anyOf": [ref]}, 600, 1, False),
+    ],
+)
+def test_a_long_chain_of_references_never_overflows(link, length, value, fitting):
+    chain = {f"D{n}": link({"$ref": f"#/$defs/D{n + 1}"}) for n in range(length)} | {f"D{length}": INTEGER}
+    parser = ToolCallParser(
+        [{"name": "f", "parameters": closed(x={"$ref": "#/$defs/D0"}) | {"$defs": chain}}]
+    )
+    assert isinstance(parser.check("f", {"x": value}), ToolCall) == fitting
+
+
+def test_a_schema_too_deep_to_load_is_reported():
+    schema = INTEGER
+    for _ in range(1500):
+        schema = {"items": schema}
+    with pytest.raises(SetupError, match="nests too deeply"):
+        parser_of(schema)
+
+
+SHELF = {"shelf": "B2"}
+
+
+@pytest.mark.parametrize(
+    ("given", "more", "expected"),
+    [
+        ({"input": '{"shelf": "B2"}'}, {}, SHELF),
+        ({"arguments": {"input": SHELF}}, {}, SHELF),
+        ({"input": "B2"}, {}, None),
+        ({"input": '{"shelf": "B'}, {}, None),
+        ({"args": [SHELF]}, {}, None),
+        ({"input": SHELF, "why": "asked"}, {}, None),
+        ({"payload": '{"shelf": "B2"}'}, {}, None),
+        ({"f": SHELF}, {}, None),
+        (SHELF | {"extra": {"shelf": "C1"}}, {}, SHELF | {"extra": {"shelf": "C1"}}),
+        ({"extra": SHELF}, {"additionalProperties": {"type": "object"}}, {"extra": SHELF}),
+        ({"input": "{}"}, {"properties": {"input": STRING}}, {"input": "{}"}),
+    ],
+)
+def test_wrapped_arguments_never_pass_as_an_unknown_key(given, more, expected):
+    parser = ToolCallParser([{"name": "f", "parameters": {"properties": {"shelf": STRING}} | more}])
+    assert getattr(parser.check("f", given), "arguments", None) == expected

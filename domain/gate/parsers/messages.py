@@ -1,0 +1,166 @@
+"""A reply as any provider or framework shapes it, as a dict or an SDK object, made into an `LLMReply`.
+
+What is not known here is an error, because it may hold a call that would be lost without a word.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from ...errors import InputError
+from ...jsonvalue import Json
+from ...messages import LLMReply, RawCall
+from ..syntax.source import ending_of
+from ..values.json import excerpt
+
+_CALL_FIELDS = ("tool_calls", "invalid_tool_calls", "tool_call_chunks", "function_call")
+_TEXT_FIELDS = ("content", "text", "refusal")
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
+_FINISH_FIELDS = ("finish_reason", "stop_reason", "done_reason", "status")
+_STATUSES = {"completed": "stop", **dict.fromkeys(("in_progress", "queued", "failed", "cancelled"), "abort")}
+_MAY_HOLD_CALLS = re.compile(r"(?i)calls?\Z|tool_?uses?\Z|\A(?:parts|delta|error)\Z")
+
+_TEXT_BLOCKS = (None, "text", "output_text", "refusal")
+_REASONING_BLOCKS = ("thinking", "redacted_thinking", "reasoning")
+_CALL_BLOCKS = (
+    *("function", "function_call", "custom_tool_call", "tool_use"),
+    *("tool_call", "invalid_tool_call", "tool_call_chunk"),
+)
+# Media, and the records of tools that the provider has run itself.
+_INERT_BLOCK = re.compile(
+    r"(?:output_)?(?:image|audio|video|file)(?:_url)?|document|container_upload|compaction"
+    r"|server_tool_\w+|\w+_tool_result|mcp_(?:tool_use|call|list_tools)"
+    r"|(?:web_search|file_search|code_interpreter|image_generation)_call"
+)
+
+
+def reply_of(message: object, finish_reason: str | None) -> LLMReply:
+    """Raises `InputError` for a shape that it does not know."""
+    found = _Reply()
+    for part in [None] if message is None else _items(message):
+        found.add(part)
+    text, reasoning = "".join(found.text), "\n".join(filter(None, found.reasoning))
+    finish_reason = finish_reason or found.finish_reason
+    return LLMReply(text, found.calls, reasoning, finish_reason, provider_data=found.provider_data)
+
+
+class _Reply:
+    def __init__(self) -> None:
+        self.text: list[str] = []
+        self.reasoning: list[str] = []
+        self.calls: list[RawCall] = []
+        self.finish_reason: str | None = None
+        self.provider_data: Json = None
+
+    def add(self, part: object) -> None:
+        """A whole response, a message, or a block of one."""
+        kind = _field(part, "type")
+        if isinstance(kind, str) and _INERT_BLOCK.fullmatch(kind):
+            return
+        self._note_finish(part)
+        if isinstance(part, str):
+            self.text.append(part)
+        elif kind in _CALL_BLOCKS:
+            self.calls.append(_raw_call(part))
+        elif kind in _REASONING_BLOCKS:
+            self.reasoning += (_text(_field(part, name)) for name in ("summary", "content", kind))
+        elif (inner := _inside(part)) is not None:
+            for each in inner:
+                self.add(each)
+        elif _is_message(part, kind):
+            self._add_message(part)
+        else:
+            raise _unknown(part)
+
+    def _add_message(self, message: object) -> None:
+        extra = _field(message, "additional_kwargs")
+        self._note_finish(_field(message, "response_metadata"))
+        self.reasoning.append(_text(_field(message, *_REASONING_FIELDS) or _field(extra, *_REASONING_FIELDS)))
+        self.provider_data = _field(message, "provider_data") or self.provider_data
+        first = len(self.calls)
+        for block in _items(_field(message, *_TEXT_FIELDS)):
+            self.add(block)
+        # LangChain lists again the calls that it has found among the blocks.
+        listed = _listed_calls(message) or _listed_calls(extra)
+        known = {call.id or call.name for call in listed}
+        self.calls[first:] = [*(c for c in self.calls[first:] if (c.id or c.name) not in known), *listed]
+
+    def _note_finish(self, part: object) -> None:
+        """A cut that any part reports is believed."""
+        reason = _field(part, *_FINISH_FIELDS)
+        if isinstance(reason, str) and ending_of(self.finish_reason) != "cut":
+            self.finish_reason = _STATUSES.get(reason, reason)
+
+
+def _inside(part: object) -> Sequence[object] | None:
+    """What a completion, a choice, a response or one of LangChain's envelopes is wrapped around."""
+    if (choices := _field(part, "choices")) is not None:
+        if (count := len(_items(choices))) != 1:
+            raise InputError(f"The completion has {count} choices. Pass one choice at a time.")
+        return _items(choices)
+    kind = _field(part, "type")
+    if kind in ("ai", "constructor", "non_standard") and (held := _field(part, "data", "kwargs", "value")):
+        return [held]
+    if kind is None and isinstance(output := _field(part, "output"), list):
+        return _items(cast(object, output))
+    message = _field(part, "message")
+    return None if message is None or isinstance(message, str) else [message]
+
+
+def _is_message(part: object, kind: Json) -> bool:
+    fields = (*_CALL_FIELDS, *_TEXT_FIELDS, *_REASONING_FIELDS)
+    if kind not in (*_TEXT_BLOCKS, "message", "ai", "AIMessageChunk") and _field(part, "role") is None:
+        return False
+    if not isinstance(part, Mapping):
+        return any(hasattr(part, name) for name in (fields if kind else ("content", "tool_calls")))
+    members = cast(Mapping[object, object], part)
+    if any(members[key] and key not in fields and _MAY_HOLD_CALLS.search(str(key)) for key in members):
+        return False
+    return any(key in members for key in fields) or list(members) == ["role"]
+
+
+def _listed_calls(message: object) -> list[RawCall]:
+    """A LangChain chunk has closed any cut in its `tool_calls`, so the text that it was given comes first."""
+    valid, invalid, chunks, legacy = (_items(_field(message, name)) for name in _CALL_FIELDS)
+    return [_raw_call(call) for call in chunks or [*valid, *invalid] or legacy]
+
+
+def _raw_call(call: object) -> RawCall:
+    function = _field(call, "function", "custom") or call
+    name, call_id = _field(function, "name", "tool_name"), _field(call, "call_id", "id", "tool_call_id")
+    return RawCall(
+        name if isinstance(name, str) else "",
+        _field(function, "arguments", "args", "input", "parameters"),
+        call_id if isinstance(call_id, str) else None,
+        _field(call, "provider_data"),
+    )
+
+
+def _unknown(part: Any) -> InputError:
+    what = type(part).__name__
+    if isinstance(kind := _field(part, "type"), str):
+        what += f" of the type {excerpt(kind)!r}"
+    elif isinstance(part, Mapping):
+        what += f" with the keys {excerpt(str(list(cast(Mapping[object, object], part))))}"
+    return InputError(
+        "Expected an assistant message, a completion or a response of OpenAI, Anthropic or LangChain, "
+        f"but found {what}. Pass it as a message with content and tool_calls."
+    )
+
+
+def _field(holder: Any, *names: str) -> Json:
+    is_mapping = isinstance(cast(object, holder), Mapping)
+    values = (holder.get(name) if is_mapping else getattr(holder, name, None) for name in names)
+    return next((value for value in values if value is not None), None)
+
+
+def _items(value: object) -> Sequence[object]:
+    if isinstance(value, list | tuple):
+        return cast(Sequence[object], value)
+    return () if value is None else (value,)
+
+
+def _text(content: object) -> str:
+    """A string, or a list of parts of which some are text."""
+    parts = (part if isinstance(part, str) else _field(part, "text") for part in _items(content))
+    return "".join(part for part in parts if isinstance(part, str))
