@@ -20,6 +20,10 @@ class Message:
     """The tool that a `tool` message comes from."""
     reasoning: str = ""
     provider_data: Json = None
+    failed: bool = False
+    """The call that a `tool` message answers did not succeed."""
+    fixed_chars: int = 0
+    """The request is the same as many others up to this place in `content`, so that much is worth caching."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,10 @@ class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
     requests: int = 0
+    cached_tokens: int = 0
+    """The part of `input_tokens` that was read from the provider's cache."""
+    reasoning_tokens: int = 0
+    """The part of `output_tokens` that went on reasoning."""
 
     @property
     def total_tokens(self) -> int:
@@ -47,6 +55,8 @@ class Usage:
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
             self.requests + other.requests,
+            self.cached_tokens + other.cached_tokens,
+            self.reasoning_tokens + other.reasoning_tokens,
         )
 
 

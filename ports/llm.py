@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from ..domain.messages import Delta, LLMReply, LLMRequest
+from ..domain.messages import Delta, LLMReply, LLMRequest, Sampling
 
 
 class LLM(Protocol):
@@ -46,6 +46,12 @@ def model_of(llm: LLM) -> str | None:
 
 def provider_of(llm: LLM) -> str | None:
     return getattr(llm, "provider", None)
+
+
+def sampling_of(llm: LLM) -> Sampling:
+    """The settings that the adapter uses where a request has none. Traces report them."""
+    sampling = getattr(llm, "sampling", None)
+    return sampling if isinstance(sampling, Sampling) else Sampling()
 
 
 def timeout_of(llm: LLM) -> float | None:

@@ -11,20 +11,21 @@ from ...application.model import stream_of
 from ...domain.errors import LLMError, SetupError
 from ...domain.messages import Delta, LLMReply, LLMRequest
 from ...ports.closing import close
-from ...ports.llm import LLM, Capabilities, capabilities_of, model_of, provider_of, timeout_of
+from ...ports.llm import LLM, Capabilities, capabilities_of, model_of, provider_of, sampling_of, timeout_of
 from ..shared.closing import Closing
 
 _log = logging.getLogger(__name__)
 
 
 class Wrapper(Closing):
-    """Has the names, capabilities and timeout of the model inside, and closes it."""
+    """Has the names, capabilities and settings of the model inside, and closes it."""
 
     def __init__(self, llm: LLM) -> None:
         self.llm = llm
         self.capabilities = capabilities_of(llm)
         self.model = model_of(llm) or type(llm).__name__
         self.provider = provider_of(llm) or "custom"
+        self.sampling = sampling_of(llm)
         self.timeout = timeout_of(llm)
 
     def __repr__(self) -> str:

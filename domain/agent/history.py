@@ -50,6 +50,7 @@ def _message(item: Json, index: int) -> Message:
         name=fields.get("name"),
         reasoning=fields.get("reasoning") or fields.get("reasoning_content") or "",
         provider_data=fields.get("provider_data"),
+        failed=bool(fields.get("failed")),
     )
 
 
@@ -130,7 +131,8 @@ def messages_of(reply: Sequence[ToolNode]) -> list[Message]:
     messages = [Message("assistant", first.content, calls, None, None, first.reasoning, first.provider_data)]
     for node in reply:
         if node.command:
-            messages.append(Message("tool", node.observation, (), node.command.id, node.command.name))
+            call, failed = node.command, node.status != "ok"
+            messages.append(Message("tool", node.observation, (), call.id, call.name, failed=failed))
         elif node.observation:
             messages.append(Message("user", node.observation))
     return messages

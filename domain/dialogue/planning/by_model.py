@@ -29,6 +29,7 @@ from .prompt import (
 from .rules.situation import Guess, Planned, Situation
 
 _EVERY_FAILURE = frozenset[LLMErrorKind](get_args(LLMErrorKind))
+_FIXED_INPUTS = ("available_flows_json", "knowledge_intents_json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,12 +64,10 @@ class ModelPlanning:
     def whole_plan(self, tolerates: frozenset[LLMErrorKind] = frozenset()) -> Machine[Planned]:
         state, flows = self.situation.state, self.whole.flows
         listed = shortlist(state, self.whole, self.likely)
-        prompt = self.render("planning/turn_plan_v1", **prompt_inputs(state, listed, flows))
+        prompt = self._prompt(prompt_inputs(state, listed, flows))
         shown = {**plan_schema(listed, flows), "required": ["task", "knowledge", "chitchat"]}
         # The reply is checked against the whole bot: a real flow is not wrong for being off the shortlist.
-        read = yield from self._ask(
-            [Message("user", prompt)], shown, plan_schema(self.whole, flows), tolerates
-        )
+        read = yield from self._ask([prompt], shown, plan_schema(self.whole, flows), tolerates)
         return Planned(
             TurnPlan.from_dict(read.value), planned_by="llm", repairs=read.repairs, usage=self.budget.usage
         )
@@ -87,6 +86,12 @@ class ModelPlanning:
         chosen = next(label for label in labels if label.name == read.value["intent"])
         plan = plan_for_label(chosen, self.situation)
         return Planned(plan, planned_by="llm", repairs=read.repairs, usage=self.budget.usage)
+
+    def _prompt(self, inputs: dict[str, str]) -> Message:
+        """Its fixed part ends where the template first shows something that changes from turn to turn."""
+        marked = {name: text if name in _FIXED_INPUTS else "\0" for name, text in inputs.items()}
+        fixed, _, _ = self.render("planning/turn_plan_v1", **marked).partition("\0")
+        return Message("user", self.render("planning/turn_plan_v1", **inputs), fixed_chars=len(fixed))
 
     def _ask(
         self,
