@@ -22,10 +22,8 @@ _MAY_HOLD_CALLS = re.compile(r"(?i)calls?\Z|tool_?uses?\Z|\A(?:parts|delta|error
 
 _TEXT_BLOCKS = (None, "text", "output_text", "refusal")
 _REASONING_BLOCKS = ("thinking", "redacted_thinking", "reasoning")
-_CALL_BLOCKS = (
-    *("function", "function_call", "custom_tool_call", "tool_use"),
-    *("tool_call", "invalid_tool_call", "tool_call_chunk"),
-)
+_CALL_BLOCKS = ("function", "function_call", "custom_tool_call", "tool_use")
+_LISTED_CALLS = ("tool_call", "invalid_tool_call", "tool_call_chunk")
 # Media, and the records of tools that the provider has run itself.
 _INERT_BLOCK = re.compile(
     r"(?:output_)?(?:image|audio|video|file)(?:_url)?|document|container_upload|compaction"
@@ -41,14 +39,17 @@ def reply_of(message: object, finish_reason: str | None) -> LLMReply:
         found.add(part)
     text, reasoning = "".join(found.text), "\n".join(filter(None, found.reasoning))
     finish_reason = finish_reason or found.finish_reason
-    return LLMReply(text, found.calls, reasoning, finish_reason, provider_data=found.provider_data)
+    listed = {call.id or call.name for call in found.listed}  # LangChain lists the blocks' calls again.
+    calls = [*(call for call in found.blocks if (call.id or call.name) not in listed), *found.listed]
+    return LLMReply(text, calls, reasoning, finish_reason, provider_data=found.provider_data)
 
 
 class _Reply:
     def __init__(self) -> None:
         self.text: list[str] = []
         self.reasoning: list[str] = []
-        self.calls: list[RawCall] = []
+        self.blocks: list[RawCall] = []
+        self.listed: list[RawCall] = []
         self.finish_reason: str | None = None
         self.provider_data: Json = None
 
@@ -61,7 +62,9 @@ class _Reply:
         if isinstance(part, str):
             self.text.append(part)
         elif kind in _CALL_BLOCKS:
-            self.calls.append(_raw_call(part))
+            self.blocks.append(_raw_call(part))
+        elif kind in _LISTED_CALLS:
+            self.listed.append(_raw_call(part))
         elif kind in _REASONING_BLOCKS:
             self.reasoning += (_text(_field(part, name)) for name in ("summary", "content", kind))
         elif (inner := _inside(part)) is not None:
@@ -77,13 +80,9 @@ class _Reply:
         self._note_finish(_field(message, "response_metadata"))
         self.reasoning.append(_text(_field(message, *_REASONING_FIELDS) or _field(extra, *_REASONING_FIELDS)))
         self.provider_data = _field(message, "provider_data") or self.provider_data
-        first = len(self.calls)
         for block in _items(_field(message, *_TEXT_FIELDS)):
             self.add(block)
-        # LangChain lists again the calls that it has found among the blocks.
-        listed = _listed_calls(message) or _listed_calls(extra)
-        known = {call.id or call.name for call in listed}
-        self.calls[first:] = [*(c for c in self.calls[first:] if (c.id or c.name) not in known), *listed]
+        self.listed += _listed_calls(message) or _listed_calls(extra)
 
     def _note_finish(self, part: object) -> None:
         """A cut that any part reports is believed."""
