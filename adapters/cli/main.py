@@ -17,6 +17,7 @@ _COMMANDS = {
     "chat": "Talk to a bot.",
     "eval": "Measure how well a bot recognises labelled messages.",
     "parse": "Read tool calls from a model's text on standard input.",
+    "proxy": "Check and repair the tool calls of an OpenAI-compatible server, for any client.",
     "agent": "Answer a question with a model and tools.",
     "solve": "Plan a long task and work through it.",
     "init": "Write a small working bot into a folder.",

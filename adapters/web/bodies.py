@@ -117,11 +117,7 @@ class ErrorBody(BaseModel):
 
 
 async def read_body(request: Request, model: type[M], max_bytes: int) -> M:
-    try:
-        async with asyncio.timeout(_READING_SECONDS):
-            raw = await _read_bytes(request, max_bytes)
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, f"The body did not arrive within {_READING_SECONDS} seconds.") from None
+    raw = await read_bytes(request, max_bytes)
     try:
         value = from_json(raw.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
     except ValueError as error:
@@ -137,6 +133,14 @@ def validate(model: type[M], fields: JsonObject) -> M:
     except ValidationError as error:
         causes = [f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}" for fault in error.errors()]
         raise HTTPException(422, "; ".join(causes[:5]) + ".") from None
+
+
+async def read_bytes(request: Request, max_bytes: int) -> bytes:
+    try:
+        async with asyncio.timeout(_READING_SECONDS):
+            return await _read_bytes(request, max_bytes)
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, f"The body did not arrive within {_READING_SECONDS} seconds.") from None
 
 
 async def _read_bytes(request: Request, max_bytes: int) -> bytes:
