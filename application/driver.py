@@ -13,7 +13,6 @@ from typing import Any, Protocol, TypeAlias, TypeVar, assert_never
 from ..domain.errors import LLMError, SetupError
 from ..domain.gate.calls.arguments import with_defaults
 from ..domain.gate.calls.checker import as_approved
-from ..domain.gate.parsers.stream import CallStream
 from ..domain.jsonvalue import JsonObject, dump_json
 from ..domain.machine.effects import (
     AskModel,
@@ -24,6 +23,7 @@ from ..domain.machine.effects import (
     Replied,
     RunEvent,
     RunTools,
+    TextStream,
     ToolJob,
     ToolOutcome,
     ToolsRan,
@@ -34,7 +34,7 @@ from ..domain.tools import Context, ToolResult
 from ..ports.llm import LLM
 from .calling import within
 from .model import call_model
-from .toolbox import Toolbox
+from .toolbox import Toolbox, agents_in
 
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -144,7 +144,7 @@ def _as_it_stands(event: RunEvent) -> RunEvent:
     """A listener may keep an event, so a step that is still to be filled in is copied."""
     if (node := event.node) is None or node.status != "pending":
         return event
-    return replace(event, node=replace(node, command=deepcopy(node.command), children=[]))
+    return replace(event, node=replace(node, command=deepcopy(node.command), children=[], substeps=[]))
 
 
 async def ask_model(llm: LLM, effect: AskModel, on_event: OnEvent | None = None) -> Replied:
@@ -169,6 +169,8 @@ async def run_job(toolbox: Toolbox, job: ToolJob, context: Context) -> ToolOutco
     """`context.conversation_id` is the run's id, from which the idempotency key is made."""
     run_id, user = context.conversation_id, context.user
     call = job.call
+    for name in job.via:
+        toolbox = agents_in(toolbox)[name].toolbox
     if job.approved is not None and (spec := {s.name: s for s in await toolbox.specs()}.get(call.name)):
         call = as_approved(spec, call, job.approved)
         if call is None:
@@ -181,7 +183,7 @@ async def run_job(toolbox: Toolbox, job: ToolJob, context: Context) -> ToolOutco
     return ToolOutcome.of(result, job.max_chars)
 
 
-async def _streamed(llm: LLM, effect: AskModel, stream: CallStream, on_event: OnEvent) -> LLMReply:
+async def _streamed(llm: LLM, effect: AskModel, stream: TextStream, on_event: OnEvent) -> LLMReply:
     """The text goes through the gate's stream, so that no call or marker is shown as text."""
 
     def show(pieces: Iterable[object]) -> None:

@@ -3,21 +3,43 @@
 import asyncio
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias, cast
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from ..domain.errors import Refused, SetupError
 from ..domain.functions import Function, tool
 from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
+from ..ports.llm import LLM
 from ..ports.tools import ToolRegistry, is_registry, known_of
 from .calling import AFTER_RETURN, FunctionRunner, after_return, finished, within
 from .tracing import span
+
+if TYPE_CHECKING:  # A bot needs none of the agent.
+    from ..domain.agent.delegation import Delegate
 
 Tools: TypeAlias = Iterable[Function | ToolRegistry] | Mapping[str, Function] | Function | ToolRegistry
 
 _log = logging.getLogger(__name__)
 # By name, since libraries have classes of their own, such as redis.ConnectionError and httpx.ReadTimeout.
 _NO_ANSWER = re.compile("Timeout|ConnectionError|Disconnect|RemoteProtocolError")
+
+
+@dataclass(frozen=True, eq=False)
+class AgentTool:
+    """An agent as a registry of one tool. A run does not `call` it, but takes its machine into its own."""
+
+    spec: ToolSpec
+    begin: "Delegate"
+    models: Mapping[str, LLM]
+    toolbox: "Toolbox"
+    alone: Callable[[str, Context], Awaitable[ToolResult]]
+
+    async def specs(self) -> Sequence[ToolSpec]:
+        return (self.spec,)
+
+    async def call(self, call: ToolCall, context: Context) -> ToolResult:
+        return await self.alone(call.arguments["request"], context)
 
 
 class Toolbox:
@@ -27,12 +49,13 @@ class Toolbox:
         self._owners: dict[str, FunctionRunner | ToolRegistry] = {}
         self._specs: dict[str, ToolSpec] = {}
         self._unlisted: list[ToolRegistry] = []
+        self._agents: dict[str, AgentTool] = {}
         for source in _sources(tools):
             if isinstance(source, Toolbox):
                 for name, spec in source._specs.items():
                     self._add(spec, source._owners[name])
                 self._unlisted += source._unlisted
-            elif isinstance(source, FunctionRunner):
+            elif isinstance(source, FunctionRunner | AgentTool):
                 self._add(source.spec, source)
             elif known := known_of(source):
                 for spec in known:
@@ -53,6 +76,8 @@ class Toolbox:
                 for spec in listed:
                     self._add(spec, registry)
                 self._unlisted.remove(registry)
+        for agent in self._agents.values():
+            await agent.toolbox.specs()
         return self.known
 
     async def call(self, call: ToolCall, context: Context, timeout: float | None = None) -> ToolResult:
@@ -69,7 +94,7 @@ class Toolbox:
                 _log.warning("The tool %s raised %s.", call.name, type(error).__name__)
                 _log.debug("The traceback of %s.", call.name, exc_info=True)  # It may quote the arguments.
                 spec = self._specs.get(call.name)
-                is_unknown = spec is not None and spec.is_guarded and _leaves_doubt(error)
+                is_unknown = spec is not None and spec.is_guarded and leaves_doubt(error)
                 result = ToolResult(f"{type(error).__name__}: {error}", "timeout" if is_unknown else "error")
             facts["result"] = result
             return result
@@ -98,9 +123,20 @@ class Toolbox:
             )
         self._owners[spec.name] = owner
         self._specs[spec.name] = spec
+        if isinstance(owner, AgentTool):
+            self._agents[spec.name] = owner
 
 
-def _leaves_doubt(error: BaseException) -> bool:
+def agents_in(toolbox: Toolbox) -> Mapping[str, AgentTool]:
+    """A function, so that the class promises none of this."""
+    return toolbox._agents  # pyright: ignore[reportPrivateUsage]
+
+
+def may_write(toolbox: Toolbox) -> bool:
+    return bool(toolbox._unlisted) or any(spec.is_guarded for spec in toolbox.known)  # pyright: ignore[reportPrivateUsage]
+
+
+def leaves_doubt(error: BaseException) -> bool:
     """Whether the tool had returned, or a timeout or a lost connection is, led to or is in this error."""
     if AFTER_RETURN in getattr(error, "__notes__", ()):
         return True
@@ -133,6 +169,8 @@ def _sources(tools: Tools) -> list[FunctionRunner | ToolRegistry]:
 def _source(item: object) -> FunctionRunner | ToolRegistry:
     if is_registry(item):
         return item
+    if hasattr(item, "as_tool") and not callable(item):
+        raise SetupError("To make an agent a tool, give agent.as_tool(name, description).")
     if callable(item):
         return FunctionRunner(item)
     raise SetupError(f"{item!r:.100} cannot be run. Give a function, or a registry with specs() and call().")

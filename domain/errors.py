@@ -15,7 +15,7 @@ TurnplanError
 """
 
 from collections.abc import Mapping
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 
 class TurnplanError(Exception):
@@ -73,6 +73,9 @@ _PASSING: frozenset[LLMErrorKind] = frozenset(
 
 class LLMError(TurnplanError):
     """A model request failed. `retryable` says whether to try again, and `retry_after` when (seconds)."""
+
+    run: Any = None
+    """If it stopped an agent or a solver, the `Run` so far, with its id, steps and usage."""
 
     def __init__(
         self,

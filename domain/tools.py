@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, Literal
@@ -73,7 +74,31 @@ class ToolResult:
     @property
     def text(self) -> str:
         """The output as a model is shown it."""
-        return self.output if isinstance(self.output, str) else dump_json(self.output)
+        output: object = self.output
+        if isinstance(output, str | Binary):
+            return output if isinstance(output, str) else _readable(output)
+        try:
+            return _SHOWN.encode(output)
+        except TypeError:  # A key that is no string or number.
+            return dump_json(output)
+
+
+Binary = bytes | bytearray
+
+
+def _readable(data: Binary) -> str:
+    """A model can make nothing of an image or an archive that is spelled out."""
+    with suppress(UnicodeDecodeError):
+        if 0 not in data:
+            return data.decode()
+    return f"({len(data):,} bytes of binary data, which cannot be shown)"
+
+
+def _shown(value: object) -> Json:
+    return _readable(value) if isinstance(value, Binary) else json.loads(dump_json(value))
+
+
+_SHOWN = json.JSONEncoder(ensure_ascii=False, default=_shown)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import is_dataclass
 from functools import partial, partialmethod
 from itertools import pairwise
 from types import BuiltinFunctionType, CodeType, FunctionType, MemberDescriptorType, MethodType
@@ -15,6 +16,7 @@ _GUARDS = ("writes", "needs_approval")
 _VARIADIC = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _RECEIVERS = ("self", "cls", "cls_or_self")
 _FIELDS = (MemberDescriptorType, vars(inspect.Arguments)["args"].__class__)  # Of slots and named tuples.
+_LIBRARIES = ("pydantic", "builtins", "typing", "abc")
 _NAMESPACES = ("__dict__", "__pydantic_private__")
 
 
@@ -39,8 +41,17 @@ def identity(function: Function) -> tuple[str, str]:
     layers = layers_of(function)
     source: object = next((outer for outer, inner in pairwise(layers) if _is_named(outer, inner)), layers[-1])
     source = getattr(source, "func", source)
-    docstring = inspect.getdoc(source) or inspect.getdoc(layers[-1]) or ""
+    docstring = _docstring(source) or _docstring(layers[-1])
     return getattr(source, "__name__", type(source).__name__), docstring
+
+
+def _docstring(source: object) -> str:
+    """Not one that a class has only from a library's base class, or that `dataclass` made up for it."""
+    text = inspect.getdoc(source) or ""
+    kind = source if inspect.isclass(source) else type(source)
+    bases = [base for base in kind.__mro__ if base.__module__.partition(".")[0] in _LIBRARIES]
+    is_made_up = is_dataclass(kind) and text.startswith(f"{kind.__name__}(")
+    return "" if is_made_up or any(text == inspect.getdoc(base) for base in bases) else text
 
 
 def free_and_bound(function: Function) -> tuple[list[inspect.Parameter], set[str]]:

@@ -12,7 +12,7 @@ from ...application.runs.task_solver import TaskSolver
 from ...application.toolbox import Toolbox
 from ...domain.errors import InputError, NotFound
 from ...domain.machine.effects import RunEvent
-from ...domain.solver.digests import clip
+from ...domain.solver.digests import clip, standing_of
 from ...domain.solver.plan import Subtask, latest
 from ...domain.solver.run import SolverRun
 from ..tools import Workspace, calculator, python_tool, shell_tool
@@ -119,4 +119,4 @@ def _line(subtask: Subtask) -> str:
     title = subtask.name if subtask.parent_id else subtask.goal
     title += f" (in place of {subtask.replaces})" if subtask.replaces else ""
     said = f"{title}: {subtask.outcome.conclusion}" if subtask.outcome else title
-    return f"{subtask.id} [{subtask.status}] {clip(' '.join(said.split()), 160)}"
+    return f"{subtask.id} [{standing_of(subtask)}] {clip(' '.join(said.split()), 160)}"

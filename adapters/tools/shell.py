@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +16,18 @@ from ...domain.tools import ToolResult
 
 _SHOWN_BYTES = 16_000
 _MAX_BYTES = 10_000_000
+_OFTEN_WANTED = (
+    "numpy",
+    "pandas",
+    "scipy",
+    "matplotlib",
+    "sympy",
+    "openpyxl",
+    "PIL",
+    "requests",
+    "bs4",
+    "yaml",
+)
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TZ", "SYSTEMROOT", "TEMP", "PATHEXT")
 
 
@@ -30,9 +43,11 @@ def python_tool(
     The code sees PATH, HOME, the locale and `env`, and not the rest of the environment, where keys are kept.
     """
 
-    @tool(writes=True, needs_approval=needs_approval, timeout=timeout)
+    about = f"Run a Python program in the working folder, and return what it prints. {_packages()}"
+
+    @tool(description=about, writes=True, needs_approval=needs_approval, timeout=timeout)
     async def run_python(code: str) -> ToolResult:
-        """Run a Python program in the working folder, and return what it prints.
+        """Run a program.
 
         Args:
             code: The whole program. Nothing is kept from earlier calls, except files.
@@ -40,6 +55,13 @@ def python_tool(
         return await _run([sys.executable, "-X", "utf8", "-c", code], folder, env)
 
     return run_python
+
+
+def _packages() -> str:
+    found = [name for name in _OFTEN_WANTED if find_spec(name)]
+    missing = [name for name in _OFTEN_WANTED if name not in found]
+    has = ", ".join([f"the standard library of Python {sys.version_info[0]}.{sys.version_info[1]}", *found])
+    return f"It can import {has}." + (f" Not installed: {', '.join(missing)}." if missing else "")
 
 
 def shell_tool(

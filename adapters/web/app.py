@@ -14,7 +14,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
-from ...domain.errors import InputError, StoreError
+from ...domain.errors import InputError, SetupError, StoreError
 from .access import Access, Authorize, Capacity, Sites, refusal_of
 from .api import OPERATIONS, Admitted, Operation, json_response
 from .bodies import read_body, validate
@@ -52,6 +52,8 @@ def create_app(
     `TURNPLAN_TOKEN` and `TURNPLAN_OPERATOR_TOKEN`. With no token or `authorize`, it serves loopback only.
     `hosts` limits the Host header to loopback and these names; `origins` lets other sites' pages call it.
     """
+    if not hasattr(engine, "send"):
+        raise SetupError(f"create_app serves a bot, from load_bot(path), not a {type(engine).__name__}.")
     default_token, default_operator_token = tokens_from_environment()
     access = Access(
         authorize,

@@ -1,12 +1,13 @@
 """From what a user passes to an agent or a solver, to what the loop takes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeAlias
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
+from ...domain.agent.delegation import Delegate
 from ...domain.agent.styles import SCRATCHPADS, Settings, dialect_id
 from ...domain.errors import SetupError
 from ...domain.gate.dialects.dialect import Dialect
@@ -15,8 +16,10 @@ from ...domain.gate.values.policy import RepairPolicy
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...ports.llm import LLM, capabilities_of
 from ...prompts.loader import Prompts
+from ..toolbox import Toolbox, agents_in
 
 PromptsLike: TypeAlias = Prompts | Mapping[str, str] | str | PathLike[str]
+Stop: TypeAlias = bool | str | Sequence[str] | None
 
 _INPUT = "agent/input"
 
@@ -27,6 +30,26 @@ def fitted_to(llm: LLM, settings: Settings) -> Settings:
         raise SetupError(f'A model is needed, such as connect("ollama:qwen3"), not {llm!r:.60}.')
     can = capabilities_of(llm)
     return replace(settings, takes_tools=can.tools, takes_schema=can.response_schema)
+
+
+def delegates_in(toolbox: Toolbox) -> Mapping[str, Delegate]:
+    return {name: agent.begin for name, agent in agents_in(toolbox).items()}
+
+
+def stop_of(stop: Stop) -> bool | tuple[str, ...]:
+    return stop is True or ((stop,) if isinstance(stop, str) else tuple(stop or ()))
+
+
+def for_one_run(settings: Settings, retries: int | None, stop: Stop, sampling: JsonObject | None) -> Settings:
+    """None leaves a setting as the agent has it, also inside `sampling`."""
+    if retries is not None:
+        settings = replace(settings, policy=replace(settings.policy, max_retries=retries))
+    if stop is not None:
+        settings = replace(settings, stop=stop_of(stop))
+    if sampling is not None:
+        given = {name: value for name, value in sampling.items() if value is not None}
+        settings = replace(settings, sampling=replace(settings.sampling, **given))
+    return settings
 
 
 def prompts_of(prompts: PromptsLike | None, dialect: str | Dialect, prompt: str | None = None) -> Prompts:

@@ -7,10 +7,10 @@ Each outcome is one event, written when it arrives, so a step costs the same how
 import asyncio
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 
-from ...domain.agent.run import Run, to_json
+from ...domain.agent.run import EDITION, Run, steps_to_json, to_json
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.machine.effects import (
@@ -27,12 +27,20 @@ from ...domain.machine.effects import (
 )
 from ...domain.messages import LLMReply, RawCall, Usage
 from ...domain.records import Event, check_format
-from ...domain.tools import fingerprint
+from ...domain.tools import Binary, fingerprint
 from ...ports.store import Store
 from ..driver import Driver, OnEvent, Performer
 
 FORMAT = 1
 _PAGE = 500
+
+
+async def events_in(store: Store, key: str) -> AsyncIterator[Event]:
+    after = 0
+    while page := await store.events(key, after, _PAGE):
+        after = page[-1].seq
+        for event in page:
+            yield event
 
 
 class Journal:
@@ -43,6 +51,8 @@ class Journal:
         """None for a run that has not begun."""
         self.user: str | None = None
         self.result: Run | None = None
+        self.follows: JsonObject | None = None
+        """Of a finished run: where the steps before its own are kept."""
         self.version = 0
         self._store, self._key = store, key
         self._writing = asyncio.Lock()
@@ -61,26 +71,34 @@ class Journal:
         self.version, self.user = record.version, record.state["user"]
         if "result" in record.state:
             self.result = Run.from_dict(record.state["result"])
+            self.follows = record.state.get("follows")
+            self._mark(self.result)
             return
-        after = 0
-        while page := await self._store.events(self._key, after, _PAGE):
-            after = page[-1].seq
-            for event in page:
-                check_format(event.format, FORMAT, "step of a run")
-                if event.kind == "begun":
-                    self.inputs = event.data
-                else:
-                    self._recorded[event.data["effect"]].append(event)
+        async for event in events_in(self._store, self._key):
+            check_format(event.format, EDITION if event.kind == "begun" else FORMAT, "step of a run")
+            if event.kind == "begun":
+                self.inputs = event.data
+            else:
+                self._recorded[event.data["effect"]].append(event)
 
     async def begin(self, inputs: JsonObject, user: str | None) -> None:
-        self.user = user
-        await self._commit([Event("begun", to_json(inputs), format=FORMAT)])
+        self.inputs, self.user = inputs, user
+        await self._commit([Event("begun", to_json(inputs), format=inputs.get("edition", FORMAT))])
 
     async def end(self, run: Run) -> None:
         """The result is kept whole, so that it can be read without the tools and settings that led to it."""
         if self._recorded:
             raise self._changed()
-        await self._commit([], result=run.to_dict())
+        if follows := (self.inputs or {}).get("follows"):
+            alone = replace(run, steps=[]).to_dict() | {"steps": steps_to_json(run.steps)}
+            await self._commit([], result=alone, follows=follows)
+        else:
+            await self._commit([], result=run.to_dict())
+        self._mark(run)
+
+    def _mark(self, run: Run) -> None:
+        for index, step in enumerate(run.steps):
+            step.stored_at = self._key, index
 
     @property
     def replaying(self) -> bool:
@@ -175,7 +193,7 @@ class DurableDriver(Driver):
         if job.writes:
             await self._journal.write("started", job=index)
         outcome, seconds = await super()._run_job(index, job)
-        status, text, is_json = outcome.status, outcome.text, not isinstance(outcome.output, str)
+        status, text, is_json = outcome.status, outcome.text, not isinstance(outcome.output, str | Binary)
         await self._journal.write(
             "outcome", job=index, status=status, text=text, is_json=is_json, seconds=seconds
         )

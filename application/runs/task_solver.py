@@ -1,17 +1,18 @@
 """TaskSolver: plan a long task, work through it and revise the plan. The decisions are in domain/solver."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Unpack, get_args
 
-from ...domain.agent.run import Ending, Ledger
+from ...domain.agent.run import Ending, Ledger, Run, ledger_for
 from ...domain.agent.styles import Settings
-from ...domain.errors import SetupError
+from ...domain.errors import LLMError, SetupError
 from ...domain.gate.dialects.dialect import Dialect
 from ...domain.gate.values.policy import RepairPolicy
 from ...domain.jsonvalue import JsonObject
 from ...domain.machine.budget import Budget
 from ...domain.machine.effects import HumanAnswer, Machine, RunEvent
+from ...domain.machine.node import ToolNode
 from ...domain.messages import Sampling
 from ...domain.solver.context import RoleName, Rules, SolverContext
 from ...domain.solver.cycle import Cycle
@@ -23,7 +24,7 @@ from ...ports.store import Store
 from ..blocking import run_blocking
 from ..driver import OnEvent, events_of
 from ..toolbox import Toolbox, Tools
-from .agent_settings import PromptsLike, fitted_to, prompts_of
+from .agent_settings import PromptsLike, delegates_in, fitted_to, prompts_of
 from .runner import HostOptions, Runner, status_of
 
 
@@ -33,7 +34,7 @@ class Role:
 
     llm: LLM | None = None
     prompt: str | None = None
-    """Its instructions, in place of the template `solver/roles/NAME`."""
+    """Instructions that are added to those of the template `solver/roles/NAME`."""
     dialect: str | Dialect | None = None
 
 
@@ -72,6 +73,7 @@ class TaskSolver:
             raise SetupError(f"No role is named {unknown[0]!r}. The roles are: {', '.join(names)}.")
         settings: dict[RoleName, Settings] = {}
         models: dict[str, LLM] = {}
+        toolbox = Toolbox(tools)
         for name in names:
             given = (roles or {}).get(name, Role())
             role = given if isinstance(given, Role) else Role(given)
@@ -81,7 +83,7 @@ class TaskSolver:
                 spoken = "native"
             own = prompts_of(prompts, spoken)
             if role.prompt is not None:
-                own = own.replacing({f"solver/roles/{name}": role.prompt})
+                own = own.replacing({"solver/roles/added": role.prompt})
             wanted = Settings(
                 own.render,
                 spoken,
@@ -94,12 +96,12 @@ class TaskSolver:
                 max_history_chars=None,  # Old steps are summarised, not dropped.
                 max_repeats=None,  # A subtask's steps are few, and it is owed the forced last one.
                 tolerates=frozenset({"context_overflow"}),
+                delegates=delegates_in(toolbox),
             )
             settings[name], models[name] = fitted_to(model, wanted), model
         shape = Shape(max_depth, max_width)
         self._rules = Rules(settings, shape, max_subtask_steps, max_tools, max_prompt_chars, ask_human)
         self._limits = Budget(max_requests, max_tokens, max_seconds)
-        toolbox = Toolbox(tools)
         self._rules.check_tools(toolbox.known)
         self._runner = Runner("solver", self._begin, models, toolbox, store)
 
@@ -116,7 +118,7 @@ class TaskSolver:
 
         With a store, an unfinished id goes on towards its own goal, and a finished one gives its result.
         """
-        return SolverRun.of(await self._runner.run(inputs_for(goal), run_id, user, deps, on_event))
+        return await _with_plan(self._runner.run(inputs_for(goal), run_id, user, deps, on_event))
 
     async def resume(
         self,
@@ -133,8 +135,7 @@ class TaskSolver:
         With `user`, it must be that user's run. Without, the caller is the operator, and may answer any.
         With `reply_to`, the `waiting.id` that the person saw, the answer counts for no other question.
         """
-        run = await self._runner.resume(run_id, answer, user, deps, on_event, reply_to=reply_to)
-        return SolverRun.of(run)
+        return await _with_plan(self._runner.resume(run_id, answer, user, deps, on_event, reply_to=reply_to))
 
     def stream(
         self, goal: str, run_id: str | None = None, **options: Unpack[HostOptions]
@@ -155,11 +156,21 @@ class TaskSolver:
     ) -> SolverRun:
         return run_blocking(self.resume(run_id, answer, reply_to=reply_to, **options))
 
-    def _begin(self, inputs: JsonObject, tools: Sequence[ToolSpec]) -> tuple[Machine[Ending], Ledger]:
+    def _begin(
+        self, inputs: JsonObject, tools: Sequence[ToolSpec], _parent: ToolNode | None = None
+    ) -> tuple[Machine[Ending], Ledger]:
         """A fresh machine, for a driver: the library's own, or Temporal."""
         self._rules.check_tools(tools)
-        ledger = Ledger(replace(self._limits))
+        ledger = ledger_for(inputs, self._limits)
         return Cycle(SolverContext(self._rules, ledger, tools), inputs["goal"]).run(), ledger
+
+
+async def _with_plan(work: Awaitable[Run]) -> SolverRun:
+    try:
+        return SolverRun.of(await work)
+    except LLMError as error:
+        error.run = error.run and SolverRun.of(error.run)
+        raise
 
 
 def runner_of(solver: TaskSolver) -> Runner:

@@ -1,31 +1,43 @@
 """ToolAgent: one tool loop for any model."""
 
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import partial
 from typing import Any, Unpack
 
 from ...domain.agent.asking import Expectations
 from ...domain.agent.builtin import ASK_HUMAN, SUBTASK_SUBMIT, submit_with_conclusion
-from ...domain.agent.history import MessageLike, follow_up, last_turns, read_messages
+from ...domain.agent.delegation import spec_for
+from ...domain.agent.history import MessageLike, last_turns, read_messages
 from ...domain.agent.loop import Loop
-from ...domain.agent.run import Ending, Ledger, Run, steps_from_json, steps_to_json, task_from_json
+from ...domain.agent.own_parser import OutputParser
+from ...domain.agent.run import EDITION, Ending, Ledger, Run, ledger_for, steps_from_json, task_from_json
 from ...domain.agent.styles import ENVELOPES, Offer, Settings, style_for
-from ...domain.errors import InputError, SetupError
+from ...domain.errors import InputError, NotFound, SetupError
 from ...domain.gate.dialects.dialect import Dialect
 from ...domain.gate.values.policy import RepairPolicy
 from ...domain.jsonvalue import Json, JsonObject
 from ...domain.machine.budget import Budget
 from ...domain.machine.effects import HumanAnswer, Machine, RunEvent
-from ...domain.machine.node import ToolNode
+from ...domain.machine.node import Assignment, ToolNode
 from ...domain.messages import Sampling
-from ...domain.tools import ToolSpec
+from ...domain.tools import Context, ToolResult, ToolSpec
 from ...ports.llm import LLM
 from ...ports.store import Store
+from ...ports.tools import ToolRegistry
 from ..blocking import run_blocking
 from ..driver import OnEvent, events_of
-from ..toolbox import Toolbox, Tools
-from .agent_settings import AnswerType, PromptsLike, fitted_to, prompts_of
+from ..toolbox import AgentTool, Toolbox, Tools, may_write
+from .agent_settings import (
+    AnswerType,
+    PromptsLike,
+    Stop,
+    delegates_in,
+    fitted_to,
+    for_one_run,
+    prompts_of,
+    stop_of,
+)
 from .runner import HostOptions, Runner, status_of
 
 
@@ -42,6 +54,9 @@ class RunOptions(HostOptions, total=False):
     tags: Iterable[str] | None
     must_call: str | None
     retries: int | None
+    session: str | None
+    stop: Stop
+    sampling: Sampling | None
 
 
 @dataclass(frozen=True)
@@ -49,13 +64,20 @@ class _Inputs:
     """All that a store must keep for another process to make the same machine."""
 
     task: JsonObject | None
-    """An `Assignment`, or None to go on with that of the last step in `path`."""
-    path: list[JsonObject]
+    """An `Assignment`, or None to go on with that of the parent."""
     tags: list[str]
     must_call: str | None
     retries: int | None
     output: JsonObject | None
     """The schema of the answer."""
+    stop: bool | Sequence[str] | None = None
+    sampling: JsonObject | None = None
+    path: list[JsonObject] = field(default_factory=list[JsonObject])
+    """The steps before the run, if the store has them nowhere else."""
+    edition: int = EDITION
+
+
+_INPUTS = [each.name for each in fields(_Inputs)]
 
 
 class ToolAgent:
@@ -86,14 +108,18 @@ class ToolAgent:
         policy: RepairPolicy | None = None,
         retries: int | None = None,
         repair_llm: LLM | None = None,
-        stop: bool | str | Sequence[str] | None = True,
+        stop: Stop = True,
         sampling: Sampling | None = None,
         prompt: str | None = None,
         prompts: PromptsLike | None = None,
+        output_parser: OutputParser | None = None,
+        tags: Iterable[str] = (),
     ) -> None:
         if max_steps < 1 or (history_turns or 0) < 0:
             raise SetupError("max_steps must be at least 1, and history_turns at least 0.")
-        policy = policy or RepairPolicy()
+        if not (output_parser is None or callable(output_parser)):
+            raise SetupError("output_parser= takes a function of the reply's text, such as parser.parse.")
+        policy, toolbox = policy or RepairPolicy(), Toolbox(tools)
         settings = Settings(
             prompts_of(prompts, dialect, prompt).render,
             dialect,
@@ -101,11 +127,13 @@ class ToolAgent:
             custom_prompts=prompts is not None or prompt is not None,
             repair_role="repair",
             sampling=sampling or Sampling(),
-            stop=stop is True or ((stop,) if isinstance(stop, str) else tuple(stop or ())),
+            stop=stop_of(stop),
             tool_timeout=tool_timeout,
             max_result_chars=max_result_chars,
             max_history_chars=max_history_chars,
             max_repeats=max_repeats,
+            output_parser=output_parser,
+            delegates=delegates_in(toolbox),
         )
         self._settings = fitted_to(llm, settings)
         self._limits = Budget(max_tokens=max_tokens, max_seconds=max_seconds)
@@ -113,9 +141,9 @@ class ToolAgent:
         self._built_in = (ASK_HUMAN,) if ask_human else ()
         self._output = self._answer_type(output)
         self._outputs_waiting: dict[str, AnswerType] = {}
-        toolbox = Toolbox(tools)
+        self._tags = _listed(tags)
         # Built now, so that a bad schema or a clash of names is reported here.
-        style_for(self._settings, Offer((*toolbox.known, *self._built_in), self._finish(self._output)))
+        style_for(self._settings, self._offer(toolbox.known, self._output))
         models = {"agent": llm, "repair": repair_llm or llm}
         self._runner = Runner("agent", self._begin, models, toolbox, store)
 
@@ -128,9 +156,12 @@ class ToolAgent:
         output = self._output_for(run_id, options.get("output"))
         continues = question is None and run_id is not None and options.get("parent") is None
         inputs = None if continues else vars(self._inputs(question, options, output))
-        begin = partial(self._begin, output=output, parent=options.get("parent"))
-        user, deps, on_event = options.get("user"), options.get("deps"), options.get("on_event")
-        return self._typed(await self._runner.run(inputs, run_id, user, deps, on_event, begin), output)
+        begin = partial(self._begin, output=output)
+        host = options.get("user"), options.get("deps"), options.get("on_event")
+        run = await self._runner.run(
+            inputs, run_id, *host, begin, options.get("parent"), options.get("session")
+        )
+        return self._typed(run, output)
 
     async def resume(
         self,
@@ -171,52 +202,94 @@ class ToolAgent:
     ) -> Run:
         return run_blocking(self.resume(run_id, answer, reply_to=reply_to, output=output, **options))
 
+    def as_tool(self, name: str, description: str) -> ToolRegistry:
+        """This agent as a tool of another agent, or of a solver, whose run then waits whenever this does."""
+        runner = self._runner
+        spec = spec_for(name, description, writes=may_write(runner.toolbox))
+        return AgentTool(spec, self._as_delegate, runner.models, runner.toolbox, self._call_alone)
+
+    def _as_delegate(self, request: str, ledger: Ledger) -> Machine[Ending]:
+        task, output = Assignment(request, self._instructions), self._output
+        loop = self._loop(
+            self._settings, ledger, task, self._offer(self._runner.toolbox.known, output), output
+        )
+        with ledger.budget.narrowed(self._limits):
+            ending = yield from loop.run(self._max_steps)
+        return (
+            replace(ending, output=output.typed(ending.output))
+            if output and ending.status == "done"
+            else ending
+        )
+
+    async def _call_alone(self, request: str, context: Context) -> ToolResult:
+        """Called by anything but a run, it has nobody to pass a question to."""
+        run = await self.run(request, user=context.user, deps=context.deps)
+        if run.status == "waiting":
+            return ToolResult(f"The run {run.id} waits for a person: {run.reason}", "error")
+        return Ending(run.status, run.output, run.reason).as_result()
+
     def _inputs(self, question: str | None, options: RunOptions, output: AnswerType | None) -> _Inputs:
-        parent, tags = options.get("parent"), options.get("tags") or ()
+        parent, sampling = options.get("parent"), options.get("sampling")
         if not isinstance(question, str) and (question is not None or parent is None):
             raise InputError(f"The question must be a text, not {question!r:.60}.")
-        history = follow_up(parent) if parent else read_messages(options.get("history") or ())
+        if parent and options.get("session") is not None:
+            raise InputError("Give parent or session, not both: a session goes on from its own last step.")
         task = {
             "question": question,
             "instructions": self._instructions,
-            "history": last_turns(history, self._history_turns),
+            "history": last_turns(read_messages(options.get("history") or ()), self._history_turns),
             "variables": dict(options.get("variables") or {}),
             "extra_messages": read_messages(options.get("extra_messages") or ()),
             "extra_position": options.get("extra_position", -1),
         }
         return _Inputs(
             task=None if question is None else task,
-            path=steps_to_json(parent.path()) if parent else [],
-            tags=[tags] if isinstance(tags, str) else list(tags),
+            tags=[*self._tags, *_listed(options.get("tags") or ())],
             must_call=options.get("must_call"),
             retries=options.get("retries"),
             output=output and output.parser.schema,
+            stop=None if options.get("stop") is None else stop_of(options.get("stop")),
+            sampling=sampling and asdict(sampling),
         )
 
     def _begin(
         self,
         stored: JsonObject,
         specs: Sequence[ToolSpec],
-        output: AnswerType | None = None,
         parent: ToolNode | None = None,
+        output: AnswerType | None = None,
     ) -> tuple[Machine[Ending], Ledger]:
-        settings, inputs = self._settings, _Inputs(*(stored[each.name] for each in fields(_Inputs)))
-        if inputs.retries is not None:
-            settings = replace(settings, policy=replace(settings.policy, max_retries=inputs.retries))
-        output = output or self._answer_type(inputs.output)
+        inputs = _Inputs(**{name: stored[name] for name in _INPUTS if name in stored})
+        settings = for_one_run(self._settings, inputs.retries, inputs.stop, inputs.sampling)
+        if output is None and inputs.output is not None:
+            is_own = self._output is not None and self._output.parser.schema == inputs.output
+            output = self._output if is_own else self._answer_type(inputs.output)
         if parent is None and inputs.path:
             parent = steps_from_json(inputs.path)[-1]
-        offer = Offer((*specs, *self._built_in), self._finish(output))
+        offer = self._offer(specs, output)
         if inputs.must_call not in (None, *(names := [spec.name for spec in offer.shown()])):
             raise SetupError(f"must_call names {inputs.must_call!r}, and the tools are: {', '.join(names)}.")
-        ledger = Ledger(replace(self._limits))
+        ledger = ledger_for(stored, self._limits)
         ledger.details["tags"] = inputs.tags
-        task = parent.task if parent and inputs.task is None else task_from_json(inputs.task or {})
+        loop = self._loop(settings, ledger, _task_of(inputs, parent), offer, output, parent)
+        return loop.run(self._max_steps, inputs.must_call), ledger
+
+    def _loop(
+        self,
+        settings: Settings,
+        ledger: Ledger,
+        task: Assignment,
+        offer: Offer,
+        output: AnswerType | None,
+        parent: ToolNode | None = None,
+    ) -> Loop:
         check, parser = (output.objection, output.parser) if output else (None, None)
         finish = offer.finish and offer.finish.name
         expects = Expectations(finish, output=parser, check=check, submits_answer=bool(finish))
-        loop = Loop(settings, ledger, task, offer, expects, parent=parent)
-        return loop.run(self._max_steps, inputs.must_call), ledger
+        return Loop(settings, ledger, task, offer, expects, parent=parent, history_turns=self._history_turns)
+
+    def _offer(self, specs: Sequence[ToolSpec], output: AnswerType | None) -> Offer:
+        return Offer((*specs, *self._built_in), self._finish(output))
 
     def _finish(self, output: AnswerType | None) -> ToolSpec | None:
         if self._settings.dialect not in ENVELOPES:
@@ -237,3 +310,16 @@ class ToolAgent:
         if output is not None and output is not self._output and run.status == "waiting":
             self._outputs_waiting[run.id] = output
         return replace(run, output=output.typed(run.output)) if output and run.status == "done" else run
+
+
+def _task_of(inputs: _Inputs, parent: ToolNode | None) -> Assignment:
+    if inputs.task is not None:
+        task = task_from_json(inputs.task)
+        return replace(task, history=(), follows_on=True) if parent else task
+    if parent is None:
+        raise NotFound("The run that this one goes on from is no longer in the store.")
+    return parent.task
+
+
+def _listed(tags: Iterable[str]) -> list[str]:
+    return [tags] if isinstance(tags, str) else list(tags)

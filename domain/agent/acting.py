@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from ..gate.calls.arguments import meaning_of, with_defaults
@@ -22,6 +22,7 @@ from ..machine.node import StepStatus, ToolNode
 from ..machine.writes import Standing, standing_after
 from ..tools import ToolCall, ToolResult, ToolSpec, fingerprint
 from .builtin import ASK_HUMAN
+from .delegation import delegate
 from .run import Ledger, OpenWrite
 from .styles import Offer, Settings, style_for
 
@@ -66,7 +67,7 @@ def carry_out(
     local: LocalTools,
 ) -> Machine[None]:
     """Give each node of one reply its outcome. Nothing runs until every person who is needed has answered."""
-    ready: list[tuple[ToolNode, ToolJob, _Write | None]] = []
+    ready: list[_Ready] = []
     seen: set[str] = set()
     for node in nodes:
         call = node.command
@@ -79,21 +80,58 @@ def carry_out(
         elif call.name in local:
             outcome = ToolOutcome.of(ToolResult(local[call.name](call.arguments)), settings.max_result_chars)
             _settle(node, "ok", outcome.text)
+        elif call.name in settings.delegates:
+            ready.append(_Ready(node))
         elif not spec.is_guarded:
-            ready.append((node, _job(settings, call, spec, ledger.new_key()), None))
+            ready.append(_Ready(node, _job(settings, call, spec, ledger.new_key())))
         else:
             write = _Write(settings, ledger, spec, (yield PinSchema(spec.name, spec.parameters)), node)
             if write.identity in seen and not write.by_spelling:
                 _settle(node, "refused", settings.render("agent/same_write"))
             elif job := (yield from write.cleared()):
-                ready.append((node, job, write))
+                ready.append(_Ready(node, job, write))
             seen.add(write.identity)
-    outcomes = (yield from _run(ledger, [job for _, job, _ in ready])) if ready else ()
-    for (node, job, write), outcome in zip(ready, outcomes, strict=True):
+    for batch in [ready] if ready and ledger.is_first_edition else _batches(ready):
+        yield from _run_batch(settings, ledger, batch)
+
+
+class _Ready(NamedTuple):
+    node: ToolNode
+    job: ToolJob | None = None
+    """None if the tool is an agent."""
+    write: "_Write | None" = None
+
+    @property
+    def only_reads(self) -> bool:
+        return self.job is not None and self.write is None
+
+
+def _batches(ready: Sequence[_Ready]) -> list[list[_Ready]]:
+    """Reads in a row run together. Any other call runs alone and in its place, as the next may need it."""
+    batches: list[list[_Ready]] = []
+    for each in ready:
+        if batches and each.only_reads and batches[-1][-1].only_reads:
+            batches[-1].append(each)
+        else:
+            batches.append([each])
+    return batches
+
+
+def _run_batch(settings: Settings, ledger: Ledger, batch: Sequence[_Ready]) -> Machine[None]:
+    jobs = [each.job for each in batch if each.job]
+    if not jobs:
+        return (yield from _hand_over(settings, ledger, batch[0].node))
+    for (node, _, write), job, outcome in zip(batch, jobs, (yield from _run(ledger, jobs)), strict=True):
         if write:
             yield from write.conclude(job, outcome)
         else:
             _settle_by(node, outcome)
+
+
+def _hand_over(settings: Settings, ledger: Ledger, node: ToolNode) -> Machine[None]:
+    assert node.command is not None
+    ending = yield from delegate(settings.delegates[node.command.name], ledger, node)
+    _settle_by(node, ToolOutcome.of(ending.as_result(), settings.max_result_chars))
 
 
 def call_tool(settings: Settings, ledger: Ledger, spec: ToolSpec) -> Machine[ToolOutcome | None]:

@@ -1,4 +1,4 @@
-"""Asking a model for a reply that is what the loop expects. Repairs stay out of the history."""
+"""Asking a model for a reply that is what the loop expects."""
 
 from __future__ import annotations  # Or those of the inner functions are evaluated at every step.
 
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ..gate.parsers.values import ValueParser
+from ..gate.syntax.source import ending_of
 from ..gate.values.policy import AskAgain, FixArguments
 from ..gate.values.reading import Problem, Reading
 from ..jsonvalue import Json, JsonObject, dump_json
@@ -16,10 +17,8 @@ from ..machine.node import Assignment
 from ..messages import LLMReply, LLMRequest, Message, Usage
 from ..tools import ToolCall
 from .styles import Offer, Settings, Style, style_for
+from .thoughts import GO_ON, AfterThought, awaits_thought, is_only_a_thought
 from .transcript import Transcript
-
-CUT_SHORT = ("length", "content_filter")
-"""The finish reasons of a reply that the model did not end itself."""
 
 _Verdict = tuple[Reading, Json]
 """The reading with any further problems, and the answer if it holds one."""
@@ -63,19 +62,22 @@ class Expectations:
         if self.finish is None or all(call.name != self.finish for call in reading.calls):
             return reading, None
         if len(reading.calls) > 1 and not self.several:
-            return _lacking(reading, f"Call {self.finish} by itself, once you have seen every result.")
+            others = ", ".join(dict.fromkeys(c.name for c in reading.calls if c.name != self.finish))
+            again = f"Call {others} again first. " if others else ""
+            alone = f"Call {self.finish} by itself, once you have seen every result."
+            return _lacking(reading, f"The calls of this reply were not run. {again}{alone}")
         return self._judge_finish(reading)
 
     def _judge_text(self, reading: Reading, must_call: str | None, finish_reason: str | None) -> _Verdict:
         if self.or_text:
-            if reading.text.strip() and finish_reason != "length":
+            if reading.text.strip() and not is_cut_short(finish_reason):
                 return reading, reading.text
             return _lacking(reading, f"The reply was empty or cut off. Be brief, or call {self.finish}.")
         if must_call is not None:
             return _lacking(reading, f"The reply held no call. Call {must_call}.")
         if not self.text_ends:
             return reading, None
-        if not (reading.text.strip() or self.may_be_empty or self.output or finish_reason in CUT_SHORT):
+        if not (reading.text.strip() or self.may_be_empty or self.output or is_cut_short(finish_reason)):
             return _lacking(reading, "The reply was empty. Write your answer.")
         return self._judge_answer(reading, reading.text, finish_reason)
 
@@ -104,6 +106,11 @@ class Expectations:
         return reading, answer
 
 
+def is_cut_short(finish_reason: str | None) -> bool:
+    """Whether the model did not end the reply itself."""
+    return ending_of(finish_reason) == "cut"
+
+
 def _refused(reading: Reading, *problems: Problem) -> _Verdict:
     return replace(reading, calls=(), problems=problems), None
 
@@ -121,6 +128,8 @@ class JudgedReply:
     answer: Json
     finish_reason: str | None
     usage: Usage
+    preface: tuple[Message, ...]
+    """The end of its request, as far as that must stay in the history."""
 
 
 @dataclass(slots=True)
@@ -133,36 +142,46 @@ class Asker:
         """The first reply, and each that was asked for to repair it. The last one counts."""
         style = self.transcript.style
         settings = style.settings
-        messages = self.transcript.messages(self._with_demand(note, must_call) if must_call else note)
+        told = self._with_demand(note, must_call) if must_call else note
+        messages = self.transcript.messages(told)
+        noted = (Message("user", told),) if told else ()
         replies: list[JudgedReply] = []
 
-        def judge(reply: LLMReply, reading: Reading, thoughts: Sequence[JsonObject]) -> Machine[Reading]:
+        def judge(
+            reply: LLMReply, reading: Reading, thoughts: Sequence[JsonObject], preface: tuple[Message, ...]
+        ) -> Machine[Reading]:
+            if not style.is_chat and self._may_go_on(reply) and is_only_a_thought(reading, messages):
+                reading, _ = _lacking(reading, GO_ON)
             reading, answer = self._expectations.judge(reading, must_call, reply.finish_reason)
-            replies.append(JudgedReply(reading, thoughts, answer, reply.finish_reason, reply.usage))
+            replies.append(JudgedReply(reading, thoughts, answer, reply.finish_reason, reply.usage, preface))
             if must_call and reading.problems and reading.problems[0].code == "no_value":
                 yield RunEvent("warning", f"The model was asked to call {must_call}, and did not.")
             return reading
 
         def first() -> Machine[Reading]:
             reply = yield from self._ask(style, messages, must_call, settings.role)
-            return (yield from judge(reply, *self._read(reply, must_call)))
+            return (yield from judge(reply, *self._read(reply, must_call), noted))
 
         def repair(broken: Reading, decision: FixArguments | AskAgain) -> Machine[Reading]:
             names = [problem.name for problem in decision.problems]
             only_arguments = isinstance(decision, FixArguments) and all(name in style.specs for name in names)
             to_fix = names[0] if only_arguments and len(names) == 1 else None
             spoken, forced, said, before = style, must_call, broken.raw, messages
-            if only_arguments and style.plain is not style:
+            is_signed = self.transcript.is_signed or bool(broken.provider_data)
+            if only_arguments and style.plain is not style and not (is_signed and style.offered):
                 unwrapped = "\n".join(f"{problem.name}({problem.raw})" for problem in decision.problems)
                 spoken, forced, said = style.plain, must_call or to_fix, unwrapped
                 before = self.transcript.in_style(spoken).messages(note)
             schemas = {spec.name: spec.parameters for spec in (*spoken.specs.values(), *spoken.offered)}
-            asking = [*before, *repair_messages(said, decision, schemas, settings.render)]
-            reply = yield from self._ask(spoken, asking, forced, settings.repair_role or settings.role)
+            exchange = repair_messages(said, decision, schemas, settings.render)
+            role = settings.repair_role or settings.role
+            reply = yield from self._ask(spoken, [*before, *exchange], forced, role)
             reading, thoughts = self._read(reply, must_call, to_fix)
             if only_arguments and _holds_only_fixes(reading, broken):
                 reading, thoughts = _with_kept_calls(reading, broken), replies[-1].thoughts
-            return (yield from judge(reply, reading, thoughts))
+            # A mistake stays out of the history, unless the provider may have signed the reply to it.
+            preface = (*noted, *exchange) if reply.provider_data and spoken is style else noted
+            return (yield from judge(reply, reading, thoughts, preface))
 
         yield from until_accepted(settings.policy, first(), repair)
         return replies
@@ -174,9 +193,18 @@ class Asker:
         # A server that enforces a schema lets nothing else through, not even a call.
         schema = output.schema if output and settings.takes_schema and not style.specs else None
         choice = style.tool_choice(must_call)
+        if choice and self._expectations.several:  # A function that is forced by name is called only once.
+            choice = "required"
         request = LLMRequest(messages, style.offered, choice, schema, style.stop, settings.sampling)
         parser = style.parser if style.streams else None
+        if parser and not style.is_chat and awaits_thought(messages):
+            parser = AfterThought(parser)
         return ask_once(self._budget, AskModel(request, role, None, settings.tolerates, parser))
+
+    def _may_go_on(self, reply: LLMReply) -> bool:
+        style, expects = self.transcript.style, self._expectations
+        is_ours = style.settings.output_parser is None and not is_cut_short(reply.finish_reason)
+        return is_ours and expects.finish is None and bool(style.specs)
 
     def _with_demand(self, note: str, must_call: str) -> str:
         """Where the request cannot force a call, words must."""

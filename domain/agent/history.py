@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
 from typing import TypeAlias, cast
 
 from ..errors import InputError
@@ -117,18 +117,41 @@ def split_replies(nodes: Iterable[ToolNode]) -> list[list[ToolNode]]:
     return replies
 
 
-def follow_up(node: ToolNode) -> list[Message]:
-    """The whole chat up to a step, as the history for a further question."""
-    replies = split_replies(step for step in node.path() if step.task is node.task)
-    work = chain.from_iterable(map(messages_of, replies))
-    return [*node.task.history, Message("user", node.task.question), *work]
+def chat_up_to(node: ToolNode, turns: int | None) -> Sequence[Message]:
+    """The chat that led to a step, as the history for a further question: all, or its last `turns`."""
+    earlier: Sequence[Message] = ()
+    asked: list[list[ToolNode]] = []
+    for _, group in groupby(node.path(), key=lambda step: id(step.task)):
+        steps = list(group)
+        if not steps[0].task.follows_on:
+            earlier, asked = steps[0].task.history, []
+        asked.append(steps)
+    if turns is not None:
+        earlier, asked = last_turns(earlier, max(turns - len(asked), 0)), asked[max(len(asked) - turns, 0) :]
+    return [*earlier, *chain.from_iterable(map(_turn, asked))]
+
+
+def _turn(steps: Sequence[ToolNode]) -> list[Message]:
+    work = chain.from_iterable(map(messages_of, split_replies(steps)))
+    return joined([Message("user", steps[0].task.question), *work])
+
+
+def joined(messages: Iterable[Message]) -> list[Message]:
+    """Many chat templates refuse two user messages in a row."""
+    chat: list[Message] = []
+    for message in messages:
+        if message.role == "user" and chat and chat[-1].role == "user":
+            message = Message("user", f"{chat.pop().content}\n\n{message.content}")
+        chat.append(message)
+    return chat
 
 
 def messages_of(reply: Sequence[ToolNode]) -> list[Message]:
     """What the model said, followed by what it was told."""
     first = reply[0]
     calls = tuple(node.command for node in reply if node.command)
-    messages = [Message("assistant", first.content, calls, None, None, first.reasoning, first.provider_data)]
+    said = Message("assistant", first.content, calls, None, None, first.reasoning, first.provider_data)
+    messages = [*first.preface, said]
     for node in reply:
         if node.command:
             call, failed = node.command, node.status != "ok"

@@ -1,7 +1,7 @@
 """The tool loop: ask, carry out the calls, show the results, and ask again."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..gate.calls.arguments import meaning_of
@@ -12,8 +12,8 @@ from ..machine.node import Assignment, ToolNode
 from ..messages import Message
 from ..tools import ToolCall, ToolSpec
 from .acting import LocalTools, carry_out
-from .asking import CUT_SHORT, Asker, Expectations, JudgedReply
-from .history import messages_of, split_replies
+from .asking import Asker, Expectations, JudgedReply, is_cut_short
+from .history import chat_up_to, messages_of, split_replies
 from .run import Ending, Ledger
 from .styles import Offer, Settings, style_for
 from .transcript import Transcript
@@ -38,15 +38,19 @@ class Loop:
         *,
         local: LocalTools | None = None,
         parent: ToolNode | None = None,
+        history_turns: int | None = None,
     ) -> None:
         self.nodes: list[ToolNode] = []
         self._settings, self._ledger, self._task = settings, ledger, task
         self._offer, self._expects = offer, expects
         self._local = local or {}
         self._last = parent
-        transcript = Transcript(style_for(settings, offer), task, expects.output and expects.output.schema)
+        shown = _with_history(task, parent, history_turns)
+        transcript = Transcript(style_for(settings, offer), shown, expects.output and expects.output.schema)
         self._asker = Asker(ledger.budget, transcript, self._expects)
         self._recent: deque[object] = deque(maxlen=_LONGEST_CYCLE * (settings.max_repeats or 0))
+        if ledger.delegated:
+            self._recall_doubts(ledger.delegated)
         if parent is not None:
             self._inherit(parent.path())
 
@@ -54,6 +58,11 @@ class Loop:
     def size(self) -> int:
         """The characters of work that the next request will show."""
         return self._asker.transcript.size
+
+    @property
+    def keeps_notes(self) -> bool:
+        """Whether what ends one request is still shown in the next."""
+        return self._asker.transcript.style.is_chat and not self._ledger.is_first_edition
 
     def offer(self, tools: Sequence[ToolSpec]) -> None:
         self._offer = replace(self._offer, tools=tuple(tools))
@@ -79,12 +88,12 @@ class Loop:
         return Ending("limit", reason=f"The limit of {max_steps} steps was reached.")
 
     def step(self, must_call: str | None = None, note: str = "") -> Machine[Ending | None]:
-        """One reply and its calls. `note` is for this request only. None means that the loop can go on."""
+        """One reply and its calls. `note` ends the request. None means that the loop can go on."""
         replies = yield from self._asker.ask(must_call, note)
         nodes = self._add_nodes(replies)
         reply, first = replies[-1], nodes[0]
         if ending := self._ending(reply, first):
-            if first.command is None and reply.finish_reason in CUT_SHORT:
+            if first.command is None and is_cut_short(reply.finish_reason):
                 yield RunEvent("warning", f"The reply was cut short ({reply.finish_reason}).", first)
             return ending
         if first.command is None:
@@ -117,6 +126,8 @@ class Loop:
         first = nodes[0]
         first.content, first.reasoning = reading.text, reading.reasoning
         first.provider_data = reading.provider_data
+        if reply.preface and self.keeps_notes:
+            first.preface = reply.preface
         first.usage, first.retries = sum((each.usage for each in replies[:-1]), reply.usage), len(replies) - 1
         if reading.reasoning:
             first.thoughts.setdefault("reasoning", reading.reasoning)
@@ -146,7 +157,7 @@ class Loop:
         node.status, node.output = "ok", reply.answer
         if node.command and self._expects.submits_answer and not node.command.arguments["result"]["success"]:
             return Ending("failed", reply.answer, "The model reported that it did not succeed.")
-        if node.command is None and reply.finish_reason in CUT_SHORT and self._expects.output is None:
+        if node.command is None and is_cut_short(reply.finish_reason) and self._expects.output is None:
             return _cut_short(reply)
         return Ending("done", reply.answer)
 
@@ -163,25 +174,49 @@ class Loop:
         return Ending("limit", reason=f"The same {what} was repeated {limit} times with the same result.")
 
     def _inherit(self, path: list[ToolNode]) -> None:
-        ledger, writes = self._ledger, {spec.name: spec for spec in self._offer.tools if spec.is_guarded}
-        for node in path:
+        delegated = list(_substeps(path))
+        self._ledger.delegated += delegated
+        for node in (*path, *delegated):
             if node.command:
-                ledger.claim_id(node.command.id)
-            if node.command and (spec := writes.get(node.command.name)):
-                meaning = meaning_of(spec, node.command.arguments, loosely=True)
-                if node.status in ("timeout", "unknown"):
-                    ledger.doubts.add(meaning)
-                elif node.status == "ok":
-                    ledger.doubts.discard(meaning)
+                self._ledger.claim_id(node.command.id)
+        self._recall_doubts(path)
         for reply in split_replies(node for node in path if node.task is self._task):
             if reply[0].observation or (reply[0].command and reply[0].command.name != self._expects.finish):
                 self._asker.transcript.add(messages_of(reply), [node.thoughts for node in reply])
 
+    def _recall_doubts(self, steps: Sequence[ToolNode]) -> None:
+        doubts, writes = (
+            self._ledger.doubts,
+            {spec.name: spec for spec in self._offer.tools if spec.is_guarded},
+        )
+        for node in steps:
+            if node.command and (spec := writes.get(node.command.name)):
+                meaning = meaning_of(spec, node.command.arguments, loosely=True)
+                if node.status in ("timeout", "unknown"):
+                    doubts.add(meaning)
+                elif node.status == "ok":
+                    doubts.discard(meaning)
+
+
+def _with_history(task: Assignment, parent: ToolNode | None, turns: int | None) -> Assignment:
+    if not task.follows_on:
+        return task
+    while parent is not None and parent.task is task:
+        parent = parent.parent
+    return replace(task, history=tuple(chat_up_to(parent, turns))) if parent else task
+
+
+def _substeps(steps: Sequence[ToolNode]) -> Iterator[ToolNode]:
+    for step in steps:
+        yield from step.substeps
+        yield from _substeps(step.substeps)
+
 
 def _cut_short(reply: JudgedReply) -> Ending:
-    if reply.finish_reason == "length":
+    if (reason := reply.finish_reason) in ("length", "max_tokens", "max_output_tokens", "incomplete"):
         return Ending("limit", reply.answer, "The answer was cut off. Raise the model's max_tokens.")
-    return Ending("failed", reply.answer, "The provider's content filter stopped the answer.")
+    cause = "The provider's content filter" if reason == "content_filter" else f"The provider ({reason})"
+    return Ending("failed", reply.answer, f"{cause} stopped the answer.")
 
 
 def _thought(node: ToolNode) -> str:

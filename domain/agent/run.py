@@ -1,19 +1,23 @@
 """A run's record while it works, how it stands when it has ended or must wait, and its form as JSON."""
 
-import json
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, Literal, cast
 
-from ..jsonvalue import Json, JsonObject, dump_json
+from ..jsonvalue import JsonObject
 from ..machine.budget import Budget
 from ..machine.effects import ToolJob, Waiting
 from ..machine.node import Assignment, ToolNode
+from ..machine.node import to_json as to_json
 from ..machine.writes import Standing
 from ..messages import Usage
-from ..tools import ToolCall, ToolSpec
+from ..tools import ToolCall, ToolResult, ToolSpec
 from .history import read_messages
+
+EDITION = 2
+"""Of the machines. A run names it in its inputs, and one that names none was begun by the first release."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +27,12 @@ class Ending:
     status: Literal["done", "failed", "limit"]
     output: Any = None
     reason: str = ""
+
+    def as_result(self) -> ToolResult:
+        """For an agent that is a tool."""
+        if self.status == "done":
+            return ToolResult(self.output)
+        return ToolResult(f"The agent did not finish. {self.reason} {self.output or ''}".strip(), "error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,9 +109,13 @@ class Ledger:
     """How often a person was asked about each call, by its id."""
     doubts: set[str] = field(default_factory=set[str])
     """The loose meanings of the writes in doubt, also of those on the path that the run goes on from."""
+    delegated: list[ToolNode] = field(default_factory=list[ToolNode])
+    """The steps that agents took as tools, on the path that the run goes on from."""
     has_heard_yes: bool = False
+    is_first_edition: bool = False
+    """The first release began the run, so it must yield the effects that it would have then."""
     _call_ids: set[str] = field(default_factory=set[str])
-    _keys: int = 0
+    _keys: Iterator[int] = field(default_factory=lambda: count(1))
 
     def claim_id(self, call_id: str) -> bool:
         """Whether the id is new to this run. Providers refuse a history that uses one twice."""
@@ -111,8 +125,7 @@ class Ledger:
         return True
 
     def new_key(self) -> str:
-        self._keys += 1
-        return str(self._keys)
+        return str(next(self._keys))
 
     def run(self, run_id: str, stop: Ending | Waiting) -> Run:
         """The run as it stands, now that its machine has stopped."""
@@ -122,13 +135,8 @@ class Ledger:
         return Run(run_id, stop.status, stop.output, steps, usage, stop.reason, None, details)
 
 
-_NOT_PLAIN = ("command", "usage", "parent", "children", "task")
-_PLAIN = [each.name for each in fields(ToolNode) if each.name not in _NOT_PLAIN]
-
-
-def to_json(value: object) -> Json:
-    """NaN and the infinities, which JSON lacks, become text."""
-    return json.loads(dump_json(value), parse_constant=str)
+def ledger_for(inputs: JsonObject, limits: Budget) -> Ledger:
+    return Ledger(replace(limits), is_first_edition="edition" not in inputs)
 
 
 def call_from_json(data: JsonObject) -> ToolCall:
@@ -146,25 +154,27 @@ def steps_to_json(steps: Sequence[ToolNode]) -> list[JsonObject]:
     entries: list[JsonObject] = []
     for node in steps:
         parent = indexes.get(id(node.parent))
-        entry = {name: getattr(node, name) for name in _PLAIN}
-        entry |= {"command": node.command, "usage": node.usage, "parent": parent}
-        try:
-            entry["output"] = to_json(node.output)
-        except Exception:  # A tool's own object, such as a row whose session has closed since.
-            entry["output"] = node.observation
+        entries.append(node.to_dict() | {"parent": parent})
         if parent is None or node.task is not steps[parent].task:
-            entry["task"] = node.task
-        entries.append(entry)
-    return to_json(entries)
+            entries[-1]["task"] = to_json(node.task)
+    return entries
 
 
 def steps_from_json(entries: Sequence[JsonObject]) -> list[ToolNode]:
     steps: list[ToolNode] = []
     for entry in entries:
-        node = ToolNode(**{name: entry[name] for name in _PLAIN}, usage=Usage(**entry["usage"]))
-        node.command = entry["command"] and call_from_json(entry["command"])
+        node = _step_from_json(entry)
         index: int | None = entry["parent"]
         node.follow(None if index is None else steps[index])
         node.task = node.parent.task if node.parent and "task" not in entry else task_from_json(entry["task"])
         steps.append(node)
     return steps
+
+
+def _step_from_json(entry: JsonObject) -> ToolNode:
+    node = ToolNode(**{name: value for name, value in entry.items() if name not in ("parent", "task")})
+    node.usage = Usage(**entry["usage"])
+    node.command = entry["command"] and call_from_json(entry["command"])
+    node.preface = read_messages(entry.get("preface", ()))
+    node.substeps = [_step_from_json(each) for each in entry.get("substeps", ())]
+    return node

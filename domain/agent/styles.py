@@ -1,6 +1,6 @@
 """How one model is talked to: its settings, and the ways in which tools, calls and results are put to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
@@ -10,13 +10,16 @@ from ..gate.dialects import find_dialect
 from ..gate.dialects.dialect import Dialect
 from ..gate.parsers.tool_calls import ToolCallParser
 from ..gate.parsers.values import ValueParser
+from ..gate.values.json import is_object
 from ..gate.values.policy import RepairPolicy
 from ..gate.values.reading import Problem, Reading
-from ..jsonvalue import JsonObject, dump_json
+from ..jsonvalue import Json, JsonObject, dump_json
 from ..machine.node import Assignment
 from ..messages import LLMReply, Message, Sampling
 from ..tools import ToolCall, ToolSpec
 from .builtin import SUBTASK_HANDLE, THOUGHT_FIELDS, subtask_handle
+from .delegation import Delegate
+from .own_parser import OutputParser, read_with
 
 _Styles = dict[tuple[int, ...], tuple["Offer", "Style"]]
 _Shown = list[Message]
@@ -44,6 +47,9 @@ class Settings:
     max_history_chars: int | None = 200_000
     max_repeats: int | None = 5
     tolerates: frozenset[LLMErrorKind] = frozenset()
+    output_parser: OutputParser | None = None
+    delegates: Mapping[str, Delegate] = field(default_factory=dict[str, Delegate])
+    """The tools that are agents, by name."""
     styles: _Styles = field(default_factory=_Styles, init=False, repr=False, compare=False)
     """Those built so far, by the identities of their tools, because each holds compiled validators."""
 
@@ -76,6 +82,9 @@ class Offer:
 class Style:
     """The provider's own function calling. The other styles say how they differ from it."""
 
+    is_chat = True
+    """Each step has messages of its own, so one request can begin with the whole of the last."""
+
     def __init__(self, settings: Settings, offer: Offer, reads: str | Dialect = "auto") -> None:
         self.settings = settings
         self.parser = ToolCallParser(offer.checked(), reads, settings.policy)
@@ -83,7 +92,7 @@ class Style:
         self.offered: Sequence[ToolSpec] = offer.shown()
         """The functions that a request carries."""
         self.stop = () if isinstance(settings.stop, bool) else settings.stop
-        self.streams = True
+        self.streams = settings.output_parser is None
         """Whether a reply's text is fit to show as it arrives."""
         self.plain: Style = self
         """The style in which a call's arguments are asked for again."""
@@ -111,7 +120,15 @@ class Style:
 
     def read(self, reply: LLMReply) -> tuple[Reading, Sequence[JsonObject]]:
         """Pass a reply through the gate. Also gives any thoughts that were wrapped round its calls."""
-        return self.parser.parse_reply(reply), ()
+        return self._parse(reply), ()
+
+    def _parse(self, reply: LLMReply) -> Reading:
+        own = self.settings.output_parser
+        return (
+            read_with(own, self.parser, reply)
+            if own and not reply.tool_calls
+            else self.parser.parse_reply(reply)
+        )
 
     def _system(self, task: Assignment, answer_schema: JsonObject | None, tools: str) -> str:
         schema = "" if answer_schema is None else dump_json(answer_schema)
@@ -147,6 +164,8 @@ class TextStyle(Style):
 
 class ScratchpadStyle(TextStyle):
     """Three parts: the system message, the chat history, and the input with this run's steps after it."""
+
+    is_chat = False
 
     def _show_exchange(self, message: Message, results: _Results) -> _Shown:
         thought = (message.content or message.reasoning).strip().removeprefix("Thought:").strip()
@@ -230,7 +249,7 @@ class EnvelopeStyle(Style):
         return must_call if must_call == self._finish.name else SUBTASK_HANDLE
 
     def read(self, reply: LLMReply) -> tuple[Reading, Sequence[JsonObject]]:
-        reading = self.parser.parse_reply(reply)
+        reading = self._parse(reply)
         if reading.ok and not reading.calls:
             reading = self._read_bare(reading, reply)
         calls: list[ToolCall] = []
@@ -253,16 +272,30 @@ class EnvelopeStyle(Style):
         found = self.objects.parse(reply.text, reply.finish_reason)
         if not found.ok:
             return replace(reading, problems=tuple(p for p in found.problems if p.code != "no_value"))
-        if "tool_call" in found.value:
-            name = SUBTASK_HANDLE
-        elif found.value.keys() & self._finish.parameters.get("properties", {}).keys():
+        name, value = self._without_function_call(found.value)
+        if name or "tool_call" in value:
+            name = name or SUBTASK_HANDLE
+        elif value.keys() & self._finish.parameters.get("properties", {}).keys():
             name = self._finish.name
         else:
             return reading
-        call = self.parser.check(name, found.value)
+        call = self.parser.check(name, value)
         if isinstance(call, Problem):
             return replace(reading, problems=(call,))
         return replace(reading, calls=(replace(call, repairs=(*found.repairs, *call.repairs)),), text="")
+
+    def _without_function_call(self, value: JsonObject) -> tuple[str, Json]:
+        """XAgent's own model writes `{arguments: thoughts, function_call: {name, arguments}}`."""
+        call, thoughts = value.get("function_call"), value.get("arguments")
+        if not is_object(call) or not isinstance(name := call.get("name"), str):
+            return "", value
+        if name in (self._finish.name, SUBTASK_HANDLE):
+            return name, call.get("arguments")
+        inside = {"tool_name": name, "tool_input": call.get("arguments")}
+        known = (
+            {key: thoughts[key] for key in THOUGHT_FIELDS if key in thoughts} if is_object(thoughts) else {}
+        )
+        return SUBTASK_HANDLE, known | {"tool_call": inside}
 
     def _lift(self, outer: ToolCall) -> tuple[ToolCall | Problem, JsonObject]:
         if outer.name != SUBTASK_HANDLE:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..jsonvalue import JsonObject
 from ..machine.node import Assignment
 from ..messages import Message
-from .history import split_turns
+from .history import joined, split_turns
 from .styles import Style
 
 
@@ -45,7 +45,8 @@ class _Part:
 class Transcript:
     """Over budget, the oldest turns of the history go first, and then the oldest steps.
 
-    The instructions, the question and the latest step always stay.
+    The instructions, the question and the latest step always stay. Nothing else is ever changed, since
+    providers cache what they were sent, and some sign it.
     """
 
     def __init__(self, style: Style, task: Assignment, answer_schema: JsonObject | None) -> None:
@@ -54,6 +55,9 @@ class Transcript:
         self._answer_schema = answer_schema
         self._system = self._system_messages()
         self._history, self._work = _Part(), _Part()
+        self._has_notes = False
+        self.is_signed = any(message.provider_data for message in task.history)
+        """A reply came with data that its provider may tie to all that was before it."""
         for turn in split_turns(message for message in task.history if message.role != "system"):
             self._history.add(style, turn)
         self._trim()
@@ -65,6 +69,8 @@ class Transcript:
 
     def add(self, messages: Sequence[Message], thoughts: Sequence[JsonObject] = ()) -> None:
         self._work.add(self.style, messages, thoughts)
+        self._has_notes |= messages[0].role == "user" and self.style.is_chat
+        self.is_signed = self.is_signed or any(message.provider_data for message in messages)
         self._trim()
 
     def forget_work(self) -> None:
@@ -77,7 +83,7 @@ class Transcript:
         return other
 
     def messages(self, note: str = "") -> list[Message]:
-        """A request's messages. `note` ends this request only."""
+        """A request's messages, which end with `note`."""
         task = self._task
         messages = [*self._system, *self._history.shown]
         opening = len(messages) + 1
@@ -87,9 +93,9 @@ class Transcript:
             at = min(at, opening) if at >= 0 else max(opening + at, 0)
             messages[at:at] = task.extra_messages
         if note:
-            # Many chat templates refuse two user messages in a row.
-            last = messages.pop() if messages[-1].role == "user" else None
-            messages.append(Message("user", f"{last.content}\n\n{note}" if last else note))
+            messages.append(Message("user", note))
+        if note or self._has_notes:
+            messages[opening - 1 :] = joined(messages[opening - 1 :])
         return messages
 
     def _system_messages(self) -> list[Message]:
@@ -102,7 +108,11 @@ class Transcript:
 
     def _trim(self) -> None:
         budget = self.style.settings.max_history_chars
-        while budget is not None and self._history.size + self._work.size > budget:
+        if budget is None or self._history.size + self._work.size <= budget:
+            return
+        if self.is_signed:  # Each cut costs the model its reasoning, so make room for several steps.
+            budget = budget * 3 // 4
+        while self._history.size + self._work.size > budget:
             if self._history.entries:
                 self._history.drop_oldest()
             elif len(self._work.entries) > 1:

@@ -1,5 +1,7 @@
 """What a machine may spend, and what it has spent."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ..errors import SetupError
@@ -24,6 +26,21 @@ class Budget:
         for name in "requests", "tokens", "seconds":
             if (limit := getattr(self, f"max_{name}")) is not None and not limit > 0:
                 raise SetupError(f"The limit on {name} must be above 0, or None for none. It is {limit!r}.")
+
+    @contextmanager
+    def narrowed(self, part: "Budget") -> Generator[None]:
+        """For a while, spend no more than the tokens and seconds that `part` allows."""
+        whole = tokens, seconds = self.max_tokens, self.max_seconds
+        if part.max_tokens is not None:
+            own = self.usage.total_tokens + part.max_tokens
+            self.max_tokens = min(own, tokens or own)
+        if part.max_seconds is not None:
+            until = self.seconds + part.max_seconds
+            self.max_seconds = min(until, seconds or until)
+        try:
+            yield
+        finally:
+            self.max_tokens, self.max_seconds = whole
 
     def seconds_left(self) -> float | None:
         """Raises `LimitReached` if there are none."""

@@ -5,19 +5,30 @@ It reads no clock and no random source: the same outcomes always lead to the sam
 restored by sending a new machine the recorded outcomes, whether a store or Temporal recorded them.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
 from ..errors import LLMErrorKind
-from ..gate.parsers.tool_calls import ToolCallParser
 from ..jsonvalue import Json, JsonObject
 from ..messages import LLMReply, LLMRequest
 from ..tools import ToolCall, ToolResult, fingerprint
-from .node import ToolNode
+from .node import ToolNode, to_json
 
 ToolStatus: TypeAlias = Literal["ok", "refused", "error", "timeout", "unknown", "outdated"]
 """`unknown`: the process that started the write died. `outdated`: it is no longer what was approved."""
+
+
+class TextStream(Protocol):
+    """Of the events that it gives, each `Delta` is fit to show."""
+
+    def feed(self, chunk: str, /) -> Sequence[object]: ...
+
+    def flush(self, finish_reason: str | None, /) -> Sequence[object]: ...
+
+
+class StreamReader(Protocol):
+    def stream(self) -> TextStream: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +42,7 @@ class AskModel:
     """The seconds that the run has left."""
     tolerates: frozenset[LLMErrorKind] = frozenset()
     """The failures that the machine handles. Any other stops the driver, and the run can be continued."""
-    parser: ToolCallParser | None = None
+    parser: StreamReader | None = None
     """Reads the reply as it arrives, if its text is meant for the user."""
     optional: bool = False
     """The machine can do without a reply, so it is told of any failure but a `SetupError`."""
@@ -61,6 +72,8 @@ class ToolJob:
     """The arguments as they were shown or first sent, defaults included. The tool may be given no others."""
     focus: JsonObject | None = None
     """In a conversation, the card that the call is about."""
+    via: tuple[str, ...] = ()
+    """The agents, each a tool of the one before, of which the last has this tool."""
 
     def idempotency_key(self, run_id: str | None, user: str | None) -> str:
         """A host may use a run's id twice, so a write's key also says who writes what."""
@@ -153,6 +166,11 @@ class RunEvent:
     text: str = ""
     node: ToolNode | None = None
     data: Any = None
+
+    def to_dict(self) -> JsonObject:
+        """As plain JSON, to send to a page or a log."""
+        data = self.data.to_dict() if hasattr(self.data, "to_dict") else to_json(self.data)
+        return {"kind": self.kind, "text": self.text, "node": self.node and self.node.to_dict(), "data": data}
 
 
 HumanAnswer: TypeAlias = bool | str

@@ -1,9 +1,10 @@
 """One step of a run, as a node in the tree of what was tried."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeAlias
 
-from ..jsonvalue import Json, JsonObject
+from ..jsonvalue import Json, JsonObject, dump_json
 from ..messages import Message, Usage
 from ..tools import ToolCall
 
@@ -24,6 +25,8 @@ class Assignment:
     extra_messages: tuple[Message, ...] = ()
     extra_position: int = -1
     """Where they are inserted in `[system, *history, question]`."""
+    follows_on: bool = False
+    """Its history is the chat on the path before it, which is therefore not kept a second time."""
 
 
 @dataclass(slots=True)
@@ -52,6 +55,12 @@ class ToolNode:
     parent: "ToolNode | None" = field(default=None, repr=False, compare=False)
     children: "list[ToolNode]" = field(default_factory=list["ToolNode"], repr=False, compare=False)
     task: Assignment = field(default=Assignment(""), repr=False, compare=False)
+    preface: tuple[Message, ...] = field(default=(), repr=False)
+    """What the reply's request had after the step before. It stays, so that the history only grows."""
+    substeps: "list[ToolNode]" = field(default_factory=list["ToolNode"], repr=False)
+    """If the tool is an agent, its own steps."""
+    stored_at: tuple[str, int] | None = field(default=None, repr=False, compare=False)
+    """The key of the finished run that holds this step, and its index there."""
 
     @property
     def repairs(self) -> tuple[str, ...]:
@@ -73,3 +82,23 @@ class ToolNode:
         self.parent = parent
         if parent is not None:
             parent.children.append(self)
+
+    def to_dict(self) -> JsonObject:
+        """The step by itself, as plain JSON."""
+        entry = {name: getattr(self, name) for name in _OWN}
+        try:
+            entry["output"] = to_json(self.output)
+        except Exception:  # A tool's own object, such as a row whose session has closed since.
+            entry["output"] = self.observation
+        entry |= {"preface": self.preface} if self.preface else {}
+        entry |= {"substeps": [step.to_dict() for step in self.substeps]} if self.substeps else {}
+        return to_json(entry)
+
+
+_APART = ("parent", "children", "task", "preface", "substeps", "stored_at")
+_OWN = [each.name for each in fields(ToolNode) if each.name not in _APART]
+
+
+def to_json(value: object) -> Json:
+    """NaN and the infinities, which JSON lacks, become text."""
+    return json.loads(dump_json(value), parse_constant=str)

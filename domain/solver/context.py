@@ -70,7 +70,13 @@ class SolverContext:
     def brief(self, role: RoleName, template: str, **variables: object) -> tuple[Settings, Assignment]:
         settings, shape = self.rules.roles[role], self.rules.shape
         variables |= {"max_depth": shape.max_depth, "max_width": shape.max_width}
-        instructions = settings.render(f"solver/roles/{role}", **variables)
+        variables |= {"max_steps": self.rules.max_subtask_steps}
+        # The answer is written by the reviewer's model, which is no reviewer then.
+        instructions = settings.render(
+            f"solver/roles/{template if template == 'answer' else role}", **variables
+        )
+        if added := settings.render("solver/roles/added", **variables):
+            instructions = added if self.ledger.is_first_edition else f"{instructions.rstrip()}\n\n{added}"
         return settings, Assignment(settings.render(f"solver/{template}", **variables), instructions)
 
     def ask(

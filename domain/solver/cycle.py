@@ -13,8 +13,8 @@ from ..machine.effects import Machine, RunEvent
 from ..tools import ToolSpec
 from .attempt import Attempt
 from .context import SolverContext
-from .digests import plan_digest, tools_digest
-from .edits import Edit, Rejection, apply_edit
+from .digests import plan_digest, steps_digest, tools_digest, without_submissions
+from .edits import Edit, Rejection, apply_edit, held_to_milestones
 from .functions import OPERATIONS, SPLIT, read_edits, read_subtasks
 from .plan import Outcome, Subtask, failures, finish, next_subtask, start
 from .tool_search import words_in
@@ -88,8 +88,9 @@ class Cycle:
         return (yield from self._context.ask("plan_refinement", "refine", OPERATIONS, expects, **facts))
 
     def _ask_for_answer(self) -> Machine[str | None]:
-        plan = plan_digest(self._plan, self._context.room * 3 // 4)
-        return self._context.ask_text("answer", plan=plan, done=self._plan.status == "done")
+        chars, calls = self._context.room * 3 // 8, without_submissions(self._context.ledger.steps)
+        plan, steps = plan_digest(self._plan, chars), steps_digest("", calls, chars)
+        return self._context.ask_text("answer", plan=plan, steps=steps, done=self._plan.status == "done")
 
     def _first_split(self, arguments: JsonObject) -> Edit:
         return Edit("split", self._plan.id, read_subtasks(arguments))
@@ -105,6 +106,8 @@ class Cycle:
         return None
 
     def _edit(self, edit: Edit) -> Machine[None]:
+        if not self._context.ledger.is_first_edition:
+            edit = held_to_milestones(self._plan, edit)
         edited = apply_edit(self._plan, edit, self._context.rules.shape)
         assert isinstance(edited, Subtask), "The gate lets no rejected edit through."
         names = ", ".join(subtask.name for subtask in edit.subtasks if edit.operation != "delete")
@@ -125,7 +128,8 @@ class Cycle:
         return {"tools": tools, "workspace": (yield from self._context.workspace())}
 
     def _conclusions(self) -> str:
-        return "\n".join(subtask.outcome.conclusion for subtask in self._plan.walk() if subtask.outcome)
+        standing = (each for each in self._plan.walk() if not (each.children and each.status == "done"))
+        return "\n".join(subtask.outcome.conclusion for subtask in standing if subtask.outcome)
 
 
 _FILE_NAME = re.compile(r"\w\.[a-z][a-z0-9]{1,3}\b", re.ASCII)

@@ -1,7 +1,8 @@
 """The plan, the steps and the tools as text for a prompt, cut to fit without the help of a model."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ..agent.builtin import SUBTASK_SUBMIT
 from ..jsonvalue import dump_json
 from ..machine.node import ToolNode
 from ..tools import ToolSpec
@@ -15,14 +16,31 @@ def clip(text: str, chars: int) -> str:
     return text if len(text) <= chars else f"{text[: max(chars - 1, 0)]}…"
 
 
-def plan_digest(plan: Subtask, chars: int) -> str:
-    """Every subtask is listed. What came of each is added while there is room, newest first."""
+def plan_digest(plan: Subtask, chars: int, current: Subtask | None = None) -> str:
+    """Every subtask is listed. What came of each is added while there is room, newest first.
+
+    `current` has only its title, since the prompt goes on to describe it.
+    """
+
+    def heading(subtask: Subtask) -> str:
+        title = _title(subtask, standing_of(subtask))
+        return title if current and subtask.id == current.id else title + _aims(subtask)
+
+    return _digest(plan, chars, heading, with_reviews=False)
+
+
+def first_edition_digest(plan: Subtask, chars: int) -> str:
+    """Its length decides when steps are summarised, so a run that was begun with it keeps it."""
+    return _digest(plan, chars, lambda each: _title(each, each.status) + _aims(each), with_reviews=True)
+
+
+def _digest(plan: Subtask, chars: int, heading: Callable[[Subtask], str], *, with_reviews: bool) -> str:
     subtasks = list(plan.walk())[1:]
-    entries = {subtask.id: _heading(subtask) for subtask in subtasks}
+    entries = {subtask.id: heading(subtask) for subtask in subtasks}
     room = max(chars - sum(map(len, entries.values())), chars // 2)
     for subtask in reversed(subtasks):
         if subtask.outcome:
-            report = clip(_indented(subtask, _report(subtask.outcome)), max(room, _BRIEF))
+            report = clip(_indented(subtask, _report(subtask.outcome, with_reviews)), max(room, _BRIEF))
             entries[subtask.id] += report
             room -= len(report)
     return f"{plan.id} [{plan.status}] {plan.goal}{''.join(entries.values())}"
@@ -43,6 +61,10 @@ def steps_digest(summary: str, steps: Sequence[ToolNode], chars: int) -> str:
     return "\n".join(lines)
 
 
+def without_submissions(steps: Iterable[ToolNode]) -> list[ToolNode]:
+    return [step for step in steps if not step.command or step.command.name != SUBTASK_SUBMIT.name]
+
+
 def tools_digest(described: Sequence[ToolSpec], other_names: Sequence[str] = (), chars: int = 0) -> str:
     lines = [
         f"- {tool.name}({', '.join(tool.parameters.get('properties', ()))}): {clip(tool.description, _BRIEF)}"
@@ -53,16 +75,26 @@ def tools_digest(described: Sequence[ToolSpec], other_names: Sequence[str] = (),
     return "\n".join(lines)
 
 
-def _heading(subtask: Subtask) -> str:
+def standing_of(subtask: Subtask) -> str:
+    """Its status in words. Beside the conclusion of a failure, that of its parts would mislead."""
+    has_failed = subtask.outcome is not None and not subtask.outcome.success
+    return "failed, then tried again in parts" if has_failed and subtask.children else subtask.status
+
+
+def _title(subtask: Subtask, standing: str) -> str:
+    return f"\n{'  ' * (subtask.depth - 1)}{subtask.id} [{standing}] {clip(subtask.name, _BRIEF)}"
+
+
+def _aims(subtask: Subtask) -> str:
     facts = [f"Goal: {subtask.goal}", *(f"Milestone: {milestone}" for milestone in subtask.milestones)]
-    title = f"\n{'  ' * (subtask.depth - 1)}{subtask.id} [{subtask.status}] {clip(subtask.name, _BRIEF)}"
-    return title + clip(_indented(subtask, facts), 5 * _BRIEF)
+    return clip(_indented(subtask, facts), 5 * _BRIEF)
 
 
-def _report(outcome: Outcome) -> Iterator[str]:
+def _report(outcome: Outcome, with_review: bool) -> Iterator[str]:
+    """The review of a success only says the conclusion again."""
     yield f"Conclusion: {outcome.conclusion}"
     yield from (f"Lesson: {lesson}" for lesson in outcome.lessons)
-    if outcome.summary:
+    if outcome.summary and (with_review or not outcome.success):
         yield f"Review: {outcome.summary}"
     if outcome.suggestion:
         yield f"Suggestion: {outcome.suggestion}"

@@ -51,6 +51,15 @@ def apply_edit(plan: Subtask, edit: Edit, shape: Shape) -> Subtask | Rejection:
     return _delete(plan, parent, target)
 
 
+def held_to_milestones(plan: Subtask, edit: Edit) -> Edit:
+    """The last part of a failed subtask takes over its milestones, or easier parts would make it done."""
+    target = plan.find(edit.target)
+    if edit.operation != "split" or target is None or target.status != "failed":
+        return edit
+    last = replace(_taking_over(edit.subtasks[-1], target), replaces=None)
+    return replace(edit, subtasks=(*edit.subtasks[:-1], last))
+
+
 def _split(plan: Subtask, target: Subtask, parts: Sequence[Subtask], shape: Shape) -> Subtask | Rejection:
     if target.children:
         return Rejection("already_split", f"{target.id} is already split. Add after one of its parts.")

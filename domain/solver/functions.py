@@ -26,7 +26,9 @@ _SUBTASK = object_of(
     goal=object_of(goal=text("What to achieve."), criticism=Omissible(text("What could go wrong."))),
     milestones=texts("Facts that will be true, and can be checked, when it is done."),
     expected_tools=Omissible(texts("The names of the tools that it will need.")),
-    tool_budget=Omissible(type="integer", description="The most tool steps that it should take."),
+    tool_budget=Omissible(
+        type="integer", description="A hard limit on its tool steps, failed ones included."
+    ),
 )
 _ANY_SUBTASK: JsonObject = {
     "type": ["object", "string"],

@@ -5,7 +5,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from ..agent.run import Run
+from ..agent.run import EDITION, Run
 from ..errors import InputError
 from ..jsonvalue import JsonObject
 from .plan import Subtask
@@ -29,7 +29,7 @@ def inputs_for(goal: object) -> JsonObject:
     """What a run is begun with."""
     if not isinstance(goal, str) or not goal.strip():
         raise InputError(f"The goal is a text that says what to do, not {goal!r:.50}.")
-    return {"goal": goal}
+    return {"goal": goal, "edition": EDITION}
 
 
 @cache

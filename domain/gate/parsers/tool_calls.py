@@ -86,6 +86,16 @@ class ToolCallParser:
         raw = _as_text(call)
         return self._check(call, raw, call_id or make_call_id(name, raw), may_be_cut=False)
 
+    def with_new_ids(self, reading: Reading, used: Iterable[str]) -> Reading:
+        """The same text gets the same id on every turn. This gives ids apart from those in a history."""
+        taken, calls = set(used), list[ToolCall]()
+        for call in reading.calls:
+            while call.id in taken:
+                call = replace(call, id=make_call_id(call.id, len(taken)))
+            taken.add(call.id)
+            calls.append(call)
+        return replace(reading, calls=tuple(calls))
+
     @cached_property
     def _lexicon(self) -> Lexicon:
         return lexicon_for(self.dialect, self._checker.names)

@@ -41,3 +41,8 @@ async def test_a_timeout_ends_what_the_command_started(tmp_path):
     result = await Toolbox(shell_tool(tmp_path, timeout=0.2)).call(call, Context())
     await asyncio.sleep(1.2)
     assert result.status == "timeout" and not (tmp_path / "late").exists()
+
+
+def test_the_model_is_told_which_packages_it_can_import(monkeypatch):
+    monkeypatch.setattr("turnplan.adapters.tools.shell._OFTEN_WANTED", ("pytest", "no_such_package"))
+    assert spec_of(python_tool()).description.endswith(", pytest. Not installed: no_such_package.")

@@ -10,6 +10,7 @@ from turnplan.adapters.tools import Workspace, calculator
 from turnplan.application.runs.task_solver import runner_of
 from turnplan.domain.machine.effects import AskModel, Replied, RunEvent, ToolOutcome, ToolsRan
 from turnplan.domain.solver.plan import next_subtask
+from turnplan.domain.solver.run import inputs_for
 from turnplan.ports import LLMReply, RawCall, Usage
 
 
@@ -82,7 +83,9 @@ class AnyModel(RuleBasedStateMachine):
     def begin(self, requests, tokens, seconds):
         limits = {"max_requests": requests, "max_tokens": tokens, "max_seconds": seconds}
         solver = TaskSolver(ScriptedLLM(), [note], max_subtask_steps=3, max_width=3, **limits)
-        self.machine, self.ledger = runner_of(solver).begin({"goal": "goal"}, runner_of(solver).toolbox.known)
+        self.machine, self.ledger = runner_of(solver).begin(
+            inputs_for("goal"), runner_of(solver).toolbox.known
+        )
         self.asked, self.plan, self.ending, self.outcomes = 0, None, None, {}
         self.advance(None)
 

@@ -157,7 +157,9 @@ async def test_each_role_can_have_its_own_model_and_prompt():
     }
     run, _ = await solve(submit(suggestion="hm"), roles=roles)
     assert (run.output, run.usage.requests) == ("answer", 5)
-    assert reviewer.requests[0].messages[0].content == "Be strict."
+    reviewing, answering = (request.messages[0].content for request in reviewer.requests)
+    assert reviewing.startswith("You review") and answering.startswith("You write the final answer")
+    assert reviewing.endswith("\n\nBe strict.") and answering.endswith("\n\nBe strict.")
 
 
 CALLS = [split("a"), noting(), submit(suggestion="more"), reflect(), operate("exit")]

@@ -60,7 +60,7 @@ def test_time_is_data_and_each_effect_is_told_what_is_left():
     assert advance(machine, ToolsRan((ToolOutcome("ok", "3", 3),), seconds=6)).status == "limit"
 
 
-def test_a_note_and_a_change_of_tools_hold_for_the_next_request():
+def test_a_note_stays_and_a_change_of_tools_holds_for_the_next_request():
     loop = Loop(
         NATIVE,
         Ledger(),
@@ -74,7 +74,10 @@ def test_a_note_and_a_change_of_tools_hold_for_the_next_request():
     assert advance(step, said(call("pick", n=1))) is None
     loop.offer([ADD])
     request = advance(loop.step()).request
-    assert ([m.content for m in request.messages], request.tools) == (["Sum.", "", "Try add."], (ADD,))
+    assert ([m.content for m in request.messages], request.tools) == (
+        ["Sum.\n\nStep 1.", "", "Try add."],
+        (ADD,),
+    )
 
 
 def test_a_structured_call_is_checked_within_the_one_budget():

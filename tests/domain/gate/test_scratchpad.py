@@ -92,3 +92,10 @@ def test_an_answer_may_hold_code_and_examples(text):
 def test_a_bare_input_that_was_cut_is_refused(reason):
     reading = parser_for("react").parse("Action: weather\nAction Input: San Fr", reason)
     assert [problem.code for problem in reading.problems] == ["truncated"]
+
+
+def test_the_same_call_on_later_turns_can_be_given_ids_of_its_own():
+    parser, used = parser_for("chatglm3"), []
+    for _ in range(3):
+        used += [call.id for call in parser.with_new_ids(parser.parse(CALL), used).calls]
+    assert (len(set(used)), used[0]) == (3, parser.parse(CALL).calls[0].id)
