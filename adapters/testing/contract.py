@@ -29,13 +29,13 @@ def expect(condition: object, otherwise: str) -> None:
         raise AssertionError(otherwise)
 
 
-async def check_rules(port: str, rules: object, *, seconds: float = 60) -> None:
+async def check_rules(port: str, *rules: object, seconds: float = 60) -> None:
     """Try every rule, and report all the broken ones at once.
 
-    A rule is a public method of the very class of `rules`, and its docstring states it.
+    A rule is a public method of the very class of one of `rules`, and its docstring states it.
     """
     broken: list[tuple[str, Exception]] = []
-    for rule in (getattr(rules, name) for name in vars(type(rules)) if not name.startswith("_")):
+    for rule in (getattr(each, name) for each in rules for name in vars(type(each)) if name[0] != "_"):
         try:
             async with asyncio.timeout(seconds):
                 await rule()

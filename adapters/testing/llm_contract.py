@@ -3,18 +3,22 @@
 import asyncio
 import copy
 import json
+import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ...domain.errors import LLMError
-from ...domain.jsonvalue import Json
+from ...domain.jsonvalue import Json, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall, Usage
 from ...domain.tools import ToolCall, ToolSpec
 from ...ports.llm import LLM, StreamingLLM, capabilities_of
 from .contract import Built, built, check_rules, expect
 
 Factory: TypeAlias = Callable[[Sequence[LLMReply | LLMError]], Built[LLM]]
+
+_log = logging.getLogger(__name__)
 
 _AWKWARD = ' 你好 🙂 "quoted" \\n {{ 7*7 }}\n\ndata: [DONE]\u2028end\n'
 _WEATHER = ToolSpec("weather", "Look it up.", {"type": "object", "properties": {"city": {"type": "string"}}})
@@ -23,14 +27,19 @@ _ASK_WITH_TOOLS = LLMRequest(_ASK.messages, tools=[_WEATHER])
 _ATTEMPTS = 10  # A fault is scripted this often, so that an adapter that retries also runs out.
 
 
-async def check_llm(factory: Factory) -> None:
+async def check_llm(factory: Factory, *, sent: Sequence[object] | None = None) -> None:
     """Raise an `AssertionError` that lists every rule the adapter breaks.
 
     `factory(script)` builds the adapter over a fake backend, which answers each request with the next entry:
     an `LLMReply` as the backend would send it, or an `LLMError` as the backend's own failure of that kind.
     It may be async, or an async context manager. Tools and streaming are checked if the adapter has them.
+
+    `sent` is a list to which the backend appends the body of each request, as bytes, text or a value.
+    Without it, nothing shows whether the request reaches the backend at all.
     """
-    await check_rules("LLM", _Rules(factory))
+    if sent is None:
+        _log.warning("check_llm was given no `sent`, so it does not check what the adapter sends.")
+    await check_rules("LLM", _Rules(factory), *([] if sent is None else [_SendingRules(factory, sent)]))
 
 
 def _said(text: str) -> LLMReply:
@@ -42,6 +51,22 @@ def _meaning(calls: Sequence[RawCall]) -> list[tuple[str, Json, str | None]]:
         return json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
 
     return [(call.name, parsed(call.arguments), call.id) for call in calls]
+
+
+async def _replies(llm: LLM, request: LLMRequest) -> list[LLMReply]:
+    """One for each way in which the adapter can be asked."""
+    replies = [await llm.complete(request)]
+    if isinstance(llm, StreamingLLM):
+        replies += [piece async for piece in llm.stream(request) if isinstance(piece, LLMReply)]
+    return replies
+
+
+def _as_text(body: object) -> str:
+    """The same whichever characters the adapter's JSON escapes."""
+    if isinstance(body, bytes | str):
+        with suppress(ValueError):
+            return dump_json(json.loads(body))
+    return dump_json(body.decode(errors="replace") if isinstance(body, bytes) else body)
 
 
 async def _error_of(llm: LLM, *, streamed: bool) -> LLMError:
@@ -70,11 +95,13 @@ class _Rules:
 
     async def reports_truly(self) -> None:
         """The finish reason and the token counts are true, if they are given."""
-        async with built(self.factory([LLMReply("cut", finish_reason="length", usage=Usage(11, 7))])) as llm:
-            reply = await llm.complete(_ASK)
-        expect(reply.finish_reason in ("length", None), f"A cut reply finished with {reply.finish_reason!r}.")
-        counts = (reply.usage.input_tokens, reply.usage.output_tokens)
-        expect(counts in ((11, 7), (0, 0)), f"11 tokens in and 7 out were reported as {counts}.")
+        cut = LLMReply("cut", finish_reason="length", usage=Usage(11, 7))
+        async with built(self.factory([cut] * 2)) as llm:
+            replies = await _replies(llm, _ASK)
+        for reply in replies:
+            reason, counts = reply.finish_reason, (reply.usage.input_tokens, reply.usage.output_tokens)
+            expect(reason in ("length", None), f"A cut reply finished with {reason!r}.")
+            expect(counts in ((11, 7), (0, 0)), f"11 tokens in and 7 out were reported as {counts}.")
 
     async def takes_a_history(self) -> None:
         """A whole history is accepted, and the request is not changed."""
@@ -97,11 +124,7 @@ class _Rules:
         async with built(self.factory([LLMReply(tool_calls=calls, finish_reason="tool_calls")] * 2)) as llm:
             if not capabilities_of(llm).tools:
                 return
-            replies = [await llm.complete(_ASK_WITH_TOOLS)]
-            if isinstance(llm, StreamingLLM):
-                replies += [
-                    piece async for piece in llm.stream(_ASK_WITH_TOOLS) if isinstance(piece, LLMReply)
-                ]
+            replies = await _replies(llm, _ASK_WITH_TOOLS)
         for reply in replies:
             expect(_meaning(reply.tool_calls) == _meaning(calls), f"{calls} became {reply.tool_calls}.")
 
@@ -146,3 +169,87 @@ class _Rules:
             replies = await asyncio.gather(*(llm.complete(_ASK) for _ in texts))
         received = sorted(reply.text for reply in replies)
         expect(received == texts, f"The replies were {received}.")
+
+
+@dataclass(frozen=True)
+class _SendingRules:
+    """They know no provider's format, so they look for words of their own, and for what a change changes."""
+
+    factory: Factory
+    sent: Sequence[object]
+
+    async def _bodies(self, *requests: LLMRequest, needs: str | None = None) -> list[list[str]]:
+        """For each way of asking, what was sent for each request. Nothing if the adapter lacks `needs`."""
+        async with built(self.factory([_said("{}")] * 2 * len(requests))) as llm:
+            if needs and not getattr(capabilities_of(llm), needs):
+                return []
+            ways = 1 + isinstance(llm, StreamingLLM)
+            start = len(self.sent)
+            for request in requests:
+                await _replies(llm, request)
+        bodies, wanted = [_as_text(body) for body in self.sent[start:]], ways * len(requests)
+        expect(len(bodies) == wanted, f"For {wanted} requests, `sent` gained {len(bodies)}.")
+        return [bodies[way::ways] for way in range(ways)]
+
+    async def _expect_sent(self, request: LLMRequest, needs: str | None, *parts: str) -> None:
+        for (body,) in await self._bodies(request, needs=needs):
+            for part in parts:
+                expect(dump_json(part)[1:-1] in body, f"{part!r:.100} was not sent.")
+
+    async def sends_every_message(self) -> None:
+        """Every message is sent, whole and in order."""
+        texts = ["first-turn", "second-turn", _AWKWARD.strip(), "fourth-turn", "long " * 4000 + "last-turn"]
+        chat = [Message("assistant" if n % 2 else "user", text) for n, text in enumerate(texts)]
+        request = LLMRequest([Message("system", "house-rules"), *chat])
+        await self._expect_sent(request, None, "house-rules", *texts)
+        for (body,) in await self._bodies(request):
+            places = [body.find(text) for text in texts if text.endswith("-turn") and len(text) < 20]
+            expect(places == sorted(places), "The messages were sent in another order.")
+
+    async def sends_who_spoke(self) -> None:
+        """A user's words and the model's own are told apart."""
+        ours, theirs = (
+            LLMRequest([Message("user", "a"), Message(role, "b"), Message("user", "c")])
+            for role in ("assistant", "user")
+        )
+        for first, second in await self._bodies(ours, theirs):
+            expect(first != second, "A change of role changed nothing.")
+
+    async def sends_nothing_old(self) -> None:
+        """Nothing of one request is sent with the next."""
+        earlier = LLMRequest([Message("user", "left-over")], stop=["left-over"])
+        for _, body in await self._bodies(earlier, _ASK):
+            expect("left-over" not in body, "The second request held part of the first.")
+
+    async def sends_tools(self) -> None:
+        """With `tools`, each tool is sent with its description and schema, and so are calls and results."""
+        schema = {"type": "object", "properties": {"shelf_mark": {"type": "string", "enum": ["top-row"]}}}
+        tools = [_WEATHER, ToolSpec("find_book", "Searches-the-stacks", schema)]
+        parts = "weather", "find_book", "Searches-the-stacks", "shelf_mark", "top-row"
+        await self._expect_sent(replace(_ASK, tools=tools), "tools", *parts)
+        call = ToolCall("a1b2c3d4e", "weather", {"city": "Asked-for"})
+        past = Message("assistant", tool_calls=[call]), Message("tool", "Came-back", (), call.id, call.name)
+        await self._expect_sent(LLMRequest([*_ASK.messages, *past], tools), "tools", "Asked-for", "Came-back")
+
+    async def sends_a_demand(self) -> None:
+        """With `tools`, a call that is demanded is forced, or asked for in words."""
+        tools = [_WEATHER, ToolSpec("find_book")]
+        requests = [LLMRequest(_ASK.messages, tools, choice) for choice in (None, "required", "find_book")]
+        for bodies in await self._bodies(*requests, needs="tools"):
+            expect(len(set(bodies)) == len(bodies), "A change of tool_choice changed nothing.")
+
+    async def sends_stops(self) -> None:
+        """With `stop`, the stop sequences are sent."""
+        await self._expect_sent(replace(_ASK, stop=["halt-one", "halt-two"]), "stop", "halt-one", "halt-two")
+
+    async def sends_the_schema(self) -> None:
+        """With `response_schema`, the schema is sent."""
+        schema = {"type": "object", "properties": {"answer_field": {"type": "string"}}}
+        await self._expect_sent(replace(_ASK, response_schema=schema), "response_schema", "answer_field")
+
+    async def names_an_overflow(self) -> None:
+        """A prompt that is too long has the kind context_overflow, on which the solver shortens it."""
+        fault = LLMError("The prompt is too long.", kind="context_overflow")
+        async with built(self.factory([fault] * 2 * _ATTEMPTS)) as llm:
+            kinds = {(await _error_of(llm, streamed=streamed)).kind for streamed in (False, True)}
+        expect(kinds == {fault.kind}, f"Its kind was {', '.join(sorted(kinds))}.")

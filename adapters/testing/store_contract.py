@@ -117,6 +117,28 @@ class _Rules(_Trial):
         await self._expect_stored(key, 1, _AWKWARD, ["种类"])
         found = list(await self.other.events(key, 0, 1))
         expect(found == [replace(event, seq=1)], f"The event came back as {found!r}.")
+        record = await self.other.load(key)
+        flags = [value["numbers"][-1] for value in (record and record.state, found[0].data) if value]
+        expect(all(flag is True for flag in flags), f"true came back as {flags}.")
+
+    async def keeps_long_values(self) -> None:
+        """A long state, a long event and a long key are kept whole."""
+        stem, text = self._new_key() + "k" * 230, "长 text " * 15_000
+        for end in "ab":
+            await self.store.commit(key := self._new_key(stem + end), 0, text + end, [Event("e", text)])
+            await self._expect_stored(key, 1, text + end, ["e"])
+            expect((await self.other.events(key, 0, 1))[0].data == text, "The event was changed.")
+
+    async def commits_all_or_nothing(self) -> None:
+        """A commit that fails part of the way through leaves neither its state nor any of its events."""
+        key = self._new_key()
+        await self.store.commit(key, 0, "first", [Event("a")])
+        endless: list[object] = []
+        endless.append(endless)
+        try:
+            await self.store.commit(key, 1, "second", [Event("b"), Event("c", endless)])
+        except Exception:
+            await self._expect_stored(key, 1, "first", ["a"])
 
     async def keeps_copies(self) -> None:
         """Changing a value after it was committed or loaded does not change the store."""
@@ -173,6 +195,24 @@ class _Rules(_Trial):
 
         made = await asyncio.gather(*(take_a_turn(store) for store in [self.store, self.other] * 4))
         expect(all(made), "Two holders overlapped.")
+
+    async def holds_through_commits(self) -> None:
+        """A hold lasts until its holder leaves, however often that commits."""
+        key, inside = self._new_key(), list[Store]()
+
+        async def work(store: Store) -> None:
+            async with store.hold(key):
+                inside.append(store)
+                for _ in range(3):
+                    record = await store.load(key)
+                    await store.commit(key, record.version if record else 0, {}, [Event("e")])
+                    await asyncio.sleep(0.01)
+                    expect(len(inside) == 1, "A second holder came in.")
+                inside.pop()
+
+        for failure in await asyncio.gather(work(self.store), work(self.other), return_exceptions=True):
+            if failure:
+                raise failure
 
     async def holds_keys_separately(self) -> None:
         """Holding keys, however many, delays neither other keys nor readers."""

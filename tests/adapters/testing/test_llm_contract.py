@@ -4,7 +4,7 @@ import pytest
 
 from turnplan.adapters.llm.scripted import ScriptedLLM
 from turnplan.adapters.testing.llm_contract import check_llm
-from turnplan.ports import Capabilities, Delta, LLMError, LLMReply, Usage
+from turnplan.ports import Capabilities, Delta, LLMError, LLMReply, Message, Usage
 
 
 class Least:
@@ -82,3 +82,84 @@ async def test_the_scripted_model_and_a_one_method_adapter_pass():
 async def test_a_faulty_adapter_is_told_which_rule_it_breaks(factory, rule):
     with pytest.raises(AssertionError, match=rule):
         await check_llm(factory)
+
+
+def sending(change, sent, only_streams=False):
+    """An adapter whose backend is sent the request with one change."""
+
+    class Backend(ScriptedLLM):
+        async def complete(self, request):
+            sent.append(request)
+            return await super().complete(request)
+
+    class Adapter:
+        def __init__(self, script):
+            self.backend = Backend(script)
+            self.capabilities = self.backend.capabilities
+
+        async def complete(self, request):
+            return await self.backend.complete(request if only_streams else change(request))
+
+        def stream(self, request):
+            return self.backend.stream(change(request))
+
+    return Adapter
+
+
+def chat(change):
+    return lambda request: replace(request, messages=change(list(request.messages)))
+
+
+def each_message(change):
+    return chat(lambda messages: [replace(message, **change(message)) for message in messages])
+
+
+def each_tool(**changes):
+    return lambda request: replace(request, tools=[replace(tool, **changes) for tool in request.tools])
+
+
+def without(**parts):
+    return lambda request: replace(request, **parts)
+
+
+def remembering(kept):
+    return chat(lambda messages: (kept.extend(messages), kept[-8:])[1])
+
+
+async def test_an_adapter_that_sends_what_it_is_given_passes():
+    sent = []
+    await check_llm(sending(lambda request: request, sent), sent=sent)
+
+
+@pytest.mark.parametrize("only_streams", [False, True])
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        (chat(lambda _: [Message("user", "hello")]), "'house-rules' was not sent"),
+        (chat(lambda messages: [each for each in messages if each.role != "system"]), "'house-rules'"),
+        (chat(lambda messages: [messages[0], messages[-1]]), "'first-turn'"),
+        (chat(lambda messages: messages[::-1]), "another order"),
+        (chat(lambda messages: [each for each in messages if each.role != "tool"]), "'Came-back'"),
+        (remembering([]), "part of the first"),
+        (each_message(lambda each: {"content": each.content[:8000]}), "'long long"),
+        (each_message(lambda each: {"content": each.content.encode("ascii", "ignore").decode()}), "你好"),
+        (each_message(lambda _: {"role": "user"}), "change of role"),
+        (each_message(lambda _: {"tool_calls": ()}), "'Asked-for'"),
+        (each_tool(description=""), "Searches-the-stacks"),
+        (each_tool(parameters={}), "shelf_mark"),
+        (without(tools=()), "'weather' was not sent"),
+        (without(tool_choice=None), "change of tool_choice"),
+        (without(stop=()), "halt-one"),
+        (without(response_schema=None), "answer_field"),
+    ],
+)
+async def test_an_adapter_that_loses_part_of_a_request_is_told_which(change, complaint, only_streams):
+    sent = []
+    with pytest.raises(AssertionError, match=complaint):
+        await check_llm(sending(change, sent, only_streams), sent=sent)
+
+
+async def test_an_overflow_must_be_named_and_a_backend_must_be_seen():
+    vague = failing_with(lambda error: LLMError("No.") if error.kind == "context_overflow" else error)
+    with pytest.raises(AssertionError, match=r"(?s)`sent` gained 0.*Its kind was other"):
+        await check_llm(vague, sent=[])

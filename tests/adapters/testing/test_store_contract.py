@@ -1,7 +1,7 @@
 import asyncio
 import json
 from collections import defaultdict
-from contextlib import nullcontext
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import replace
 
 import pytest
@@ -82,6 +82,73 @@ class PagesFromZero(Plain):
         return await super().events(key, max(after - 1, 0), limit)
 
 
+class WritesTheStateFirst(Plain):
+    def write(self, key, version, state, events):
+        super().write(key, version, state, [])
+        for event in events:
+            json.dumps(event.data)
+            self.logs[key].append(event)
+        return version
+
+
+class HasNoBooleans(Plain):
+    def write(self, key, version, state, events):
+        return super().write(key, version, json.loads(json.dumps(state).replace("true", "1")), events)
+
+
+class HasASmallColumn(Plain):
+    def write(self, key, version, state, events):
+        return super().write(key, version, state[:65_535] if isinstance(state, str) else state, events)
+
+
+def keyed(change):
+    class Keyed(Plain):
+        async def load(self, key):
+            return await super().load(change(key))
+
+        async def commit(self, key, *rest):
+            return await super().commit(change(key), *rest)
+
+        async def events(self, key, *rest):
+            return await super().events(change(key), *rest)
+
+        async def delete(self, key):
+            await super().delete(change(key))
+
+    return Keyed
+
+
+class LetsGoAtACommit(Plain):
+    @asynccontextmanager
+    async def hold(self, key):
+        await self.locks[key].acquire()
+        self.locks[key].holder = asyncio.current_task()
+        try:
+            yield
+        finally:
+            self.release(key)
+
+    def release(self, key):
+        if getattr(self.locks[key], "holder", None) is asyncio.current_task():
+            self.locks[key].holder = None
+            self.locks[key].release()
+
+    def write(self, key, *rest):
+        self.release(key)
+        return super().write(key, *rest)
+
+
+class ForgetsTheFormat(Plain):
+    def write(self, key, version, state, events):
+        return super().write(key, version, state, [replace(event, format=1) for event in events])
+
+
+class FindsUnderAnyKey(Plain):
+    async def find(self, key, event_id):
+        logs = [await self.events(each, 0, 99) for each in list(self.logs)]
+        return next((event for log in logs for event in log if event.id == event_id), None)
+
+
 async def test_a_store_with_only_the_five_methods_passes_and_is_left_empty():
     store = Plain()
 
@@ -101,6 +168,14 @@ async def test_a_store_with_only_the_five_methods_passes_and_is_left_empty():
         (ChecksTooEarly, "exactly one is made"),
         (KeepsTheLog, "removes the state and the log"),
         (RoundsNumbers, "comes back as it was"),
+        (WritesTheStateFirst, "part of the way through"),
+        (HasNoBooleans, "true came back as"),
+        (HasASmallColumn, "kept whole"),
+        (keyed(lambda key: key[:255]), "kept whole"),
+        (keyed(str.lower), "Keys are exact text"),
+        (LetsGoAtACommit, "A hold lasts"),
+        (ForgetsTheFormat, "The event came back as"),
+        (FindsUnderAnyKey, "under that key"),
         (PagesFromZero, "choose a page"),
     ],
 )
