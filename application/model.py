@@ -17,8 +17,11 @@ async def call_model(
     """Send one request. `purpose` names it in traces; `on_delta` is given the reply as it arrives."""
     facts: dict[str, object] = {"llm": llm, "request": request, "purpose": purpose}
     with span("model", facts):
-        reply = await (last_reply(stream_of(llm, request), on_delta) if on_delta else llm.complete(request))
-        reply = _taken(llm, request, reply)
+        if on_delta:
+            stop = () if capabilities_of(llm).stop else request.stop
+            reply = await last_reply(up_to_stop(stream_of(llm, request), stop), on_delta)
+        else:
+            reply = _taken(llm, request, await llm.complete(request))
         if not reply.usage.requests:
             reply = replace(reply, usage=replace(reply.usage, requests=1))
         facts["reply"] = reply
@@ -64,5 +67,37 @@ def _taken(llm: LLM, request: LLMRequest, reply: object) -> LLMReply:
 
 
 def cut_at_stop(reply: LLMReply, stop: Sequence[str]) -> LLMReply:
-    ends = [at for marker in stop if (at := reply.text.find(marker)) >= 0]
-    return replace(reply, text=reply.text[: min(ends)], finish_reason="stop") if ends else reply
+    end = _first_stop(reply.text, stop)
+    return reply if end is None else replace(reply, text=reply.text[:end], finish_reason="stop")
+
+
+async def up_to_stop(
+    stream: AsyncGenerator[Delta | LLMReply], stop: Sequence[str]
+) -> AsyncGenerator[Delta | LLMReply]:
+    """For a server that may write past a stop sequence. Text that may begin one is held back."""
+    held, has_stopped = "", False
+    async with aclosing(stream) as pieces:
+        async for piece in pieces:
+            if not stop:
+                yield piece
+            elif isinstance(piece, LLMReply):
+                if held and not has_stopped:
+                    yield Delta(held)
+                yield cut_at_stop(piece, stop)
+            elif not has_stopped:
+                held += piece.text
+                end = _first_stop(held, stop)
+                has_stopped = end is not None
+                end = _possible_stop(held, stop) if end is None else end
+                if end or piece.reasoning:
+                    yield Delta(held[:end], piece.reasoning)
+                held = held[end:]
+
+
+def _first_stop(text: str, stop: Sequence[str]) -> int | None:
+    return min((at for marker in stop if (at := text.find(marker)) >= 0), default=None)
+
+
+def _possible_stop(text: str, stop: Sequence[str]) -> int:
+    starts = range(max(len(text) - max(map(len, stop)), 0), len(text))
+    return next((at for at in starts if any(marker.startswith(text[at:]) for marker in stop)), len(text))

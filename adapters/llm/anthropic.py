@@ -1,22 +1,25 @@
 """Anthropic's Messages API, on the official SDK."""
 
-import re
-from collections.abc import Iterator, Sequence
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, cast
+from typing import Any
 
 from pydantic import BaseModel
 
 from ...domain.jsonvalue import Json, JsonObject, dump_json
-from ...domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall, Usage
+from ...domain.messages import Delta, LLMReply, LLMRequest, RawCall, Usage
 from ...domain.tools import ToolSpec
 from ...ports.llm import Capabilities
 from ..shared.extras import needs_extra
+from .anthropic_history import CACHE, THINKING, kept, turns
 from .failures import NOT_A_REPLY, Failure, reported
 from .features import with_schema_in_prompt
-from .history import own_data
+from .history import filed
+from .pieces import whole_arguments
 from .remote import RemoteLLM, ReplyReader
+from .schemas import fits_anthropic
 
 with needs_extra("anthropic"):
     import anthropic
@@ -32,8 +35,13 @@ _FINISH_REASONS = {
     "model_context_window_exceeded": "length",
     "refusal": "content_filter",
 }
-_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-_SIGNED = {"thinking": {"type", "thinking", "signature"}, "redacted_thinking": {"type", "data"}}
+_TO_DISCARD = ("refusal", "schema_enforcement_failed")
+_FIELDS = {
+    "thinking": {"type", "thinking", "signature"},
+    "redacted_thinking": {"type", "data"},
+    "text": {"type", "text"},
+    "tool_use": {"type", "id", "name", "input"},
+}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -43,83 +51,51 @@ class AnthropicLLM(RemoteLLM):
     _path = "/v1/messages"
 
     def _new_client(self, **options: Any) -> Any:
-        return anthropic.AsyncAnthropic(base_url=self._endpoint.url.removesuffix("/v1"), **options)
+        # The SDK logs the headers of a request, but not those of its client.
+        address, headers = self._endpoint.address.removesuffix("/v1"), self._endpoint.headers
+        return anthropic.AsyncAnthropic(base_url=address, default_headers=headers, **options)
 
     def _wire_request(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject:
         schema = request.response_schema
         if schema is None:
-            return _messages_request(request, self.provider)
+            return _messages_request(request, self.provider, lacks)
         strict = None if "json_schema" in lacks else _strict(schema)
         if strict is None:
-            return _messages_request(with_schema_in_prompt(request, schema), self.provider)
+            return _messages_request(with_schema_in_prompt(request, schema), self.provider, lacks)
         output_config = {"format": {"type": "json_schema", "schema": strict}}
-        return {**_messages_request(request, self.provider), "output_config": output_config}
+        return {**_messages_request(request, self.provider, lacks), "output_config": output_config}
 
-    def _reader(self) -> ReplyReader:
-        return _Reader(self.provider)
+    def _reader(self, sent: JsonObject) -> ReplyReader:
+        return _Reader(self.provider, sent)
 
 
 def _strict(schema: JsonObject) -> JsonObject | None:
-    """The schema in the subset that Anthropic enforces, or None if that would forbid a right answer."""
     try:
-        return None if _has_free_keys(schema) else anthropic.transform_schema(schema)
+        return anthropic.transform_schema(schema) if fits_anthropic(schema) else None
     except (ValueError, TypeError):
         return None
 
 
-def _has_free_keys(schema: Json) -> bool:
-    if isinstance(schema, list):
-        return any(map(_has_free_keys, cast(list[Json], schema)))
-    if not isinstance(schema, dict):
-        return False
-    node = cast(JsonObject, schema)
-    is_object = "object" in str(node.get("type"))
-    is_open = node.get("additionalProperties", "properties" not in node) is not False
-    return (is_object and is_open) or "patternProperties" in node or _has_free_keys(list(node.values()))
-
-
-def _messages_request(request: LLMRequest, provider: str) -> JsonObject:
+def _messages_request(request: LLMRequest, provider: str, lacks: frozenset[str]) -> JsonObject:
     # A request needs a turn, so a system message that stands alone is sent as one.
     system = list(takewhile(lambda message: message.role == "system", request.messages[:-1]))
-    return {
+    messages = request.messages[len(system) :]
+    head: JsonObject = {
         "system": "\n\n".join(message.content for message in system) or None,
-        "messages": _turns(request.messages[len(system) :], provider),
         "tools": [_tool(tool) for tool in request.tools] or None,
+    }
+    # Writing to the cache costs extra, so a prompt that marks its fixed part has only that written.
+    caches_all = "cache_control" not in lacks and not any(message.fixed_chars for message in messages)
+    return {
+        **head,
+        "messages": turns(messages, head, provider, lacks),
         "tool_choice": _tool_choice(request.tool_choice) if request.tools and request.tool_choice else None,
         "stop_sequences": [stop for stop in request.stop if stop.strip()] or None,
         "max_tokens": request.sampling.max_tokens or _MAX_TOKENS,
         "temperature": request.sampling.temperature,
         "top_p": request.sampling.top_p,
+        "cache_control": CACHE if caches_all else None,
     }
-
-
-def _turns(messages: Sequence[Message], provider: str) -> list[JsonObject]:
-    """There are two roles, and the results of parallel calls must share one turn."""
-    turns: list[JsonObject] = []
-    for message in messages:
-        role = "assistant" if message.role == "assistant" else "user"
-        blocks = list(_blocks(message, provider))
-        if turns and turns[-1]["role"] == role:
-            turns[-1]["content"] += blocks
-        elif blocks:
-            turns.append({"role": role, "content": blocks})
-    return turns
-
-
-def _blocks(message: Message, provider: str) -> Iterator[JsonObject]:
-    if message.role == "tool":
-        yield {"type": "tool_result", "tool_use_id": _id(message.tool_call_id), "content": message.content}
-        return
-    yield from own_data(message.provider_data, provider).get("thinking", ())
-    if message.content.strip():  # A blank text block is refused.
-        yield {"type": "text", "text": message.content}
-    for call in message.tool_calls:
-        yield {"type": "tool_use", "id": _id(call.id), "name": call.name, "input": call.arguments}
-
-
-def _id(call_id: str | None) -> str:
-    """Another provider's ids may hold characters that this one refuses."""
-    return re.sub(r"[^A-Za-z0-9_-]", "_", call_id or "")
 
 
 def _tool(tool: ToolSpec) -> JsonObject:
@@ -146,10 +122,29 @@ class _Block(BaseModel):
     stop_reason: str | None = None
 
 
+class _OutputDetails(BaseModel):
+    thinking_tokens: int | None = None
+
+
+class _Counts(BaseModel):
+    input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    output_tokens: int | None = None
+    output_tokens_details: _OutputDetails | None = None
+
+    @property
+    def usage(self) -> Usage:
+        cached = self.cache_read_input_tokens or 0
+        read = (self.input_tokens or 0) + (self.cache_creation_input_tokens or 0) + cached
+        thinking = (self.output_tokens_details or _OutputDetails()).thinking_tokens
+        return Usage(read, self.output_tokens or 0, 1, cached, thinking or 0)
+
+
 class _Message(BaseModel):
     content: list[_Block] | None = None
     stop_reason: str | None = None
-    usage: dict[str, Json] | None = None
+    usage: _Counts | None = None
     error: Json = None
 
 
@@ -158,17 +153,19 @@ class _Event(BaseModel):
     message: _Message | None = None
     content_block: _Block | None = None
     delta: _Block | None = None
-    usage: dict[str, Json] | None = None
+    usage: _Counts | None = None
 
 
 class _Reader:
     """A reply is a list of blocks, sent whole or grown by events."""
 
-    def __init__(self, provider: str) -> None:
+    def __init__(self, provider: str, sent: JsonObject) -> None:
         self._provider = provider
-        self._blocks: dict[int, _Block] = {}
+        self._sent = sent
+        self._starts: dict[int, _Block] = {}
+        self._changes: dict[int, list[_Block]] = {}
+        self._counts = _Counts()
         self.finish_reason: str | None = None
-        self._counts: dict[str, int] = {}
 
     def whole(self, body: Json) -> LLMReply:
         message = _Message.model_validate(body)
@@ -176,7 +173,7 @@ class _Reader:
             raise reported(body)
         if message.content is None:
             raise Failure(NOT_A_REPLY, dump_json(body))
-        self._blocks = dict(enumerate(message.content))
+        self._starts = dict(enumerate(message.content))
         self.finish_reason = message.stop_reason
         self._count(message.usage)
         return self.reply()
@@ -186,41 +183,52 @@ class _Reader:
         self._count(read.message.usage if read.message else read.usage)
         change = read.content_block or read.delta or _Block()
         if read.content_block:
-            self._blocks[read.index] = change
+            self._starts[read.index] = change
         elif change.stop_reason:
             self.finish_reason = change.stop_reason
-        elif block := self._blocks.get(read.index):
-            block.text += change.text
-            block.thinking += change.thinking
-            block.signature += change.signature
-            block.partial_json += change.partial_json
+        elif read.delta:
+            self._changes.setdefault(read.index, []).append(change)
         return Delta(change.text, change.thinking)
 
-    def _count(self, usage: dict[str, Json] | None) -> None:
+    def _count(self, counts: _Counts | None) -> None:
         """A later count replaces an earlier one: they are running totals."""
-        self._counts.update({name: count for name, count in (usage or {}).items() if isinstance(count, int)})
+        given = {name: count for name, count in counts or () if count is not None}
+        self._counts = self._counts.model_copy(update=given)
 
     def reply(self) -> LLMReply:
-        blocks = list(self._blocks.values())
-        # Thinking must go back unchanged, with its signature, or the next request is refused.
-        signed = [each.model_dump(include=_SIGNED[each.type]) for each in blocks if each.type in _SIGNED]
-        input_tokens = sum(self._counts.get(name, 0) for name in _INPUT_COUNTS)
         finish_reason = _FINISH_REASONS.get(self.finish_reason or "", self.finish_reason)
+        if self.finish_reason in _TO_DISCARD:
+            return LLMReply(finish_reason=finish_reason, usage=self._counts.usage)
+        blocks = [_grown(start, self._changes.get(at, [])) for at, start in sorted(self._starts.items())]
         cut_short = blocks[-1] if blocks and finish_reason == "length" else None
         calls = (_call(block, block is cut_short) for block in blocks if block.type == "tool_use")
+        known = (block.model_dump(include=_FIELDS[block.type]) for block in blocks if block.type in _FIELDS)
+        has_thought = any(block.type in THINKING for block in blocks)
         return LLMReply(
             text="".join(block.text for block in blocks),
-            tool_calls=tuple(calls),
+            tool_calls=tuple(dict.fromkeys(calls)),  # A gateway may send a block again.
             reasoning="".join(block.thinking for block in blocks),
             finish_reason=finish_reason,
-            usage=Usage(input_tokens, self._counts.get("output_tokens", 0), requests=1),
-            provider_data={self._provider: {"thinking": signed}} if signed else None,
+            usage=self._counts.usage,
+            provider_data=filed({"blocks": kept(known, self._sent)} if has_thought else {}, self._provider),
         )
 
 
+def _grown(start: _Block, changes: list[_Block]) -> _Block:
+    texts = {
+        name: "".join(getattr(each, name) for each in (start, *changes))
+        for name in ("text", "thinking", "signature")
+    }
+    arguments = whole_arguments([each.partial_json for each in changes if each.partial_json]).strip()
+    block = start.model_copy(update={**texts, "partial_json": arguments})
+    with suppress(ValueError, RecursionError):
+        block.input = json.loads(arguments)
+    return block
+
+
 def _call(block: _Block, cut_short: bool) -> RawCall:
-    arguments = block.partial_json.strip()
-    if not arguments:
+    arguments = block.partial_json
+    if arguments in ("", "{}"):
         arguments = dump_json(block.input or {})
         if cut_short:  # The server closes the object that the token limit cut, which makes it look whole.
             arguments = arguments.removesuffix("}")

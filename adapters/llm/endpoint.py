@@ -1,13 +1,16 @@
 """Where requests go: what is known of a service, and the secrets that it needs."""
 
 import os
+import re
+from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from ...domain.errors import SetupError
 
 _SHORTEST_SECRET = 6  # Hiding a stand-in such as "none" would only mangle the words around it.
+_ROUTE = "/chat/completions$"  # Azure's portal shows a deployment's address with it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +25,13 @@ class Preset:
     lacks: frozenset[str] = frozenset()
     """Features that it is known to refuse or ignore; see `features.py`."""
     wants_reasoning: bool = False
-    """It refuses a past call that has no `reasoning_content`, even one that another model made."""
+    """It may refuse a past reply that has no `reasoning_content`, even one that another model made."""
+    signs_tools: bool = False
+    """Its reasoning is signed together with the tools on offer, so those are never narrowed."""
+    most_stops: int = 4
+    """Any other stop sequences are applied to the reply."""
+    quota_is_rate: bool = False
+    """It calls a limit for each minute a quota, which elsewhere means credit."""
     truncates: str | None = None
     """If it cuts a long prompt short without an error: how to give it more room."""
 
@@ -30,22 +39,21 @@ class Preset:
 @dataclass(frozen=True, slots=True)
 class Endpoint:
     preset: Preset
-    url: str = field(repr=False)
+    address: str
+    """The URL without a password or a query."""
+    query: Mapping[str, str] = field(repr=False)
     key: str | None = field(repr=False)
     headers: Mapping[str, str] = field(repr=False)
+    secrets: tuple[str, ...] = field(repr=False)
 
     @property
-    def address(self) -> str:
-        """The URL without a password or a query, for messages."""
-        parts = urlsplit(self.url)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    def host(self) -> str:
+        return urlsplit(self.address).hostname or ""
 
     def without_secrets(self, text: str) -> str:
         """Some servers quote the key that they refuse."""
-        tokens = [value.rpartition(" ")[2] for value in self.headers.values()]
-        for secret in (self.key, urlsplit(self.url).password, *tokens):
-            if secret and len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[hidden]")
+        for secret in self.secrets:
+            text = text.replace(secret, "[hidden]")
         return text
 
 
@@ -53,15 +61,22 @@ def find_endpoint(
     preset: Preset, base_url: str | None, api_key: str | None, headers: Mapping[str, str] | None
 ) -> Endpoint:
     """Fill in what was not given from the preset's own variables, and check the result."""
-    url = str(base_url or os.environ.get(preset.url_variable or "") or preset.base_url).strip().rstrip("/")
-    if not _split(url).path and not preset.hosted:
-        url += "/v1"
+    url = _split(str(base_url or os.environ.get(preset.url_variable or "") or preset.base_url).strip())
+    path = re.sub(_ROUTE, "", url.path.rstrip("/")) or ("" if preset.hosted else "/v1")
     if api_key is None:
         api_key = next(filter(None, map(os.environ.get, preset.key_variables)), "")
-    key = api_key.strip()
-    if not all(text.isascii() and text.isprintable() for text in (key, *(headers or {}).values())):
+    key, sent, query = api_key.strip(), dict(headers or {}), dict(parse_qsl(url.query))
+    if not all(text.isascii() and text.isprintable() for text in (key, *sent.values())):
         raise SetupError("The API key or a header holds a character that HTTP cannot carry. Copy it again.")
-    return Endpoint(preset, url, key or None, dict(headers or {}))
+    password = unquote(url.password or "")
+    if url.username or password:  # In a header, since HTTP libraries log the URL.
+        login = f"{unquote(url.username or '')}:{password}"
+        sent["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
+    tokens = [value.rpartition(" ")[2] for value in sent.values()]
+    secrets = [key, password, *tokens, *(value for name, value in query.items() if name != "api-version")]
+    address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{path}"
+    hidden = tuple(secret for secret in secrets if len(secret) >= _SHORTEST_SECRET)
+    return Endpoint(preset, address, query, key or None, sent, hidden)
 
 
 def _split(url: str) -> SplitResult:

@@ -12,6 +12,10 @@ def own_data(provider_data: Json, provider: str) -> JsonObject:
     return cast(JsonObject, provider_data).get(provider, {}) if isinstance(provider_data, dict) else {}
 
 
+def filed(opaque: JsonObject, provider: str) -> Json:
+    return {provider: opaque} if opaque else None
+
+
 def as_one_text(messages: Sequence[Message]) -> str:
     """A prompt for a base model: the texts as they are, or a transcript once it has a turn of its own."""
     if all(message.role != "assistant" for message in messages):

@@ -14,22 +14,39 @@ from .endpoint import Preset
 from .wrappers import Retrying
 
 _NO_SCHEMA = frozenset({"json_schema"})
-_MORE_ROOM = "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH."
 # What is known of each service comes from its own documents.
 _LIKE_OPENAI = (
     Preset("openai", "https://api.openai.com/v1", ("OPENAI_API_KEY",), "OPENAI_BASE_URL"),
-    Preset("ollama", "http://localhost:11434/v1", ("OLLAMA_API_KEY",), hosted=False, truncates=_MORE_ROOM),
+    Preset(
+        "ollama",
+        "http://localhost:11434/v1",
+        ("OLLAMA_API_KEY",),
+        hosted=False,
+        lacks=frozenset({"tool_choice", "references"}),
+        truncates="Start Ollama with a larger OLLAMA_CONTEXT_LENGTH.",
+    ),
     Preset("vllm", "http://localhost:8000/v1", ("VLLM_API_KEY",), hosted=False),
     Preset("llamacpp", "http://127.0.0.1:8080/v1", ("LLAMA_API_KEY",), hosted=False),
     Preset(
         "deepseek", "https://api.deepseek.com", ("DEEPSEEK_API_KEY",), lacks=_NO_SCHEMA, wants_reasoning=True
     ),
-    Preset("qwen", "https://dashscope.aliyuncs.com/compatible-mode/v1", ("DASHSCOPE_API_KEY",)),
     Preset(
-        "zhipu", "https://open.bigmodel.cn/api/paas/v4", ("ZHIPUAI_API_KEY", "ZAI_API_KEY"), lacks=_NO_SCHEMA
+        "qwen",
+        "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        ("DASHSCOPE_API_KEY",),
+        quota_is_rate=True,
+    ),
+    Preset(
+        "zhipu",
+        "https://open.bigmodel.cn/api/paas/v4",
+        ("ZHIPUAI_API_KEY", "ZAI_API_KEY"),
+        lacks=_NO_SCHEMA | {"tool_choice"},
+        most_stops=1,
     ),
 )
-_ANTHROPIC = Preset("anthropic", "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL")
+_ANTHROPIC = Preset(
+    "anthropic", "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", signs_tools=True
+)
 
 # An adapter is named as "module:Class", so that its SDK is imported only when it is asked for.
 PROVIDERS: dict[str, tuple[str, Preset | None]] = {

@@ -11,7 +11,7 @@ from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
 from itertools import count
 from typing import Any, ClassVar, Protocol
 
-from ...application.model import cut_at_stop, last_reply
+from ...application.model import last_reply, up_to_stop
 from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling
@@ -22,11 +22,10 @@ from .endpoint import Preset, find_endpoint
 from .failures import Failure
 from .history import paired
 from .names import ToolNames
+from .truncation import PromptSizes
 
 _log = logging.getLogger(__name__)
 
-_MOST_CHARACTERS_IN_A_TOKEN = 8  # Prose has about four, and JSON and Chinese have fewer.
-_SMALLEST_CONTEXT = 1024
 _REQUESTS_PER_CLIENT = 64
 
 
@@ -93,8 +92,9 @@ class RemoteLLM(Closing, ABC):
         self._endpoint = find_endpoint(preset, base_url, api_key, headers)
         self._lacks = features.Lacks(preset.lacks)
         self._clients = _ClientPool(self._open_client)
+        self._sizes = PromptSizes()
         may_have_a_key = self._endpoint.key or headers or self.http_client
-        if preset.hosted and self._endpoint.url == preset.base_url and not may_have_a_key:
+        if preset.hosted and self._endpoint.address == preset.base_url and not may_have_a_key:
             raise SetupError(
                 f"{preset.name} needs an API key. Set {preset.key_variables[0]} or pass api_key; "
                 "for a server of your own, pass base_url."
@@ -112,10 +112,10 @@ class RemoteLLM(Closing, ABC):
         """The body to send. A field that is None is left out."""
 
     @abstractmethod
-    def _reader(self) -> ReplyReader: ...
+    def _reader(self, sent: JsonObject) -> ReplyReader: ...
 
     def _headers(self) -> dict[str, Any]:
-        return dict(self._endpoint.headers)
+        return {}
 
     async def complete(self, request: LLMRequest) -> LLMReply:
         return await last_reply(self._ask(request, stream=False))
@@ -129,7 +129,11 @@ class RemoteLLM(Closing, ABC):
     def _open_client(self) -> AbstractAsyncContextManager[Any]:
         key = self._endpoint.key or "unused"  # Given none, the SDK would look for other credentials.
         client = self._new_client(
-            api_key=key, timeout=self.timeout, max_retries=0, http_client=self.http_client
+            api_key=key,
+            default_query=self._endpoint.query,
+            timeout=self.timeout,
+            max_retries=0,
+            http_client=self.http_client,
         )
         return client if self.http_client is None else nullcontext(client)
 
@@ -138,12 +142,9 @@ class RemoteLLM(Closing, ABC):
         sampling = features.with_defaults(request.sampling, self.sampling)
         request = names.outward(replace(request, messages=paired(request.messages), sampling=sampling))
         try:
-            async with aclosing(self._negotiate(request, stream=stream)) as pieces:
+            async with aclosing(up_to_stop(self._negotiate(request, stream=stream), request.stop)) as pieces:
                 async for piece in pieces:
-                    if isinstance(piece, LLMReply):
-                        self._warn_if_truncated(request, piece)
-                        piece = cut_at_stop(names.inward(piece), request.stop)
-                    yield piece
+                    yield names.inward(piece) if isinstance(piece, LLMReply) else piece
         except Failure as failure:
             # Not chained: the SDK's own error may quote the key.
             raise failure.explained(self._endpoint, self.model) from None
@@ -159,7 +160,7 @@ class RemoteLLM(Closing, ABC):
                         if not started:
                             self._remember(request, lacks)
                         started = True
-                        yield piece
+                        yield self._finished(request, lacks, piece) if isinstance(piece, LLMReply) else piece
                 return
             except Failure as failure:
                 lacks = None if started else self._give_way(failure, request, lacks, stream=stream)
@@ -181,14 +182,17 @@ class RemoteLLM(Closing, ABC):
         if news := self._lacks.learn(request, lacks):
             _log.warning("%s refuses %s; doing without.", self.model, ", ".join(sorted(news)))
 
+    def _reduced(self, request: LLMRequest, lacks: frozenset[str]) -> LLMRequest:
+        return features.without(lacks, request, self._endpoint.preset)
+
     def _body(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject:
         stream = stream or "whole_reply" in lacks
-        body = self._wire_request(features.without(lacks, request), lacks, stream=stream)
+        body = self._wire_request(self._reduced(request, lacks), lacks, stream=stream)
         body = {"model": self.model, **body, **(self.extra_body or {}), "stream": stream or None}
         return {name: value for name, value in body.items() if value is not None}
 
     async def _exchange(self, body: JsonObject) -> AsyncGenerator[Delta | LLMReply]:
-        reader = self._reader()
+        reader = self._reader(body)
         with self._translated(failures.UNREACHABLE, unreadable=failures.NOT_A_REPLY):
             async with asyncio.timeout(self.timeout):
                 answer = await self._post(body)
@@ -198,7 +202,8 @@ class RemoteLLM(Closing, ABC):
         with self._translated(failures.BROKEN_STREAM, unreadable=failures.BROKEN_STREAM):
             async with answer as events:
                 if "application/json" in events.response.headers.get("content-type", ""):
-                    reply = reader.whole(json.loads(await events.response.aread()))  # It does not stream.
+                    async with asyncio.timeout(self.timeout):  # It does not stream.
+                        reply = reader.whole(json.loads(await events.response.aread()))
                     yield Delta(reply.text, reply.reasoning)
                     yield reply
                     return
@@ -245,12 +250,12 @@ class RemoteLLM(Closing, ABC):
         except Exception as error:  # While a body is read, the HTTP library's own errors get through.
             raise Failure(lost, repr(error)) from None
 
-    def _warn_if_truncated(self, request: LLMRequest, reply: LLMReply) -> None:
+    def _finished(self, request: LLMRequest, lacks: frozenset[str], reply: LLMReply) -> LLMReply:
         remedy, tokens = self._endpoint.preset.truncates, reply.usage.input_tokens
-        if remedy and tokens >= _SMALLEST_CONTEXT:
-            sent = sum(len(message.content) for message in request.messages)
-            if sent > tokens * _MOST_CHARACTERS_IN_A_TOKEN:
-                _log.warning(
-                    "%s read only %d tokens of %d characters, so the prompt was probably cut. %s",
-                    *(self.model, tokens, sent, remedy),
-                )
+        if remedy and self._sizes.was_cut(self._reduced(request, lacks), tokens):
+            _log.warning(
+                "%s read only %d tokens, so the prompt was probably cut. %s", self.model, tokens, remedy
+            )
+        if reply.finish_reason == "content_filter":  # Nothing is done on a reply that its provider disowns.
+            reply = replace(reply, tool_calls=())
+        return features.with_demand_noted(lacks, request, reply)

@@ -10,13 +10,17 @@ import pytest
 from .processes import free_port, program, running
 
 
-@contextmanager
-def llama_server(*flags, context=4096):
-    """Serve the model in $TURNPLAN_TEST_GGUF on one thread, and yield the base URL."""
+def model_file():
     model = os.environ.get("TURNPLAN_TEST_GGUF", "")
     if not Path(model).is_file():
         pytest.skip("TURNPLAN_TEST_GGUF names no model file; .ci/make_gguf.py makes one")
-    port = free_port()
+    return model
+
+
+@contextmanager
+def llama_server(*flags, context=4096):
+    """Serve the model in $TURNPLAN_TEST_GGUF on one thread, and yield the base URL."""
+    model, port = model_file(), free_port()
     command = [program("llama-server"), "-m", model, "--host", "127.0.0.1", "--port", port]
     with running([*command, "-c", context, "-t", 1, *flags], lambda: _loaded(port), seconds=180):
         yield f"http://127.0.0.1:{port}/v1"

@@ -23,6 +23,7 @@ class Events:
     """Server-sent events. A number is a pause, bytes go out as they are, and HANG_UP drops the line."""
 
     events: list
+    content_type: str = "text/event-stream"
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Received:
     body: dict
 
 
+_GROWN = ("content", "summary", "arguments", "encrypted_content")
 HANG_UP = object()
 DONE = b"data: [DONE]\n\n"
 
@@ -80,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(answer, Whole):
             self._send_whole(answer)
         else:
-            self._send_events(answer.events)
+            self._send_events(answer)
 
     def handle(self):
         with suppress(ConnectionError):  # A client may leave at any time.
@@ -102,9 +104,9 @@ class _Handler(BaseHTTPRequestHandler):
         self._send_head(answer.status, {"content-type": kind, "content-length": len(data), **answer.headers})
         self.wfile.write(data)
 
-    def _send_events(self, events):
-        self._send_head(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
-        for event in events:
+    def _send_events(self, answer):
+        self._send_head(200, {"content-type": answer.content_type, "transfer-encoding": "chunked"})
+        for event in answer.events:
             if event is HANG_UP:
                 self.close_connection = True
                 return
@@ -130,7 +132,8 @@ def _on_the_wire(line, path, stream):
     if isinstance(line, str):
         line = LLMReply(line, finish_reason="stop")
     if isinstance(line, LLMReply):
-        return (_anthropic if path.endswith("/messages") else _openai)(line, stream)
+        route = path.partition("?")[0].rpartition("/")[2]
+        return {"messages": _anthropic, "responses": _responses}.get(route, _openai)(line, stream)
     if not isinstance(line, LLMError):
         return line
     if line.kind == "connection":
@@ -138,6 +141,10 @@ def _on_the_wire(line, path, stream):
     status, kind, message = _FAULTS[line.kind]
     headers = {} if line.retry_after is None else {"retry-after": line.retry_after}
     return Whole({"type": "error", "error": {"type": kind, "message": message}}, status, headers)
+
+
+def refusal(message, status=400, headers=None, **fields):
+    return Whole({"error": {"message": message, **fields}}, status, headers or {})
 
 
 def chunk(finish_reason=None, **delta):
@@ -169,6 +176,43 @@ def _openai(reply, stream):
         rest = [{"function": {"arguments": piece}} for piece in _pieces(call.arguments)]
         events += [chunk(tool_calls=[{"index": index, **piece}]) for piece in (first, *rest)]
     return Events([*events, chunk(reply.finish_reason), {"choices": [], "usage": usage}, DONE])
+
+
+def output_message(text, **fields):
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    return {"type": "message", "role": "assistant", "status": "completed", "content": content, **fields}
+
+
+def response(output, stream=False, status="completed", **fields):
+    """An answer of the Responses API, whole or as its events."""
+    body = {"object": "response", "status": status, "output": output, "error": None, **fields}
+    if not stream:
+        return Whole(body)
+    events = [{"type": "response.created", "response": {**body, "status": "in_progress", "output": []}}]
+    for index, item in enumerate(output):
+        texts = [(part["type"], part.get("text") or part["refusal"]) for part in item.get("content", ())]
+        texts += [("reasoning_summary_text", part["text"]) for part in item.get("summary", ())]
+        texts += [("function_call_arguments", item.get("arguments", ""))]
+        begun = item | {name: type(item[name])() for name in _GROWN if name in item}
+        deltas = [
+            {"type": f"response.{kind}.delta", "delta": piece}
+            for kind, text in texts
+            for piece in _pieces(text)
+        ]
+        added = {"type": "response.output_item.added", "item": begun}
+        done = {"type": "response.output_item.done", "item": item}
+        events += [event | {"output_index": index} for event in (added, *deltas, done)]
+    return Events([*events, {"type": f"response.{status}", "response": body}])
+
+
+def _responses(reply, stream):
+    calls = [
+        {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
+        for call in reply.tool_calls
+    ]
+    usage = {"input_tokens": reply.usage.input_tokens, "output_tokens": reply.usage.output_tokens}
+    status = "incomplete" if reply.finish_reason == "length" else "completed"
+    return response([output_message(reply.text), *calls], stream, status, usage=usage)
 
 
 def block_events(index, block, *deltas):

@@ -46,6 +46,7 @@ async def test_a_request_has_the_documented_form(claude):
         "tool_choice": {"type": "any"},
         "stop_sequences": ["END"],
         "max_tokens": 8192,
+        "cache_control": {"type": "ephemeral"},
     }
 
 
@@ -102,10 +103,11 @@ async def test_cached_tokens_count_as_input(claude):
         "cache_read_input_tokens": 30,
         "cache_creation_input_tokens": None,
         "output_tokens": 5,
+        "output_tokens_details": {"thinking_tokens": 4},
     }
     llm, _ = claude(Whole({"content": [], "stop_reason": "refusal", "usage": usage}))
     reply = await llm.complete(ask())
-    assert (reply.usage, reply.finish_reason) == (Usage(32, 5, 1), "content_filter")
+    assert (reply.usage, reply.finish_reason) == (Usage(32, 5, 1, 30, 4), "content_filter")
 
 
 async def test_a_schema_is_enforced_in_the_form_that_the_api_takes(claude):

@@ -12,10 +12,10 @@ from turnplan.ports import LLMRequest, Message, Sampling, ToolCall, ToolSpec
 pytest.importorskip("openai")
 
 
-@pytest.fixture
-async def llm(llama_url):
+@pytest.fixture(params=["chat", "responses"])
+async def llm(llama_url, request):
     async with connect(
-        "llamacpp:smollm2", base_url=llama_url, max_tokens=6, temperature=0, timeout=280
+        "llamacpp:smollm2", base_url=llama_url, mode=request.param, max_tokens=16, temperature=0, timeout=280
     ) as llm:
         yield llm
 
@@ -23,12 +23,14 @@ async def llm(llama_url):
 async def test_it_answers_whole_and_in_pieces(llm):
     reply = await llm.complete(ask("Tell me a long story."))
     *deltas, last = await streamed(llm, ask("Tell me a long story."))
-    assert (reply.finish_reason, reply.usage.output_tokens) == ("length", 6)
+    assert (reply.finish_reason, reply.usage.output_tokens) == ("length", 16)
     assert len(deltas) > 1
     assert "".join(delta.text for delta in deltas) == last.text
-    assert last.usage == reply.usage
+    assert last.usage.total_tokens == reply.usage.total_tokens
+    assert 0 < last.usage.cached_tokens < last.usage.input_tokens
 
 
+@pytest.mark.parametrize("llm", ["chat"], indirect=True)  # Its Responses API ignores a schema.
 async def test_it_enforces_a_schema(llm):
     schema = {
         "type": "object",

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from support.asking import WEATHER, ask, error_of, streamed
-from support.model_server import DONE, HANG_UP, Events, Whole, chunk, completion
+from support.model_server import DONE, HANG_UP, Events, Whole, chunk, completion, refusal
 from turnplan.domain.gate.parsers.tool_calls import ToolCallParser
 from turnplan.ports import Delta, LLMReply, LLMRequest, Message, RawCall, Sampling, ToolCall, Usage
 
@@ -14,10 +14,6 @@ SCHEMA = {"type": "object", "properties": {"label": {"type": "string"}}}
 
 def call(name=None, arguments=None, **fields):
     return {"function": {"name": name, "arguments": arguments}, **fields}
-
-
-def refusal(message, status=400):
-    return Whole({"error": {"message": message}}, status)
 
 
 def formats(server):
@@ -248,18 +244,6 @@ async def test_a_model_that_only_streams_can_still_complete(served):
     only = refusal("This model only support stream mode, please enable the stream parameter")
     llm, _ = served(lambda body: "Hello" if body.get("stream") else only, provider="qwen")
     assert (await llm.complete(ask())).text == "Hello"
-
-
-async def test_a_prompt_that_ollama_cut_short_is_noticed(served, caplog):
-    read = LLMReply("Hi", finish_reason="stop", usage=Usage(4096, 1))
-    llm, _ = served(read, read, refusal("no user query found in messages", 500), provider="ollama")
-    await llm.complete(ask("word " * 4000))
-    assert not caplog.text
-    await llm.complete(ask("word " * 9000))
-    assert "OLLAMA_CONTEXT_LENGTH" in caplog.text
-    error = await error_of(llm.complete(ask()))
-    assert error.kind == "context_overflow"
-    assert "OLLAMA_CONTEXT_LENGTH" in str(error)
 
 
 async def test_completion_mode_sends_one_text(served):

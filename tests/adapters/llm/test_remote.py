@@ -10,7 +10,7 @@ from time import time
 import pytest
 
 from support.asking import WEATHER, ask, error_of, streamed
-from support.model_server import HANG_UP, Events, ModelServer, Whole
+from support.model_server import HANG_UP, Events, ModelServer, Whole, refusal
 from support.processes import free_port
 from turnplan.adapters.testing.llm_contract import check_llm
 from turnplan.adapters.wiring import connect
@@ -24,10 +24,6 @@ KEY = "sk-a-key-that-must-stay-hidden"
 def provider(request):
     pytest.importorskip(request.param)
     return request.param
-
-
-def refusal(message, status=400, headers=None, **fields):
-    return Whole({"error": {"message": message, **fields}}, status, headers or {})
 
 
 async def test_it_keeps_the_contract(provider):
@@ -131,8 +127,11 @@ async def test_connect_retries_every_provider_in_the_same_way(served, provider):
     assert len(server.requests) == 6
 
 
-async def test_a_server_that_only_keeps_the_line_alive_times_out(served, provider):
-    llm, _ = served(Events([b": wait\n\n", 0.05] * 400), provider=provider, timeout=0.3)
+@pytest.mark.parametrize(
+    "idle", [Events([b": wait\n\n", 0.05] * 400), Events([b" ", 0.05] * 400, "application/json")]
+)
+async def test_a_server_that_only_keeps_the_line_alive_times_out(served, provider, idle):
+    llm, _ = served(idle, provider=provider, timeout=0.3)
     assert (await error_of(llm.complete(ask()))).kind == "timeout"
     assert (await error_of(streamed(llm))).kind == "timeout"
 
@@ -192,7 +191,8 @@ async def test_a_refused_setting_is_left_out_from_then_on(served, provider, capl
     request = ask(tools=[WEATHER, ToolSpec("other")], tool_choice="weather", sampling=Sampling(temperature=0))
     assert [(await llm.complete(request)).text for _ in range(2)] == ["Hi", "Hi"]
     assert len(server.requests) == 4
-    assert "other" not in str(server.sent["tools"])
+    assert ("other" in str(server.sent["tools"])) == (provider == "anthropic")  # It signs the tools.
+    assert "Call weather now." in str(server.sent["messages"][-1])
     assert "temperature, tool_choice" in caplog.text
 
 

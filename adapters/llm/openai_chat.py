@@ -1,0 +1,281 @@
+"""OpenAI's chat and completions formats, read as the servers that imitate them really send them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+from pydantic import BaseModel
+
+from ...domain.jsonvalue import Json, JsonObject, dump_json
+from ...domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall
+from ...domain.tools import ToolCall
+from .endpoint import Preset
+from .failures import FAILED, NOT_A_REPLY, Failure, reported
+from .features import with_schema_in_prompt
+from .history import as_one_text, filed, own_data
+from .openai_common import CHOICE_WORDS, Counts, arguments_of, format_of, function_of
+from .pieces import PartialCall, StreamedCalls, whole_arguments
+
+_COMPLETION_TOKENS = 1024  # Left unsaid, this endpoint stops after 16.
+
+_FINISH_REASONS = {
+    "function_call": "tool_calls",
+    "sensitive": "content_filter",
+    "refusal": "content_filter",
+    "eos": "stop",
+    "incomplete": "length",
+    "max_tokens": "length",
+    "model_length": "length",
+    "model_context_window_exceeded": "length",
+}
+_FAILED_REASONS = {"error", "abort", "network_error", "insufficient_system_resource"}
+_AS_A_PART = "thinking"
+"""Mistral's place for reasoning is a part of the content. The other places are fields of the message."""
+_REASONING_PLACES = ("reasoning_content", "reasoning", _AS_A_PART)
+
+
+def chat_request(request: LLMRequest, preset: Preset, lacks: frozenset[str]) -> JsonObject:
+    schema, choice = request.response_schema, request.tool_choice
+    if schema is not None and "json_schema" in lacks:
+        request = with_schema_in_prompt(request, schema)
+    body: JsonObject = {
+        "messages": [_message(message, preset, lacks) for message in request.messages],
+        "response_format": None if schema is None else _nested(format_of(schema, preset, lacks)),
+        "stop": list(request.stop[: preset.most_stops]) or None,
+        **asdict(request.sampling),
+    }
+    if request.tools:
+        body["tools"] = [
+            {"type": "function", "function": function_of(each, preset)} for each in request.tools
+        ]
+        forced = {"type": "function", "function": {"name": choice}}
+        body["tool_choice"] = choice if choice in CHOICE_WORDS else forced
+        body["reasoning_effort"] = "none" if "reasoning_with_tools" in lacks else None
+    if "max_tokens" in lacks:
+        body["max_completion_tokens"] = body.pop("max_tokens")
+    return body
+
+
+def completion_request(
+    request: LLMRequest, preset: Preset, render: Callable[[Sequence[Message]], str] | None
+) -> JsonObject:
+    prompt = (render or as_one_text)(request.messages)
+    # Left alone, a base model writes the user's next turn too.
+    stop = [*request.stop, "\nUser:"] if prompt.endswith("\nAssistant:") else list(request.stop)
+    return {
+        "prompt": prompt,
+        "stop": stop[: preset.most_stops] or None,
+        **asdict(request.sampling),
+        "max_tokens": request.sampling.max_tokens or _COMPLETION_TOKENS,
+    }
+
+
+def _message(message: Message, preset: Preset, lacks: frozenset[str]) -> JsonObject:
+    sent: JsonObject = {"role": message.role, "content": message.content}
+    if message.role == "tool":
+        sent["tool_call_id"] = message.tool_call_id
+    if message.tool_calls:
+        sent["tool_calls"] = [_call(call, preset) for call in message.tool_calls]
+    if message.role == "assistant" and preset.wants_reasoning:
+        sent["reasoning_content"] = message.reasoning
+    unwanted = _REASONING_PLACES if "past_reasoning" in lacks else ()
+    unwanted += ("reasoning_details",) if "signed_reasoning" in lacks else ()
+    own = own_data(message.provider_data, preset.name)
+    sent |= {name: value for name, value in own.items() if name not in unwanted}
+    if thinking := sent.pop(_AS_A_PART, None):
+        said = [{"type": "text", "text": message.content}] if message.content else []
+        sent["content"] = [{"type": "thinking", "thinking": [{"type": "text", "text": thinking}]}, *said]
+    return sent
+
+
+def _call(call: ToolCall, preset: Preset) -> JsonObject:
+    function = {"name": call.name, "arguments": dump_json(call.arguments)}
+    opaque = own_data(call.provider_data, preset.name)
+    return {"id": call.id, "type": "function", "function": function, **opaque}
+
+
+def _nested(wanted: JsonObject | None) -> JsonObject | None:
+    if wanted is None or "schema" not in wanted:
+        return wanted
+    return {"type": wanted.pop("type"), "json_schema": wanted}
+
+
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: Json = None
+
+
+class _CallPiece(BaseModel, extra="allow", coerce_numbers_to_str=True):
+    """Fields beyond these, such as Gemini's signature, are wanted back."""
+
+    index: int | None = None
+    id: str | None = None
+    type: str | None = None
+    function: _Function | None = None
+
+    def read(self) -> PartialCall:
+        function = self.function or _Function()
+        given = function.arguments
+        text = given if given is None or isinstance(given, str) else dump_json(given)
+        opaque = {name: value for name, value in (self.model_extra or {}).items() if value}
+        return PartialCall(self.index, self.id or None, function.name or "", [text] if text else [], opaque)
+
+
+class _Part(BaseModel):
+    text: str | None = None
+    refusal: str | None = None
+    thinking: "str | list[_Part] | None" = None
+
+
+def _text(content: str | list[_Part] | None) -> str:
+    return "".join(part.text or "" for part in content) if isinstance(content, list) else content or ""
+
+
+class _Message(BaseModel):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    reasoning_details: list[JsonObject] | None = None
+    extra_content: Json = None
+    tool_calls: list[_CallPiece] | None = None
+    function_call: _Function | None = None
+
+    @property
+    def parts(self) -> list[_Part]:
+        return self.content if isinstance(self.content, list) else []
+
+    @property
+    def refused(self) -> str:
+        return self.refusal or "".join(part.refusal or "" for part in self.parts)
+
+    @property
+    def reasonings(self) -> dict[str, str]:
+        """By the place in which it came."""
+        thinking = "".join(_text(part.thinking) for part in self.parts)
+        found = (self.reasoning_content, self.reasoning or None, thinking or None)
+        return {place: text for place, text in zip(_REASONING_PLACES, found, strict=True) if text is not None}
+
+    @property
+    def call_pieces(self) -> list[PartialCall]:
+        legacy = [_CallPiece(index=0, function=self.function_call)] if self.function_call else []
+        return [piece.read() for piece in self.tool_calls or legacy]
+
+
+class _Choice(BaseModel):
+    index: int | None = None
+    delta: _Message | None = None
+    message: _Message | None = None
+    text: str | None = None
+    finish_reason: str | None = None
+    error: Json = None
+
+    @property
+    def said(self) -> _Message:
+        return self.delta or self.message or _Message(content=self.text)
+
+
+class _Body(BaseModel):
+    choices: list[_Choice] | None = None
+    usage: Counts | None = None
+    error: Json = None
+
+
+class ChatReader:
+    def __init__(self, provider: str) -> None:
+        self._provider = provider
+        self._deltas: list[Delta] = []
+        self._calls = StreamedCalls()
+        self._reasoning_places: set[str] = set()
+        self._details: list[JsonObject] = []
+        self._extra_content: Json = None
+        self._is_refusal = False
+        self._counts = Counts.model_validate({})
+        self.finish_reason: str | None = None
+
+    def whole(self, body: Json) -> LLMReply:
+        choice = self._read(body)
+        if choice is None:
+            raise Failure(NOT_A_REPLY, dump_json(body))
+        message = choice.message or choice.said
+        self._take(message)
+        self._details = message.reasoning_details or []
+        return self._reply(message.call_pieces)
+
+    def feed(self, event: Json) -> Delta:
+        choice = self._read(event) or _Choice()
+        message = choice.said
+        for piece in message.call_pieces:
+            self._calls.add(piece)
+        if message is choice.message and choice.finish_reason and self._has_all_of(message):
+            return Delta()  # The stream ends with the whole message again.
+        for fragment in message.reasoning_details or ():
+            _add_detail(self._details, fragment)
+        return self._take(message)
+
+    def reply(self) -> LLMReply:
+        return self._reply(self._calls.calls())
+
+    def _read(self, data: Json) -> _Choice | None:
+        body = _Body.model_validate(data)
+        choice = next((choice for choice in body.choices or () if not choice.index), None)
+        if error := body.error or (choice and choice.error):
+            raise reported({"error": error})
+        self._counts = body.usage or self._counts
+        if choice and choice.finish_reason in _FAILED_REASONS:
+            raise Failure(FAILED, f"finish_reason is {choice.finish_reason}")
+        self.finish_reason = (choice and choice.finish_reason) or self.finish_reason
+        return choice
+
+    def _take(self, message: _Message) -> Delta:
+        reasonings, refused = message.reasonings, message.refused
+        self._reasoning_places.update(reasonings)
+        self._extra_content = message.extra_content or self._extra_content
+        self._is_refusal |= bool(refused)
+        self._deltas.append(Delta(_text(message.content) or refused, max(reasonings.values(), default="")))
+        return self._deltas[-1]
+
+    def _has_all_of(self, message: _Message) -> bool:
+        return _text(message.content) == self._written() and any(delta != Delta() for delta in self._deltas)
+
+    def _written(self) -> str:
+        return "".join(delta.text for delta in self._deltas)
+
+    def _reply(self, calls: Sequence[PartialCall]) -> LLMReply:
+        reasoning = "".join(delta.reasoning for delta in self._deltas)
+        others = {"reasoning_details": self._details, "extra_content": self._extra_content}
+        opaque: JsonObject = dict.fromkeys(sorted(self._reasoning_places), reasoning)
+        opaque |= {name: value for name, value in others.items() if value}
+        said = "refusal" if self._is_refusal else self.finish_reason
+        ending = _FINISH_REASONS.get(said or "", said)
+        return LLMReply(
+            text=self._written(),
+            tool_calls=tuple(self._raw_call(call, ending) for call in calls),
+            reasoning=reasoning,
+            finish_reason=ending,
+            usage=self._counts.usage,
+            provider_data=filed(opaque, self._provider),
+        )
+
+    def _raw_call(self, call: PartialCall, ending: str | None) -> RawCall:
+        arguments = whole_arguments(call.texts)
+        if ending == "length" and call.is_blank:
+            arguments = ""  # A `{}` may only have stood in for what was to come.
+        return RawCall(
+            call.name, arguments_of(arguments, ending), call.id, filed(call.opaque, self._provider)
+        )
+
+
+def _add_detail(details: list[JsonObject], fragment: JsonObject) -> None:
+    """OpenRouter streams a block in fragments with one index, the signature last, and wants it whole."""
+    same = (
+        detail
+        for detail in reversed(details)
+        if (detail.get("type"), detail.get("index")) == (fragment.get("type"), fragment.get("index"))
+    )
+    block = next(same, None)
+    if block is None or fragment.get("data") or (block.get("signature") and fragment.get("text")):
+        details.append(dict(fragment))
+        return
+    for name, value in fragment.items():
+        if value:
+            block[name] = (block.get(name) or "") + value if name in ("text", "summary") else value

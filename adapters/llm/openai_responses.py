@@ -1,0 +1,225 @@
+"""OpenAI's Responses format. Nothing is stored there, so reasoning travels encrypted with the history."""
+
+from collections.abc import Iterator, Sequence
+
+from pydantic import BaseModel
+
+from ...domain.jsonvalue import Json, JsonObject, dump_json
+from ...domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall
+from ...domain.tools import ToolCall
+from .endpoint import Preset
+from .failures import FAILED, NOT_A_REPLY, Failure, reported
+from .features import with_schema_in_prompt
+from .history import filed, own_data
+from .openai_common import CHOICE_WORDS, Counts, arguments_of, format_of, function_of
+
+_FEWEST_TOKENS = 16  # A lower limit is refused.
+_ENDINGS = ("response.completed", "response.incomplete", "response.failed")
+_PART_OF_DELTA = {
+    "response.output_text.delta": "output_text",
+    "response.refusal.delta": "refusal",
+    "response.reasoning_text.delta": "reasoning_text",
+    "response.reasoning_summary_text.delta": "reasoning_text",
+}
+
+
+def responses_request(request: LLMRequest, preset: Preset, lacks: frozenset[str]) -> JsonObject:
+    schema, choice, sampling = request.response_schema, request.tool_choice, request.sampling
+    if schema is not None and "json_schema" in lacks:
+        request = with_schema_in_prompt(request, schema)
+    wanted = None if schema is None else format_of(schema, preset, lacks)
+    filed_as = "" if "signed_reasoning" in lacks else _filed_as(preset.name)
+    body: JsonObject = {
+        "input": [item for message in request.messages for item in _items(message, filed_as)],
+        "text": wanted and {"format": {"strict": False} | wanted if "schema" in wanted else wanted},
+        "max_output_tokens": sampling.max_tokens and max(sampling.max_tokens, _FEWEST_TOKENS),
+        "temperature": sampling.temperature,
+        "top_p": sampling.top_p,
+        "store": False,
+        "include": None if "include" in lacks else ["reasoning.encrypted_content"],
+    }
+    if request.tools:
+        # Unless told otherwise, this API makes every optional parameter required.
+        loose = {"type": "function", "strict": False}
+        body["tools"] = [loose | function_of(tool, preset) for tool in request.tools]
+        body["tool_choice"] = choice if choice in CHOICE_WORDS else {"type": "function", "name": choice}
+    return body
+
+
+def _filed_as(provider: str) -> str:
+    """Apart from a chat's data, which has another form."""
+    return f"{provider}/responses"
+
+
+def _items(message: Message, filed_as: str) -> Iterator[JsonObject]:
+    output = own_data(message.provider_data, filed_as).get("output", ())
+    if message.role == "tool":
+        yield {"type": "function_call_output", "call_id": message.tool_call_id, "output": message.content}
+    elif output and _is_unchanged(message, output):
+        calls = map(_call, message.tool_calls)
+        yield from (item | next(calls) if item["type"] == "function_call" else item for item in output)
+    else:  # Without ids, items stand alone. With them, reasoning and what follows it need each other.
+        if message.content or not message.tool_calls:
+            yield {"role": message.role, "content": message.content}
+        yield from map(_call, message.tool_calls)
+
+
+def _is_unchanged(message: Message, output: Sequence[JsonObject]) -> bool:
+    parts = [part for item in output if item["type"] == "message" for part in item["content"]]
+    calls = sum(item["type"] == "function_call" for item in output)
+    text = "".join(part["text"] for part in parts)
+    return calls == len(message.tool_calls) and text.strip() == message.content.strip()
+
+
+def _call(call: ToolCall) -> JsonObject:
+    arguments = dump_json(call.arguments)
+    return {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}
+
+
+class _Part(BaseModel):
+    type: str = ""
+    text: str = ""
+    refusal: str = ""
+
+
+class _Item(BaseModel):
+    type: str = ""
+    id: str | None = None
+    status: str | None = None
+    phase: str | None = None
+    content: list[_Part] | None = None
+    summary: list[_Part] | None = None
+    encrypted_content: str | None = None
+    call_id: str | None = None
+    name: str = ""
+    arguments: str | None = None
+
+    @property
+    def text(self) -> str:
+        said = "".join(part.text or part.refusal for part in self.content or ())
+        return said or "\n\n".join(part.text for part in self.summary or ())
+
+
+class _Incomplete(BaseModel):
+    reason: str | None = None
+
+
+class _Response(BaseModel):
+    status: str | None = None
+    output: list[_Item] | None = None
+    incomplete_details: _Incomplete | None = None
+    usage: Counts | None = None
+    error: Json = None
+
+
+class _Event(BaseModel):
+    type: str = ""
+    output_index: int = 0
+    delta: Json = None
+    item: _Item | None = None
+    response: _Response | None = None
+
+
+class ResponsesReader:
+    """A stream gives each item in pieces, then whole, and at its end all of them. The latest counts."""
+
+    def __init__(self, provider: str, max_tokens: int | None) -> None:
+        self._provider = provider
+        self._max_tokens = max_tokens
+        self._response = _Response()
+        self._done: dict[int, _Item] = {}
+        self._begun: dict[int, _Item] = {}
+        self._pieces: dict[int, list[_Event]] = {}
+        self.finish_reason: str | None = None
+
+    def whole(self, body: Json) -> LLMReply:
+        response = _Response.model_validate(body)
+        if response.output is None and not response.error:
+            raise Failure(NOT_A_REPLY, dump_json(body))
+        self._end(response, response.status or "completed")
+        return self.reply()
+
+    def feed(self, event: Json) -> Delta:
+        read = _Event.model_validate(event)
+        if read.type == "error":
+            raise reported(event)
+        if read.type in _ENDINGS:
+            response = read.response or _Response()
+            self._end(response, response.status or read.type.removeprefix("response."))
+        elif read.item:
+            (self._done if read.type.endswith(".done") else self._begun)[read.output_index] = read.item
+        elif isinstance(read.delta, str):
+            self._pieces.setdefault(read.output_index, []).append(read)
+            if part := _PART_OF_DELTA.get(read.type):
+                return Delta(reasoning=read.delta) if part == "reasoning_text" else Delta(read.delta)
+        return Delta()
+
+    def _end(self, response: _Response, status: str) -> None:
+        if response.error:
+            raise reported({"error": response.error})
+        if status not in ("completed", "incomplete"):
+            raise Failure(FAILED, f"status is {status}")
+        self._response, self.finish_reason = response, status
+
+    def reply(self) -> LLMReply:
+        places = sorted({*self._done, *self._begun, *self._pieces})
+        items = self._response.output or [self._done.get(at) or self._from_pieces(at) for at in places]
+        calls = {item.call_id or id(item): item for item in items if item.type == "function_call"}.values()
+        usage = (self._response.usage or Counts.model_validate({})).usage
+        ending = self._ending(items, usage.output_tokens) or ("tool_calls" if calls else "stop")
+        return LLMReply(
+            text="".join(item.text for item in items if item.type == "message"),
+            tool_calls=tuple(
+                RawCall(c.name, arguments_of(c.arguments or "", ending), c.call_id) for c in calls
+            ),
+            reasoning="\n\n".join(item.text for item in items if item.type == "reasoning" and item.text),
+            finish_reason=ending,
+            usage=usage,
+            provider_data=filed(_kept(items), _filed_as(self._provider)),
+        )
+
+    def _from_pieces(self, place: int) -> _Item:
+        pieces = self._pieces.get(place, [])
+        text = "".join(piece.delta for piece in pieces)
+        part = _PART_OF_DELTA.get(pieces[0].type, "") if pieces else ""
+        begun = self._begun.get(place) or _Item(type="reasoning" if part == "reasoning_text" else "message")
+        if begun.type == "function_call":
+            return begun.model_copy(update={"arguments": text or begun.arguments})
+        return _Item(type=begun.type, content=[_Part(type=part, text=text)])
+
+    def _ending(self, items: Sequence[_Item], tokens: int) -> str | None:
+        """Why the model did not end the reply itself, if it did not."""
+        reason = (self._response.incomplete_details or _Incomplete()).reason
+        parts = (part for item in items for part in item.content or ())
+        if reason == "content_filter" or any(part.type == "refusal" for part in parts):
+            return "content_filter"
+        is_incomplete = "incomplete" in (self.finish_reason, *(item.status for item in items))
+        # llama.cpp calls a reply completed although the limit cut it.
+        return "length" if is_incomplete or tokens == self._max_tokens else None
+
+
+def _kept(items: Sequence[_Item]) -> JsonObject:
+    """The output as it must go back. A call leaves only its place, to be filled by what the gate passed."""
+    # Reasoning that is given by its id alone would be looked up, and it was not stored.
+    is_self_contained = all(
+        item.encrypted_content or item.content for item in items if item.type == "reasoning"
+    )
+    output = [kept for item in items if (kept := _kept_item(item, with_id=is_self_contained))]
+    while output and output[-1]["type"] == "reasoning":  # It is refused without an item that follows.
+        output.pop()
+    is_needed = any(item["type"] == "reasoning" or "phase" in item for item in output)
+    return {"output": output} if is_needed else {}
+
+
+def _kept_item(item: _Item, *, with_id: bool) -> JsonObject | None:
+    kept: JsonObject = {"type": item.type} | ({"id": item.id} if with_id and item.id else {})
+    if item.type == "reasoning" and with_id:
+        summary = [{"type": "summary_text", "text": part.text} for part in item.summary or ()]
+        plain = [{"type": "reasoning_text", "text": part.text} for part in item.content or ()]
+        body = {"encrypted_content": item.encrypted_content} if item.encrypted_content else {"content": plain}
+        return {**kept, "summary": summary, **body}
+    if item.type == "message":
+        content: list[JsonObject] = [{"type": "output_text", "text": item.text, "annotations": []}]
+        phase = {"phase": item.phase} if item.phase else {}
+        return {**kept, "role": "assistant", "status": "completed", "content": content, **phase}
+    return kept if item.type == "function_call" else None

@@ -1,0 +1,111 @@
+"""A streamed call runs once, with its whole arguments, however a server cuts and repeats it."""
+
+import json
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from turnplan.adapters.llm.openai_chat import ChatReader
+
+
+def piece(arguments=None, name=None, id=None, index=0):
+    return {"index": index, "id": id, "function": {"name": name, "arguments": arguments}}
+
+
+def calls_from(pieces, finish_reason="tool_calls"):
+    reader = ChatReader("openai")
+    for each in pieces:
+        reader.feed({"choices": [{"delta": {"tool_calls": [each]}}]})
+    reader.feed({"choices": [{"delta": {}, "finish_reason": finish_reason}]})
+    return [(call.name, call.arguments) for call in reader.reply().tool_calls]
+
+
+values = st.recursive(
+    st.sampled_from([1, None, "", "{}", "a b", '}{"', "null"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from("ab"), inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@st.composite
+def pieces_of(draw, name, arguments, id, index):
+    text = json.dumps(arguments)
+    ends = sorted({*draw(st.lists(st.integers(1, len(text)), max_size=5)), len(text)})
+    is_cumulative = draw(st.booleans())
+    texts = [text[0 if is_cumulative else start : end] for start, end in pairwise([0, *ends])]
+    texts = [
+        *draw(st.sampled_from([[], [""], ["{}"], [{}]])),
+        *texts,
+        *draw(st.sampled_from([[], [""], ["{}"]])),
+    ]
+    named = draw(st.sampled_from([[0], [len(texts) - 1], range(len(texts))]))
+    with_id = draw(st.sampled_from([[0], named, range(len(texts))]))
+    pieces = [
+        piece(each, name if at in named else None, id if at in with_id else None, index)
+        for at, each in enumerate(texts)
+    ]
+    if draw(st.booleans()):
+        again = draw(st.sampled_from([text, arguments, json.dumps(arguments, separators=(",", ":"))]))
+        pieces.append(
+            piece(again, draw(st.sampled_from([name, None])), draw(st.sampled_from([id, None])), index)
+        )
+    return pieces
+
+
+@settings(max_examples=250)
+@given(st.data())
+def test_numbered_calls_are_read_whatever_the_order_of_their_pieces(data):
+    call = st.tuples(st.sampled_from(["pay", "pay_all"]), st.dictionaries(st.sampled_from("xy"), values))
+    calls = data.draw(st.lists(call, min_size=1, max_size=3))
+    has_ids = data.draw(st.booleans())
+    queues = [data.draw(pieces_of(*each, f"c{n}" if has_ids else None, n)) for n, each in enumerate(calls)]
+    order = data.draw(st.permutations([n for n, queue in enumerate(queues) for _ in queue]))
+    found = calls_from([queues[n].pop(0) for n in order])
+    assert [(name, json.loads(arguments)) for name, arguments in found] == calls
+
+
+A, B = '{"x": 1}', '{"x": 2}'
+
+
+@pytest.mark.parametrize("index", [0, None])
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        ([("{}", "a", "1"), (A,), ("{}", "a", "2"), (B,)], [("a", A), ("a", B)]),
+        ([(A,), (None, "a", "1"), (B,), (None, "b", "2")], [("a", A), ("b", B)]),
+        ([(A, None, "1"), (B, None, "2"), (None, "b", "2"), (None, "a", "1")], [("a", A), ("b", B)]),
+        ([(A, "a", "1"), (B, "a", "2"), (A, "a"), (B, "a")], [("a", A), ("a", B)]),
+        ([(A, "a", "1"), (A, "a", "2")], [("a", A), ("a", A)]),
+        ([(None, "a"), (A,), (None, "a"), (B,)], [("a", A), ("a", B)]),
+        ([("{}", "a"), (A, "a")], [("a", A)]),
+        ([("{}", "a"), (A, "b")], [("a", "{}"), ("b", A)]),
+        ([(None, "pay_", "1"), (None, "all"), (A,)], [("pay_all", A)]),
+        ([('{"x"', "a", "1"), (A, "a", "1")], [("a", A)]),
+        ([('{"x"', "a"), (": 1}",), ('{"x"', "a"), (": 1}",)], [("a", A)]),
+        ([('{"x":', "a"), ('{"x":1}',), ("}",)], [("a", '{"x":{"x":1}}')]),
+        ([('{"x"', "a", "1"), (": 1}", "a", "2")], [("a", A)]),
+    ],
+)
+def test_calls_that_share_an_index_or_have_none(pieces, expected, index):
+    assert calls_from([piece(*each, index=index) for each in pieces]) == expected
+
+
+@pytest.mark.parametrize("id", ["1", None])
+def test_each_piece_may_have_a_new_index(id):
+    pieces = [piece("", "a", id, 0), piece('{"x"', None, id, 1), piece(": 1}", None, id, 2)]
+    assert calls_from(pieces) == [("a", A)]
+
+
+def test_a_call_may_come_again_under_a_new_index():
+    assert calls_from([piece(A, "a", "1", 0), piece(A, "a", "1", 1)]) == [("a", A)]
+
+
+def test_arguments_that_disagree_are_left_for_the_gate_to_refuse():
+    assert ("", B) in calls_from([piece(A, "a", "1"), piece(B)])
+
+
+def test_a_stand_in_is_not_taken_for_arguments_that_were_cut():
+    assert calls_from([piece("{}", "a", "1")], "length") == [("a", "")]
+    assert calls_from([piece("{}", "a", "1"), piece('{"x"')], "length") == [("a", '{"x"')]
