@@ -13,7 +13,7 @@ import turnplan
 from turnplan.domain import MissingExtra
 
 SNAPSHOT = Path(__file__).with_name("public_api.txt")
-ADAPTERS = ["embeddings", "llm", "otel", "temporal", "testing", "tools", "web"]
+ADAPTERS = ["embeddings", "langchain", "llm", "otel", "temporal", "testing", "tools", "web"]
 MODULES = [
     "turnplan",
     "turnplan.domain",

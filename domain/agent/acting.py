@@ -91,7 +91,7 @@ def carry_out(
             elif job := (yield from write.cleared()):
                 ready.append(_Ready(node, job, write))
             seen.add(write.identity)
-    for batch in [ready] if ready and ledger.is_first_edition else _batches(ready):
+    for batch in _batches(ready, with_writes=ledger.is_first_edition):
         yield from _run_batch(settings, ledger, batch)
 
 
@@ -101,19 +101,17 @@ class _Ready(NamedTuple):
     """None if the tool is an agent."""
     write: "_Write | None" = None
 
-    @property
-    def only_reads(self) -> bool:
-        return self.job is not None and self.write is None
 
-
-def _batches(ready: Sequence[_Ready]) -> list[list[_Ready]]:
+def _batches(ready: Sequence[_Ready], *, with_writes: bool) -> list[list[_Ready]]:
     """Reads in a row run together. Any other call runs alone and in its place, as the next may need it."""
     batches: list[list[_Ready]] = []
+    is_open = False
     for each in ready:
-        if batches and each.only_reads and batches[-1][-1].only_reads:
-            batches[-1].append(each)
-        else:
-            batches.append([each])
+        may_share = each.job is not None and (with_writes or each.write is None)
+        if not (is_open and may_share):
+            batches.append([])
+        batches[-1].append(each)
+        is_open = may_share
     return batches
 
 

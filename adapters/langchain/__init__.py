@@ -1,0 +1,9 @@
+"""LangChain's chat models and tools, on langchain-core alone."""
+
+from ..shared.extras import needs_extra
+
+with needs_extra("langchain"):
+    from .llm import LangChainLLM
+    from .tools import LangChainTools
+
+__all__ = ["LangChainLLM", "LangChainTools"]
