@@ -35,12 +35,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from ..web.access import Sites, is_loopback  # First, since it says if the extra is missing.
+    from ..proxy import Upstream, create_proxy
+    from ..web.access import Sites, is_loopback
     from ..web.server import listen, serve
-
-    # isort: split
-    from ..proxy.app import create_proxy
-    from ..proxy.upstream import Upstream
 
     if args.max_body_bytes < 1 or not args.timeout > 0:
         raise SetupError("--max-body-bytes and --timeout must be above 0.")

@@ -47,8 +47,11 @@ class Client:
 
     async def fail(self, error: ServerRefused | LLMError | ReadingError) -> None:
         """An answer that has begun and is no stream of events is left unfinished, which breaks it off."""
-        if isinstance(error, LLMError):
-            _log.warning("A request failed: %s.", error.kind)  # The message can quote the server.
+        if not isinstance(
+            error, ServerRefused
+        ):  # Only the kind is logged, since the message quotes the reply.
+            kind = error.kind if isinstance(error, LLMError) else error.problems[0].code
+            _log.warning("A request failed: %s.", kind)
         refusal = refusal_of(error)
         if self.takes_events:
             await self.end(as_events([_as_event(refusal)]))

@@ -1,7 +1,7 @@
 """Server-sent events, as far as chat completions use them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ...domain.jsonvalue import JsonObject
 
@@ -15,8 +15,12 @@ def encoded(value: JsonObject) -> bytes:
     return _ENCODER.encode(value).encode()
 
 
+def as_event(data: bytes) -> bytes:
+    return b"data: %b\n\n" % data
+
+
 def as_events(chunks: Iterable[JsonObject]) -> bytes:
-    return b"".join([b"data: %b\n\n" % encoded(chunk) for chunk in chunks])
+    return b"".join([as_event(encoded(chunk)) for chunk in chunks])
 
 
 class EventReader:
@@ -24,15 +28,17 @@ class EventReader:
         self._line: list[bytes] = []
         self._data: list[bytes] = []
 
-    def feed(self, piece: bytes) -> Iterator[bytes]:
-        """The data of each event that this piece completes."""
-        *lines, rest = piece.split(b"\n")
-        if lines:
-            lines[0], self._line = b"".join([*self._line, lines[0]]), []
-        self._line.append(rest)
-        for line in lines:
-            if line.startswith(b"data:"):
-                self._data.append(line[5:])
-            elif line in (b"", b"\r"):
-                data, self._data = b"\n".join(self._data).strip(), []
-                yield from filter(None, [data])
+    def feed(self, piece: bytes) -> list[bytes]:
+        """The data of each event that this piece completes, on one line."""
+        events: list[bytes] = []
+        lines = piece.split(b"\n")
+        self._line.append(lines[0])
+        if len(lines) > 1:
+            lines[0], self._line = b"".join(self._line), [lines.pop()]
+            for line in lines:
+                if line.startswith(b"data:"):
+                    self._data.append(line[5:].strip())
+                elif line in (b"", b"\r") and any(self._data):
+                    events.append(b" ".join(self._data).strip())
+                    self._data = []
+        return events

@@ -11,8 +11,8 @@ from ...domain.proxy.chunks import ChunkFilter
 from ...domain.proxy.exchange import AskServer, Exchange, Settled
 from ...domain.proxy.wire import with_usage
 from .client import Client
-from .events import DONE, as_events, encoded
-from .upstream import Answer, ServerRefused, object_of
+from .events import DONE, as_event, as_events, encoded
+from .upstream import Answer, ServerRefused, chunk_of, object_of
 
 Ask: TypeAlias = Callable[[bytes | None], AbstractAsyncContextManager[Answer]]
 
@@ -25,7 +25,7 @@ async def pass_through(ask: Ask, body: bytes | None, client: Client) -> None:
             await client.answer(answer.status, answer.headers, await answer.whole())
             return
         await client.start(answer.status, answer.headers)
-        async for piece in answer.pieces():
+        while piece := await answer.piece():
             client.takes_events = False
             await client.write(piece)
             client.takes_events = piece.endswith((b"\n\n", b"\r\n\r\n"))
@@ -55,8 +55,8 @@ class GatedRelay:
         chunks = ChunkFilter(self._exchange.offer.parser)
         await client.start(answer.status, answer.headers)
         client.takes_events = True
-        async for batch in answer.chunks():
-            await client.write(as_events(passed for chunk in batch for passed in chunks.feed(chunk)))
+        while events := await answer.events():
+            await _forward(events, chunks, client)
         completion = chunks.assembly.completion(saw_done=answer.saw_done)
         await client.write(as_events(chunks.flush()))
         settled = await self._settle(completion)
@@ -77,9 +77,9 @@ class GatedRelay:
             if not self._is_stream(answer):
                 return object_of(await answer.whole())
             assembly = Assembly()
-            async for batch in answer.chunks():
-                for chunk in batch:
-                    assembly.add(chunk)
+            while events := await answer.events():
+                for data in events:
+                    assembly.add(chunk_of(data))
             return assembly.completion(saw_done=answer.saw_done)
 
     def _is_stream(self, answer: Answer) -> bool:
@@ -87,6 +87,17 @@ class GatedRelay:
         return answer.media_type == _EVENTS or (
             self._wants_stream and answer.media_type != "application/json"
         )
+
+
+async def _forward(events: list[bytes], chunks: ChunkFilter, client: Client) -> None:
+    """Events that arrived together go on in one write."""
+    passed: list[bytes] = []
+    try:
+        for data in events:
+            chunk = chunk_of(data)
+            passed += [as_event(data if each is chunk else encoded(each)) for each in chunks.feed(chunk)]
+    finally:
+        await client.write(b"".join(passed))
 
 
 async def _raise_for_status(answer: Answer) -> None:

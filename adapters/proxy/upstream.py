@@ -2,28 +2,18 @@
 
 import json
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable
+from collections.abc import AsyncGenerator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
+import aiohttp
+from yarl import URL
+
 from ...domain.errors import LLMError, SetupError
 from ...domain.gate.values.json import excerpt, is_object
 from ...domain.jsonvalue import JsonObject
-from ..shared.extras import needs_extra
 from .events import EventReader
-
-with needs_extra("web"):
-    from aiohttp import (
-        ClientConnectorError,
-        ClientError,
-        ClientResponse,
-        ClientSession,
-        ClientTimeout,
-        DummyCookieJar,
-        TCPConnector,
-    )
-    from yarl import URL
 
 Headers: TypeAlias = list[tuple[bytes, bytes]]
 
@@ -51,47 +41,52 @@ class ServerRefused(Exception):
 
 
 class Answer:
-    def __init__(self, response: ClientResponse) -> None:
+    def __init__(self, response: aiohttp.ClientResponse) -> None:
         self.status = response.status
         self.headers = passed_on(response.raw_headers)
         self.media_type = response.content_type
         self.saw_done = False
         self._content = response.content
+        self._reader = EventReader()
 
-    def pieces(self) -> AsyncIterator[bytes]:
-        return self._content.iter_any()
+    async def piece(self) -> bytes:
+        """What has arrived; nothing at the end."""
+        return await self._content.readany()
 
     async def whole(self) -> bytes:
-        return b"".join([piece async for piece in self._limited()])
+        pieces: list[bytes] = []
+        while piece := await self._piece_to_keep():
+            pieces.append(piece)
+        return b"".join(pieces)
 
-    async def chunks(self) -> AsyncGenerator[list[JsonObject]]:
-        """The chunks of a stream, in the batches in which they arrive."""
-        reader = EventReader()
-        async for piece in self._limited(then=b"\n\n"):  # The last event may lack its blank line.
-            chunks: list[JsonObject] = []
-            for data in reader.feed(piece):
-                if data == b"[DONE]":
-                    self.saw_done = True
-                elif (chunk := object_of(data)).get("error") or chunk.get("object") == "error":
-                    yield chunks
-                    raise ServerRefused(502, [(b"content-type", b"application/json")], data)
-                else:
-                    chunks.append(chunk)
-            yield chunks
-            if self.saw_done:
-                return
+    async def events(self) -> list[bytes]:
+        """The data of the events that have arrived; none at the end."""
+        while not self.saw_done:
+            piece = await self._piece_to_keep()
+            events = self._reader.feed(piece or b"\n\n")  # The last event may lack its blank line.
+            if b"[DONE]" in events:
+                self.saw_done, events = True, events[: events.index(b"[DONE]")]
+            if events or not piece:
+                return events
+        return []
 
-    async def _limited(self, then: bytes = b"") -> AsyncGenerator[bytes]:
-        async for piece in self.pieces():
-            if self._content.total_bytes > MAX_ANSWER_BYTES:
-                raise LLMError(f"The server's answer is over the limit of {MAX_ANSWER_BYTES:,} bytes.")
-            yield piece
-        yield then
+    async def _piece_to_keep(self) -> bytes:
+        piece = await self._content.readany()
+        if self._content.total_bytes > MAX_ANSWER_BYTES:
+            raise LLMError(f"The server's answer is over the limit of {MAX_ANSWER_BYTES:,} bytes.")
+        return piece
+
+
+def chunk_of(data: bytes) -> JsonObject:
+    chunk = object_of(data)
+    if chunk.get("error") or chunk.get("object") == "error":
+        raise ServerRefused(502, [(b"content-type", b"application/json")], data)
+    return chunk
 
 
 def object_of(raw: bytes) -> JsonObject:
     try:
-        value = json.loads(raw)
+        value = json.loads(raw.decode())
     except (ValueError, RecursionError):
         value = None
     if not is_object(value):
@@ -118,11 +113,11 @@ class Upstream:
         """Safe to show: the rest of a URL can hold a key."""
 
     async def __aenter__(self) -> Self:
-        self._session = ClientSession(
+        self._session = aiohttp.ClientSession(
             # llama-server closes a connection after a stream without saying so, and a POST is not retried.
-            connector=TCPConnector(limit=0, force_close=True),
-            cookie_jar=DummyCookieJar(),
-            timeout=ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=self._timeout),
+            connector=aiohttp.TCPConnector(limit=0, force_close=True),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=self._timeout),
         )
         return self
 
@@ -148,10 +143,10 @@ class Upstream:
                 yield Answer(response)
         except TimeoutError as error:
             raise LLMError(f"The server at {self.origin} did not answer in time.", kind="timeout") from error
-        except ClientConnectorError as error:
+        except aiohttp.ClientConnectorError as error:
             raise LLMError(
                 f"The server at {self.origin} cannot be reached. {error}", kind="connection"
             ) from error
-        except ClientError as error:  # Its own message can hold the whole URL.
+        except aiohttp.ClientError as error:  # Its own message can hold the whole URL.
             message = f"The connection to {self.origin} broke off ({type(error).__name__})."
             raise LLMError(message, kind="connection") from error

@@ -67,7 +67,8 @@ class ChunkFilter:
         self._endings: list[JsonObject] = []
         self._head: JsonObject = {}
 
-    def feed(self, chunk: JsonObject) -> Iterator[JsonObject]:
+    def feed(self, chunk: JsonObject) -> list[JsonObject]:
+        """What goes on now. That is the very chunk, if nothing in it had to change."""
         self.assembly.add(chunk)
         now: list[JsonObject] = []
         later: list[JsonObject] = []
@@ -86,13 +87,13 @@ class ChunkFilter:
                 later.append(choice | {"delta": delta})
         if later:
             self._endings.append(chunk | {"choices": later})
-            yield from [self._chunk(now)] if now else ()
-        elif now:
-            yield chunk | {"choices": now}
-        elif self._endings or (self._texts and chunk.get("usage")):
+            return [self._chunk(now)] if now else []
+        if now:
+            return [chunk if now == chunk["choices"] else chunk | {"choices": now}]
+        if self._endings or (self._texts and chunk.get("usage")):
             self._endings.append(chunk)
-        else:
-            yield chunk
+            return []
+        return [chunk]
 
     def flush(self) -> Iterator[JsonObject]:
         """The text that was held in case more would follow. Call it when the server's stream has ended."""
@@ -104,10 +105,10 @@ class ChunkFilter:
         reasons: dict[int, str] = {}
         for settled in choices:
             index = index_of(settled.choice)
-            reasons[index] = settled.choice["finish_reason"] or "stop"
+            reasons[index] = text_in(settled.choice, "finish_reason") or "stop"
             if rest := self._texts[index].rest(settled):
                 yield self._delta(index, {"content": rest})
-            for place, call in enumerate(objects_in(settled.choice["message"], "tool_calls")):
+            for place, call in enumerate(objects_in(object_in(settled.choice, "message"), "tool_calls")):
                 yield self._delta(index, {"tool_calls": [call | {"index": place}]})
             if not self.assembly.choices[index].finish_reason:
                 yield self._chunk([{"index": index, "delta": {}, "finish_reason": reasons[index]}])

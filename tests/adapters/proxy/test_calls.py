@@ -117,6 +117,13 @@ def test_after_the_retries_a_refusal_is_an_error_and_no_call_has_passed(proxy, s
     assert len(proxy.server.sent["messages"]) == 3
 
 
+def test_a_server_may_answer_a_streamed_repair_request_whole(proxy):
+    proxy.script(
+        written(NO_CITY, text="Wait."), Whole({"choices": [{"message": {"content": "Which city?"}}]})
+    )
+    assert proxy.said(stream=True) == ("Wait.\n\nWhich city?", [])
+
+
 def test_the_client_does_not_multiply_the_retries(proxy):
     proxy.script(written(NO_CITY))
     with pytest.raises(openai.InternalServerError):
