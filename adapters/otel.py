@@ -1,7 +1,7 @@
 """OpenTelemetry spans and metrics, named by the GenAI semantic conventions."""
 
 import time
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
@@ -9,9 +9,11 @@ from ..application.tracing import set_tracer
 from ..domain.errors import LLMError
 from ..domain.jsonvalue import JsonObject, dump_json
 from ..domain.machine.effects import ToolOutcome
-from ..domain.messages import LLMReply, LLMRequest, Message
-from ..ports.llm import model_of, provider_of
+from ..domain.messages import LLMReply, LLMRequest, Message, RawCall
+from ..domain.tools import ToolCall
+from ..ports.llm import model_of, provider_of, sampling_of
 from ..ports.tracer import Operation
+from .llm.features import with_defaults
 from .shared.extras import needs_extra
 
 with needs_extra("otel"):
@@ -27,11 +29,16 @@ _DIMENSIONS = (
     "gen_ai.operation.name",
     "gen_ai.provider.name",
     "gen_ai.request.model",
+    "gen_ai.agent.name",
     "gen_ai.tool.name",
     "turnplan.purpose",
     "turnplan.planned_by",
     "error.type",
 )
+# The conventions' buckets. With the SDK's own, everything under five seconds would share one.
+_CALL_SECONDS = [0.01 * 2**power for power in range(14)]
+_AGENT_SECONDS = [0.1 * 2**power for power in range(13)]
+_TOKENS = [4**power for power in range(14)]
 
 
 def instrument(
@@ -56,8 +63,16 @@ class _Tracer:
     def __init__(self, tracer: trace.Tracer, meter: metrics.Meter, include_text: bool) -> None:
         self._tracer = tracer
         self._include_text = include_text
-        self._duration = meter.create_histogram("gen_ai.client.operation.duration", "s")
-        self._tokens = meter.create_histogram("gen_ai.client.token.usage", "{token}")
+
+        def histogram(name: str, unit: str, buckets: Sequence[float]) -> metrics.Histogram:
+            return meter.create_histogram(name, unit, explicit_bucket_boundaries_advisory=buckets)
+
+        self._durations = {
+            "chat": histogram("gen_ai.client.operation.duration", "s", _CALL_SECONDS),
+            "execute_tool": histogram("gen_ai.execute_tool.duration", "s", _CALL_SECONDS),
+            "invoke_agent": histogram("gen_ai.invoke_agent.duration", "s", _AGENT_SECONDS),
+        }
+        self._tokens = histogram("gen_ai.client.token.usage", "{token}", _TOKENS)
         self._repairs = meter.create_counter("turnplan.repairs", "{repair}")
 
     @contextmanager
@@ -89,7 +104,7 @@ class _Tracer:
 
     def _measure(self, attributes: _Attributes, seconds: float) -> None:
         dimensions = {key: attributes[key] for key in _DIMENSIONS if key in attributes}
-        self._duration.record(seconds, dimensions)
+        self._durations[attributes["gen_ai.operation.name"]].record(seconds, dimensions)
         for kind in ("input", "output"):
             if tokens := attributes.get(f"gen_ai.usage.{kind}_tokens"):
                 self._tokens.record(tokens, dimensions | {"gen_ai.token.type": kind})
@@ -117,7 +132,8 @@ def _turn(facts: _Facts) -> _Description:
     def texts() -> _Attributes:
         if turn is None:
             return {}
-        return _exchange([Message("user", turn.text)], [Message("assistant", m.text) for m in turn.messages])
+        said = [_output(LLMReply(message.text, finish_reason="stop")) for message in turn.messages]
+        return _exchange([Message("user", turn.text)], said)
 
     return "invoke_agent dialogue", attributes, texts
 
@@ -136,20 +152,27 @@ def _run(facts: _Facts) -> _Description:
 def _model(facts: _Facts) -> _Description:
     request: LLMRequest = facts["request"]
     reply: LLMReply | None = facts.get("reply")
-    model = model_of(facts["llm"])
+    model, sampling = model_of(facts["llm"]), with_defaults(request.sampling, sampling_of(facts["llm"]))
     attributes = {
         "gen_ai.operation.name": "chat",
         "gen_ai.provider.name": provider_of(facts["llm"]) or type(facts["llm"]).__name__,
         "gen_ai.request.model": model,
-        "gen_ai.request.temperature": request.sampling.temperature,
-        "gen_ai.request.max_tokens": request.sampling.max_tokens,
+        "gen_ai.request.temperature": sampling.temperature,
+        "gen_ai.request.top_p": sampling.top_p,
+        "gen_ai.request.max_tokens": sampling.max_tokens,
+        "gen_ai.request.seed": sampling.seed,
         "gen_ai.response.finish_reasons": reply and reply.finish_reason and [reply.finish_reason],
         "gen_ai.usage.input_tokens": reply and reply.usage.input_tokens,
         "gen_ai.usage.output_tokens": reply and reply.usage.output_tokens,
+        "gen_ai.usage.cache_read.input_tokens": (reply and reply.usage.cached_tokens) or None,
+        "gen_ai.usage.reasoning.output_tokens": (reply and reply.usage.reasoning_tokens) or None,
         "turnplan.purpose": facts["purpose"],
     }
-    said = [Message("assistant", reply.text)] if reply else []
-    return f"chat {model or ''}".strip(), attributes, lambda: _exchange(list(request.messages), said)
+
+    def texts() -> _Attributes:
+        return _exchange(request.messages, [_output(reply)] if reply else [])
+
+    return f"chat {model or ''}".strip(), attributes, texts
 
 
 def _tool(facts: _Facts) -> _Description:
@@ -181,14 +204,34 @@ _DESCRIBE: dict[Operation, Callable[[_Facts], _Description]] = {
 }
 
 
-def _exchange(heard: list[Message], said: list[Message]) -> _Attributes:
-    def shown(message: Message) -> JsonObject:
-        return {"role": message.role, "parts": [{"type": "text", "content": message.content}]}
-
+def _exchange(heard: Sequence[Message], said: Sequence[JsonObject]) -> _Attributes:
     return {
-        "gen_ai.input.messages": dump_json([shown(message) for message in heard]),
-        "gen_ai.output.messages": dump_json([shown(message) for message in said]),
+        "gen_ai.input.messages": dump_json([_input(message) for message in heard]),
+        "gen_ai.output.messages": dump_json(said),
     }
+
+
+def _input(message: Message) -> JsonObject:
+    if message.role == "tool":
+        result = {"type": "tool_call_response", "id": message.tool_call_id, "response": message.content}
+        return {"role": "tool", "parts": [result]}
+    return {"role": message.role, "parts": _parts(message.reasoning, message.content, message.tool_calls)}
+
+
+def _output(reply: LLMReply) -> JsonObject:
+    parts = _parts(reply.reasoning, reply.text, reply.tool_calls)
+    return {"role": "assistant", "parts": parts, "finish_reason": reply.finish_reason or ""}
+
+
+def _parts(reasoning: str, text: str, calls: Sequence[ToolCall | RawCall]) -> list[JsonObject]:
+    texts = {"reasoning": reasoning, "text": text}
+    return [
+        *({"type": kind, "content": content} for kind, content in texts.items() if content),
+        *(
+            {"type": "tool_call", "id": call.id, "name": call.name, "arguments": call.arguments}
+            for call in calls
+        ),
+    ]
 
 
 def _given(attributes: _Attributes) -> _Attributes:

@@ -11,7 +11,7 @@ from ..domain.errors import Refused, SetupError
 from ..domain.functions import Function, tool
 from ..domain.tools import Context, ToolCall, ToolResult, ToolSpec
 from ..ports.llm import LLM
-from ..ports.tools import ToolRegistry, is_registry, known_of
+from ..ports.tools import ToolRegistry, changes, is_registry, known_of
 from .calling import AFTER_RETURN, FunctionRunner, after_return, finished, within
 from .tracing import span
 
@@ -49,6 +49,7 @@ class Toolbox:
         self._owners: dict[str, FunctionRunner | ToolRegistry] = {}
         self._specs: dict[str, ToolSpec] = {}
         self._unlisted: list[ToolRegistry] = []
+        self._withdrawn: set[str] = set()  # They keep their owners, since a run may still be using them.
         self._agents: dict[str, AgentTool] = {}
         for source in _sources(tools):
             if isinstance(source, Toolbox):
@@ -66,11 +67,14 @@ class Toolbox:
     @property
     def known(self) -> Sequence[ToolSpec]:
         """The specs at hand: a registry that has no `known` of its own is listed only by `specs()`."""
-        return tuple(self._specs.values())
+        return tuple(spec for name, spec in self._specs.items() if name not in self._withdrawn)
 
     async def specs(self) -> Sequence[ToolSpec]:
-        """Every tool. A registry is asked once, the first time."""
+        """Every tool. A registry is asked once, the first time, unless it `changes`."""
         for registry in tuple(self._unlisted):
+            if changes(registry):
+                await self._list_afresh(registry)
+                continue
             listed = await registry.specs()
             if registry in self._unlisted:  # Another task may have been quicker.
                 for spec in listed:
@@ -98,6 +102,21 @@ class Toolbox:
                 result = ToolResult(f"{type(error).__name__}: {error}", "timeout" if is_unknown else "error")
             facts["result"] = result
             return result
+
+    async def _list_afresh(self, registry: ToolRegistry) -> None:
+        try:
+            listed = {spec.name: spec for spec in await registry.specs()}
+        except SetupError as error:
+            if registry not in self._owners.values():
+                raise
+            _log.warning("The earlier list of tools is used. %s", error)
+            return
+        earlier = {name for name, owner in self._owners.items() if owner is registry}
+        self._withdrawn = (self._withdrawn | earlier) - listed.keys()
+        for name, spec in listed.items():
+            if name not in earlier:
+                self._add(spec, registry)
+            self._specs[name] = spec
 
     async def _call_in_time(self, call: ToolCall, context: Context, timeout: float | None) -> ToolResult:
         if call.name not in self._owners:

@@ -21,3 +21,8 @@ def is_registry(candidate: object) -> TypeGuard[ToolRegistry]:
 def known_of(registry: ToolRegistry) -> Sequence[ToolSpec]:
     """A registry that has all its specs at hand may offer them as `known`, to be checked at set-up."""
     return getattr(registry, "known", None) or ()
+
+
+def changes(registry: ToolRegistry) -> bool:
+    """A registry whose tools come and go sets `changes`, to be listed again for each run."""
+    return getattr(registry, "changes", False) is True

@@ -151,7 +151,7 @@ class _Redis:
 
     def may_pass(self, error: Exception) -> bool:
         broken = isinstance(error, exceptions.ConnectionError | exceptions.TimeoutError | OSError)
-        return broken and not isinstance(error, exceptions.AuthenticationError)
+        return _is_demoted(error) or (broken and not isinstance(error, exceptions.AuthenticationError))
 
     async def acquire(self, key: str, holder: str, seconds: float, event_id: str) -> Row | None:
         found = await self._run(_ACQUIRE, key, holder, seconds, _field(event_id))
@@ -194,6 +194,14 @@ class _Redis:
 
     async def _run(self, script: str, key: str, *values: str | float) -> Any:
         client = await self._clients.get()
+        try:
+            return await self._evaluate(client, script, key, *values)
+        except exceptions.ResponseError as error:
+            if _is_demoted(error):  # Only a new connection finds the new primary.
+                await client.connection_pool.disconnect(inuse_connections=False)
+            raise
+
+    async def _evaluate(self, client: Any, script: str, key: str, *values: str | float) -> Any:
         if not self._schema_is_checked:
             await _check_schema(client)
             self._schema_is_checked = True
@@ -201,6 +209,11 @@ class _Redis:
             return await client.evalsha(_digest(script), 1, self._prefix, key, *values)
         except exceptions.NoScriptError:
             return await client.eval(_PRELUDE + script, 1, self._prefix, key, *values)
+
+
+def _is_demoted(error: Exception) -> bool:
+    """After a failover the old primary may keep its connections. Redis 6 wraps the error of a script."""
+    return isinstance(error, exceptions.ReadOnlyError) or "-READONLY" in str(error)
 
 
 async def _check_schema(client: Any) -> None:

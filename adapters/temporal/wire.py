@@ -16,6 +16,7 @@ from ...domain.agent.run import Run
 from ...domain.jsonvalue import Json, dump_json
 from ...domain.machine.effects import ToolOutcome
 from ...domain.records import check_format
+from ...domain.tools import ToolResult
 
 T = TypeVar("T")
 
@@ -38,8 +39,20 @@ def decode(kind: type[T], text: str) -> T:
 
 
 def encode_outcome(outcome: ToolOutcome) -> str:
-    """Field by field, as the output has passed `dump_json` alone, and inside a dataclass it might not."""
-    return dump_json({each.name: getattr(outcome, each.name) for each in fields(outcome)})
+    """One that is too large travels as its text alone, cut if need be. Refused, it would be run again."""
+    # Field by field, as the output has passed `dump_json` alone, and inside a dataclass it might not.
+    sent = {each.name: getattr(outcome, each.name) for each in fields(outcome)}
+    shown = len(outcome.text)
+    while not fits(encoded := dump_json(sent)):
+        sent.pop("output", None)
+        sent["text"] = ToolOutcome.of(ToolResult(outcome.text), shown).text
+        shown = shown * 3 // 4
+    return encoded
+
+
+def decode_outcome(text: str) -> ToolOutcome:
+    sent = json.loads(text)
+    return _adapter(ToolOutcome).validate_python({"output": sent["text"], **sent})
 
 
 def fits(text: str) -> bool:

@@ -123,7 +123,7 @@ class SolverWorkflow:
         start, context = workflow.time(), Context(self._given["user"], None, self._id)
         try:
             text = await self._perform(wire.RUN_TOOL, [job, context], repeatable=not job.writes)
-            outcome = wire.decode(ToolOutcome, text)
+            outcome = wire.decode_outcome(text)
         except ActivityError as error:
             reason = f"{job.call.name} did not finish: {error.cause}"
             outcome = ToolOutcome("unknown") if job.writes else ToolOutcome("error", reason, reason)

@@ -1,10 +1,12 @@
 """The tools of an MCP server, over stdio or HTTP, on the official SDK."""
 
 import asyncio
+import json
+import logging
 import re
 import shlex
 import sys
-from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
+from collections.abc import AsyncGenerator, Collection, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from os import PathLike, fspath
@@ -12,7 +14,9 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 from ...domain.errors import SetupError
-from ...domain.jsonvalue import Json
+from ...domain.gate.schema.check import Schema
+from ...domain.gate.values.json import canonical
+from ...domain.jsonvalue import Json, JsonObject
 from ...domain.tools import Context, ToolCall, ToolResult, ToolSpec
 from ..shared.closing import Closing
 from ..shared.extras import needs_extra
@@ -23,13 +27,17 @@ with needs_extra("mcp"):
     from mcp import types
     from mcp.client.streamable_http import streamable_http_client
 
+_log = logging.getLogger(__name__)
+
 _MOST_PAGES = 1000
+_NO_ANSWER = 0
 _REFUSING_STATUSES = {401, 403, 404, 405, 406, 407, 413, 415, 429, 431}
 _REFUSING_CODES = {types.METHOD_NOT_FOUND, types.HEADER_MISMATCH, types.UNSUPPORTED_PROTOCOL_VERSION}
+_LOST = (mcp.ConnectionClosedError, mcp.SessionNotFoundError)
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 _ABOUT_THE_RESULT = re.compile("output|result|structured", re.IGNORECASE)
 _STATUSES: ContextVar[list[int]] = ContextVar("statuses")
-"""The HTTP statuses that a call was given. The SDK reports a 401 and a 502 alike."""
+"""The HTTP status of each request that a call made. The SDK reports a 401 and a 502 alike."""
 
 
 class MCPTools(Closing):
@@ -38,6 +46,8 @@ class MCPTools(Closing):
     It connects at first use, and again after a connection is lost. The connection lasts until `aclose`,
     or until its event loop ends. A call is never sent twice, since the first may have run.
     """
+
+    changes = True
 
     def __init__(
         self,
@@ -49,6 +59,8 @@ class MCPTools(Closing):
         cwd: str | PathLike[str] | None = None,
         headers: Mapping[str, str] | None = None,
         connect_timeout: float = 60,
+        exclude: Collection[str] = (),
+        auth: httpx2.Auth | None = None,
     ) -> None:
         self._target: str | mcp.StdioServerParameters
         if isinstance(server, str) and server.startswith(("http://", "https://")):
@@ -58,30 +70,50 @@ class MCPTools(Closing):
             self._name = self._target.command  # Not its arguments, which may hold a key.
         self._prefix = prefix
         self._needs_approval = [needs_approval] if isinstance(needs_approval, str) else needs_approval
-        self._headers = headers
+        self._excluded = {exclude} if isinstance(exclude, str) else set(exclude)
+        self._seen: set[str] = set()
+        self._unusable: set[str] = set()
+        self._headers, self._auth = headers, auth
         self._connect_timeout = connect_timeout
         self._connections: dict[asyncio.AbstractEventLoop, _Connection] = {}
         self._listed: mcp.Client | None = None
 
     async def specs(self) -> Sequence[ToolSpec]:
+        statuses = _watch_statuses()
         try:
             async with asyncio.timeout(self._connect_timeout):
                 tools = await _list_tools(await self._client())
         except Exception as error:
-            await self._disconnect()
+            if not self._seen or isinstance(error, _LOST):  # Otherwise calls may be under way on it.
+                await self._disconnect()
             raise SetupError(
-                f"The MCP server {self._name} did not list its tools ({_reason(error)}). "
-                "Check its command or URL, its headers, and what it wrote to standard error."
+                f"The MCP server {self._name} did not list its tools ({_reason(error, statuses)}). "
+                "Check its command or URL, its headers or auth, and what it wrote to standard error."
             ) from error
         names = [self._prefix + tool.name for tool in tools]
         guarded = self._needs_approval
         if isinstance(guarded, bool):
             guarded = names if guarded else ()
-        if unknown := sorted(set(guarded) - set(names)):
-            raise SetupError(f"needs_approval names {unknown[0]!r}, but the tools are {', '.join(names)}.")
-        return [_spec(name, tool, name in guarded) for name, tool in zip(names, tools, strict=True)]
+        self._seen.update(names)
+        for option, named in (("needs_approval", guarded), ("exclude", self._excluded)):
+            if unknown := sorted(set(named) - self._seen):
+                raise SetupError(f"{option} names {unknown[0]!r}, but the tools are {', '.join(names)}.")
+        specs = (_spec(name, tool, name in guarded) for name, tool in zip(names, tools, strict=True))
+        return [spec for spec in specs if spec.name not in self._excluded and self._is_usable(spec)]
+
+    def _is_usable(self, spec: ToolSpec) -> bool:
+        """One broken schema, which only the server's author can mend, must not cost the other tools."""
+        try:
+            Schema(spec.parameters, repr(spec.name))
+        except SetupError as error:
+            if spec.name not in self._unusable:
+                _log.warning("A tool of the MCP server %s is left out. %s", self._name, error)
+            self._unusable.add(spec.name)
+            return False
+        return True
 
     async def call(self, call: ToolCall, context: Context) -> ToolResult:
+        statuses = _watch_statuses()
         try:
             async with asyncio.timeout(self._connect_timeout):
                 client = await self._client()
@@ -90,20 +122,19 @@ class MCPTools(Closing):
                     self._listed = client
         except Exception as error:
             await self._disconnect()
-            reason = f"The MCP server {self._name} cannot be reached ({_reason(error)})."
+            reason = f"The MCP server {self._name} cannot be reached ({_reason(error, statuses)})."
             return ToolResult(reason, "refused", unfit=True)
         name, result = call.name.removeprefix(self._prefix), None
-        statuses: list[int] = []
-        _STATUSES.set(statuses)
+        statuses = _watch_statuses()
         try:
             result = await client.session.call_tool(name, call.arguments)  # The client's own would resend.
             if not result.is_error:
                 await client.session.validate_tool_result(name, result)
         except Exception as error:
             is_refused = result is None and _proves_nothing_ran(error, statuses)
-            reason = _reason(error) + "".join(f"; HTTP {status}" for status in statuses[-1:] if status >= 400)
+            reason = _reason(error, statuses)
             self._listed = None
-            if isinstance(error, mcp.ConnectionClosedError | mcp.SessionNotFoundError):
+            if isinstance(error, _LOST):
                 await self._disconnect()
             if is_refused:
                 return ToolResult(f"The MCP server {self._name} refused ({reason}).", "error")
@@ -135,8 +166,10 @@ class MCPTools(Closing):
         if isinstance(self._target, str):
             # How long a call may take is for the tool's own timeout to say.
             timeout = httpx2.Timeout(self._connect_timeout, read=None)
-            hooks = {"response": [_note_status]}
-            http = httpx2.AsyncClient(headers=self._headers, timeout=timeout, event_hooks=hooks)
+            hooks = {"request": [_note_request], "response": [_note_status]}
+            http = httpx2.AsyncClient(
+                headers=self._headers, auth=self._auth, timeout=timeout, event_hooks=hooks
+            )
             opening = streamable_http_client(self._target, http_client=http, keep_open_on_network_error=True)
             async with http, opening as streams:
                 yield streams
@@ -186,13 +219,23 @@ class _Connection:
 _OPEN: set[asyncio.Task[None]] = set()  # A loop keeps only weak references to its tasks.
 
 
+def _watch_statuses() -> list[int]:
+    _STATUSES.set([])
+    return _STATUSES.get()
+
+
+async def _note_request(_request: httpx2.Request) -> None:
+    _STATUSES.get([]).append(_NO_ANSWER)
+
+
 async def _note_status(response: httpx2.Response) -> None:
-    _STATUSES.get([]).append(response.status_code)
+    _STATUSES.get([])[-1:] = [response.status_code]
 
 
 def _proves_nothing_ran(error: Exception, statuses: Sequence[int]) -> bool:
-    status = next((status for status in statuses if status not in (307, 308)), None)
-    if status in _REFUSING_STATUSES or (status is None and isinstance(error.__cause__, _NEVER_SENT)):
+    """A 401 proves nothing by itself: `auth` may have sent the call again."""
+    status = next((each for each in statuses if each not in (307, 308, *_REFUSING_STATUSES)), None)
+    if (statuses and status is None) or (not status and isinstance(error.__cause__, _NEVER_SENT)):
         return True
     if not isinstance(error, mcp.MCPError) or (status or 0) >= 500:
         return False
@@ -217,13 +260,20 @@ def _command(
 
 
 async def _list_tools(client: mcp.Client) -> list[types.Tool]:
-    tools: list[types.Tool] = []
+    """An empty cursor is a cursor. Some servers mean the end by it, and then start again or refuse it."""
+    tools: dict[str, types.Tool] = {}
     cursor: str | None = None
     for _ in range(_MOST_PAGES):
-        page = await client.list_tools(cursor=cursor)
-        tools += page.tools
-        if not (cursor := page.next_cursor):
-            return tools
+        try:
+            page = await client.list_tools(cursor=cursor)
+        except mcp.MCPError as error:
+            if cursor == "" and error.code == types.INVALID_PARAMS:
+                return list(tools.values())
+            raise
+        is_repeat = cursor == "" and all(tool.name in tools for tool in page.tools)
+        tools |= {tool.name: tool for tool in page.tools}
+        if (cursor := page.next_cursor) is None or is_repeat:
+            return list(tools.values())
     raise SetupError(f"its list has more than {_MOST_PAGES} pages")
 
 
@@ -241,13 +291,33 @@ def _spec(name: str, tool: types.Tool, needs_approval: bool) -> ToolSpec:
 
 
 def _output(result: types.CallToolResult) -> Json:
-    match result.structured_content:
-        case None:
-            return _text(result)
-        case {"result": value, **others} if not others:  # How servers wrap a value that is no object.
-            return value
-        case structured:
-            return structured
+    """The structured result. The content should only repeat it; what it adds is kept as `_text`."""
+    structured: Json = result.structured_content
+    if structured is None:
+        return _text(result)
+    fields = cast(JsonObject, structured) if isinstance(structured, dict) else {"result": structured}
+    held = {form for value in _parts_of(fields) for form in (str(value), canonical(value))}
+    texts = (text for text in map(_block_text, result.content) if text.strip() and text not in held)
+    if added := "\n".join(text for text in texts if canonical(_parsed(text)) not in held):
+        return {**fields, "_text": added} if fields else added
+    return (
+        fields["result"] if fields.keys() == {"result"} else fields
+    )  # How a value that is no object is sent.
+
+
+def _parts_of(fields: JsonObject) -> Iterator[Json]:
+    """What a block of content may repeat: the whole, one field, or one item of a list."""
+    yield fields
+    for value in fields.values():
+        yield value
+        yield from cast(list[Json], value) if isinstance(value, list) else ()
+
+
+def _parsed(text: str) -> Json:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
 
 
 def _text(result: types.CallToolResult) -> str:
@@ -266,7 +336,8 @@ def _block_text(block: types.ContentBlock) -> str:
             return f"[{block.type} content, which cannot be shown as text]"
 
 
-def _reason(error: BaseException) -> str:
+def _reason(error: BaseException, statuses: Sequence[int]) -> str:
     if isinstance(error, BaseExceptionGroup):
-        return _reason(cast(BaseExceptionGroup[BaseException], error).exceptions[0])
-    return "no answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
+        return _reason(cast(BaseExceptionGroup[BaseException], error).exceptions[0], statuses)
+    said = "no answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
+    return said + "".join(f"; HTTP {status}" for status in statuses[-1:] if status >= 400)

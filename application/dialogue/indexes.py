@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 from ...domain.dialogue.matching.matcher import Match, Matcher
-from ...domain.dialogue.matching.passages import Passage, PassageFinder, split_passages
+from ...domain.dialogue.matching.passages import UNRELATED, Passage, PassageFinder, split_passages
 from ...domain.errors import SetupError
-from ...ports.embedder import Embedder
+from ...ports.embedder import Embedder, embed_for_search
 
 Index = TypeVar("Index")
 
@@ -65,8 +65,9 @@ class KnowledgeSearch:
     async def _build_by_meaning(self) -> PassageFinder:
         assert self._embedder
         finder = await self._by_words.get()
-        vectors = await self._embedder.embed([passage.searched for passage in finder.passages])
-        return await asyncio.to_thread(PassageFinder, finder.passages, vectors)
+        texts = [passage.searched for passage in finder.passages]
+        vectors, count = await embed_for_search(self._embedder, texts, UNRELATED), len(texts)
+        return await asyncio.to_thread(PassageFinder, finder.passages, vectors[:count], vectors[count:])
 
 
 class _BuiltOnce(Generic[Index]):

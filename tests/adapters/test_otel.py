@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 pytest.importorskip("opentelemetry.sdk")
@@ -9,8 +11,9 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 import turnplan
+from turnplan.adapters.llm import Retrying
 from turnplan.adapters.otel import instrument, uninstrument
-from turnplan.ports import LLMReply, RawCall, ToolCall, Usage
+from turnplan.ports import LLMReply, RawCall, Sampling, ToolCall, Usage
 
 
 class Telemetry:
@@ -93,3 +96,39 @@ async def test_a_result_that_has_no_text_does_not_hide_that_the_tool_ran():
     )
     assert result.ok
     assert "The tool ran" in telemetry.spans[0].attributes["gen_ai.tool.call.result"]
+
+
+@pytest.mark.parametrize(
+    ("name", "operation", "first", "last"),
+    [
+        ("gen_ai.client.operation.duration", "chat", 0.01, 81.92),
+        ("gen_ai.execute_tool.duration", "execute_tool", 0.01, 81.92),
+        ("gen_ai.invoke_agent.duration", "invoke_agent", 0.1, 409.6),
+        ("gen_ai.client.token.usage", "chat", 1, 67108864),
+    ],
+)
+async def test_each_histogram_has_its_own_operation_and_the_conventions_buckets(name, operation, first, last):
+    telemetry = Telemetry()
+    await run_an_agent()
+    for point in telemetry.points(name):
+        bounds = point.explicit_bounds
+        assert (point.attributes["gen_ai.operation.name"], bounds[0], bounds[-1]) == (operation, first, last)
+
+
+async def test_messages_show_calls_and_their_results():
+    telemetry = Telemetry(include_text=True)
+    await run_an_agent()
+    [said] = json.loads(telemetry.spans[1].attributes["gen_ai.output.messages"])
+    *_, asked, answered = json.loads(telemetry.spans[3].attributes["gen_ai.input.messages"])
+    [call] = asked["parts"]
+    assert [(part["type"], part["name"]) for part in said["parts"]] == [("tool_call", "echo")]
+    assert call["arguments"] == {"word": "tangerine"}
+    assert answered["parts"] == [{"type": "tool_call_response", "id": call["id"], "response": "tangerine"}]
+
+
+async def test_a_request_reports_its_adapters_settings_and_the_kinds_of_tokens():
+    telemetry, llm = Telemetry(), turnplan.ScriptedLLM([LLMReply("Hi", usage=Usage(9, 4, 1, 7, 3))])
+    llm.sampling = Sampling(temperature=0.6)
+    await turnplan.ToolAgent(Retrying(llm), []).run("Hi")
+    names = ("request.temperature", "usage.cache_read.input_tokens", "usage.reasoning.output_tokens")
+    assert [telemetry.spans[0].attributes[f"gen_ai.{name}"] for name in names] == [0.6, 7, 3]

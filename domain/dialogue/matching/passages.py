@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import fmean
 
 from ...language.search import SearchIndex
 from ...language.terms import is_unspaced
@@ -14,8 +15,16 @@ _UNSHOWN = re.compile(r"\A---\n.*?\n---\n|<!--.*?-->", re.DOTALL)
 
 # A passage answers only if it has more than this of the question's words, or is this near to it in meaning.
 _LEAST_COVERAGE = 0.5
-_LEAST_COSINE = 0.5
+_LEAST_NEARNESS = 0.5
 _NEARLY_ALL = 0.85
+
+UNRELATED = (
+    "Why is the sky blue?",
+    "How many legs has a spider?",
+    "Who wrote that symphony?",
+    "What do the rules of chess say?",
+)
+"""Their cosines with the passages show where a model's scale begins: MiniLM's at 0, and E5's above 0.7."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +76,17 @@ def _blocks(markdown: str) -> Iterator[tuple[str | None, str]]:
 class PassageFinder:
     """`vectors` holds an embedding of each passage; with it, `best` needs one of the question too."""
 
-    def __init__(self, passages: Sequence[Passage], vectors: Sequence[Sequence[float]] = ()) -> None:
+    def __init__(
+        self,
+        passages: Sequence[Passage],
+        vectors: Sequence[Sequence[float]] = (),
+        unrelated: Sequence[Sequence[float]] = (),
+    ) -> None:
         self.passages = passages
         self._index = SearchIndex([f"{passage.heading}\n{passage.searched}" for passage in passages])
         self._vectors = [unit(vector) for vector in vectors]
+        cosines = [cosine(asked, each) for asked in map(unit, unrelated) for each in self._vectors]
+        self._floor = min(max(fmean(cosines or [0]), 0), 0.99)
 
     def covers(self, question: str, sources: Collection[str]) -> bool:
         """Whether a passage has nearly all of the question's words, which is a sign of its topic."""
@@ -86,9 +102,9 @@ class PassageFinder:
         if vector is not None:
             asked = unit(vector)
             for index, passage_vector in enumerate(self._vectors):
-                nearness = cosine(asked, passage_vector)
+                nearness = (cosine(asked, passage_vector) - self._floor) / (1 - self._floor)
                 merits[index] = merits.get(index, 0) + 2 * nearness
-                if nearness >= _LEAST_COSINE:
+                if nearness >= _LEAST_NEARNESS:
                     answering.add(index)
         allowed = [i for i in sorted(answering) if sources is None or self.passages[i].source in sources]
 

@@ -217,3 +217,28 @@ async def test_a_relative_path_starts_at_the_working_directory(url, tmp_path, mo
     async with open_store(url) as store:
         await store.load("k")
     assert (tmp_path / "my data" / "bot.db").exists()
+
+
+async def test_after_a_failover_redis_leaves_the_demoted_primary():
+    redis = pytest.importorskip("redis")
+
+    async def pipe(reader, writer):
+        with closing(writer):
+            while data := await reader.read(65536):
+                writer.write(data)
+
+    async def serve(from_client, to_client):
+        from_server, to_server = await asyncio.open_connection("127.0.0.1", primary.port)
+        await asyncio.gather(pipe(from_client, to_server), pipe(from_server, to_client))
+
+    with database("redis") as old, database("redis") as new:
+        primary = old
+        async with await asyncio.start_server(serve, "127.0.0.1") as address:
+            url = f"redis://127.0.0.1:{address.sockets[0].getsockname()[1]}/0"
+            async with open_store(url) as store, open_store(new.url) as direct:
+                await asyncio.gather(*(store.commit(key, 0, "before", []) for key in "abc"))
+                with redis.Redis.from_url(old.url) as client:
+                    client.replicaof("127.0.0.1", new.port)
+                primary = new
+                await store.commit("k", 0, "after", [])
+                assert await direct.load("k") == Record(1, "after")

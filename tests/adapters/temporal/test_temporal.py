@@ -210,3 +210,16 @@ async def test_a_run_belongs_to_its_user(client, name):
     with pytest.raises(WrongUser):
         await remote.resume(name, user="two")
     assert (await remote.resume(name, user="one")).output == (await remote.resume(name)).output == "Four."
+
+
+async def test_a_result_that_fits_a_payload_only_once_is_kept_and_its_tool_runs_once(client, name):
+    ran = []
+
+    async def dump(text: str) -> str:
+        ran.append(text)
+        return "x" * 1_100_000 if len(ran) == 1 else "small"
+
+    solver = TaskSolver(diligent(steps=1, tool="dump"), [dump], max_result_chars=None)
+    async with solver_worker(client, solver, name):
+        run = await TemporalSolver(client, name).run("goal", run_id=name)
+    assert (ran, len(run.steps[0].output)) == (["1.1/1", "1.2/1"], 1_100_000)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.processes import free_port, listens, running
+from turnplan import ScriptedLLM, ToolAgent
 from turnplan.adapters.testing.registry_contract import check_tool_registry
 from turnplan.application.blocking import run_blocking
 from turnplan.application.toolbox import Toolbox
@@ -17,8 +18,9 @@ from turnplan.ports import Context, ToolCall
 
 pytest.importorskip("mcp")
 
+import httpx2
 import uvicorn
-from mcp import MCPError
+from mcp import MCPError, types
 from mcp.server.mcpserver import MCPServer
 
 from turnplan.adapters.tools import MCPTools
@@ -119,7 +121,7 @@ async def test_headers_are_sent():
     async with over_http([hello], (b"x-key", b"open"), headers={"X-Key": "open"}) as registry:
         assert (await call(registry, "hello")).output == "hello"
     async with over_http([hello], (b"x-key", b"open")) as registry:
-        with pytest.raises(SetupError, match="its headers"):
+        with pytest.raises(SetupError, match=r"HTTP 401.*its headers"):
             await registry.specs()
 
 
@@ -145,14 +147,14 @@ async def test_a_server_that_does_not_start_is_a_setup_error(command):
         await MCPTools([*command, "--key=secret"], connect_timeout=1).specs()
 
 
-def answering(status, body, *, forwards, is_cut=False):
+def answering(status, body, *, forwards, is_cut=False, method=b"tools/call"):
     """A proxy that gives its own answer to every call, after or instead of passing it on."""
 
     async def ignore(message): ...
 
     def proxy(app):
         async def serve(scope, receive, send):
-            if (b"mcp-method", b"tools/call") not in scope.get("headers", ()):
+            if (b"mcp-method", method) not in scope.get("headers", ()):
                 await app(scope, receive, send)
                 return
             request = await receive()
@@ -163,8 +165,10 @@ def answering(status, body, *, forwards, is_cut=False):
 
             if forwards:
                 await app(scope, again, ignore)
-            envelope = {"jsonrpc": "2.0", "id": json.loads(request["body"])["id"]}
-            sent = json.dumps(envelope | body).encode() if isinstance(body, dict) else body
+            asked = json.loads(request["body"])
+            answer = body(asked["params"]) if callable(body) else body
+            envelope = {"jsonrpc": "2.0", "id": asked["id"]}
+            sent = json.dumps(envelope | answer).encode() if isinstance(answer, dict) else answer
             headers = [(b"content-type", b"application/json")]
             await send({"type": "http.response.start", "status": status, "headers": headers})
             await send({"type": "http.response.body", "body": sent, "more_body": is_cut})
@@ -255,3 +259,89 @@ async def test_a_call_to_a_server_that_has_gone_is_an_error():
         with running([*SERVER, port], lambda: listens(port)):
             assert (await call(registry, "about")).ok
         assert (await call(registry, "about")).status == "error"
+
+
+class Token(httpx2.Auth):
+    """As OAuth does, it sends a request again with a token once it has been refused."""
+
+    def auth_flow(self, request):
+        if (yield request).status_code == 401:
+            request.headers["x-key"] = "open"
+            yield request
+
+
+async def test_auth_may_answer_a_401_which_then_proves_nothing():
+    async with over_http([hello], (b"x-key", b"open"), auth=Token()) as registry:
+        assert (await call(registry, "hello")).output == "hello"
+    gateway = answering(502, b"", forwards=True)
+    async with over_http([hello], (b"x-key", b"open"), gateway, auth=Token()) as registry:
+        assert (await call(registry, "hello")).status == "timeout"
+
+
+def listing(pages):
+    """`pages` gives, for each cursor, the tools' names or schemas and the next cursor."""
+
+    def answer(params):
+        if params.get("cursor") not in pages:
+            return failure(types.INVALID_PARAMS)
+        schemas, cursor = pages[params.get("cursor")]
+        schemas = schemas if isinstance(schemas, dict) else {name: {} for name in schemas}
+        tools = [{"name": name, "inputSchema": {"type": "object", **each}} for name, each in schemas.items()]
+        page = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private", "tools": tools}
+        return {"result": page | ({} if cursor is None else {"nextCursor": cursor})}
+
+    return answering(200, answer, forwards=False, method=b"tools/list")
+
+
+async def names_in(registry):
+    return "".join(spec.name for spec in await registry.specs())
+
+
+@pytest.mark.parametrize(
+    ("second", "names"), [({"": ("b", None)}, "ab"), ({"": ("a", "")}, "a"), ({}, "a")], ids=str
+)
+async def test_an_empty_cursor_is_followed_but_not_in_circles(second, names):
+    async with over_http([], proxy=listing({None: ("a", ""), **second})) as registry:
+        assert await names_in(registry) == names
+
+
+async def test_a_broken_or_excluded_tool_is_left_out_and_the_agent_runs(caplog):
+    patterns = {"a": r"^\p{L}(?<n>\d)$", "b": "(", "c": "."}
+    schemas = {name: {"properties": {"x": {"pattern": pattern}}} for name, pattern in patterns.items()}
+    async with over_http([], proxy=listing({None: (schemas, None)}), exclude=["c"]) as registry:
+        assert (await ToolAgent(ScriptedLLM(["Hi"]), registry).run("Hi")).status == "done"
+        assert await names_in(registry) == "a"
+    assert caplog.text.count("is left out. The schema of 'b'") == 1
+
+
+async def test_each_run_is_offered_the_servers_present_tools_or_else_the_last_known():
+    pages, llm = {}, ScriptedLLM(["Hi"] * 3)
+    async with over_http([], proxy=listing(pages), needs_approval=["a"]) as registry:
+        agent = ToolAgent(llm, registry)
+        for page in ({None: ("ab", None)}, {None: ("bc", None)}, {}):
+            pages.clear()
+            pages.update(page)
+            await agent.run("Hi")
+    assert ["".join(tool.name for tool in request.tools) for request in llm.requests] == ["ab", "bc", "bc"]
+
+
+LINK = {"type": "resource_link", "name": "receipt", "uri": "file:///r.pdf"}
+
+
+@pytest.mark.parametrize(
+    ("structured", "content", "output"),
+    [
+        ({"b": 1, "a": 2}, ['{"a": 2,\n"b": 1}'], {"b": 1, "a": 2}),
+        ({"result": ["x", {"a": 1}]}, ["x", '{"a": 1}'], ["x", {"a": 1}]),
+        ({}, ["{}"], {}),
+        ({}, ["Paid."], "Paid."),
+        ({"id": 1}, ["Paid.", LINK], {"id": 1, "_text": "Paid.\n[receipt: file:///r.pdf]"}),
+    ],
+)
+async def test_content_that_adds_to_a_structured_result_is_kept(structured, content, output):
+    async def pay(): ...
+
+    blocks = [{"type": "text", "text": each} if isinstance(each, str) else each for each in content]
+    proxy = answering(200, success(structuredContent=structured, content=blocks), forwards=False)
+    async with over_http([pay], proxy=proxy) as registry:
+        assert (await call(registry, "pay")).output == output
