@@ -29,9 +29,8 @@ class Offer:
     def read(self, reply: LLMReply, refused: Reading | None = None) -> Reading:
         """What the gate and the request make of a reply. `refused` is the one that it was to repair."""
         reading = self.parser.parse_reply(reply)
-        if not reply.tool_calls and [(each.code, each.raw) for each in reading.problems] == [
-            ("truncated", "")
-        ]:
+        refusals = [(problem.code, problem.raw) for problem in reading.problems]
+        if refusals == [("truncated", "")] and not reply.tool_calls:
             reading = replace(reading, problems=())  # The limit cut the reasoning, and no call was begun.
         if refused:
             reading = self._as_repair(reading, refused)
@@ -51,8 +50,8 @@ class Offer:
             bare = re.fullmatch(_BARE_ARGUMENTS.format(name=re.escape(wanted[0])), reading.text, re.S)
             if bare and len(wanted) == 1 and wanted[0]:
                 call = self.parser.check(wanted[0], bare[1])
-                outcome = {"calls" if isinstance(call, ToolCall) else "problems": (call,)}
-                reading = replace(reading, text="", **outcome)
+                calls, problems = ((call,), ()) if isinstance(call, ToolCall) else ((), (call,))
+                reading = replace(reading, calls=calls, problems=problems, text="")
         if sorted(each.name or "" for each in (*reading.calls, *reading.problems)) != wanted:
             return reading
         again = [(call.name, call.arguments) for call in reading.calls]
