@@ -75,8 +75,12 @@ class ToolResult:
     def text(self) -> str:
         """The output as a model is shown it."""
         output: object = self.output
-        if isinstance(output, str | Binary):
-            return output if isinstance(output, str) else _readable(output)
+        if isinstance(output, str):
+            return output
+        if type(output) is int:
+            return str(output)
+        if isinstance(output, Binary):
+            return _readable(output)
         try:
             return _SHOWN.encode(output)
         except TypeError:  # A key that is no string or number.

@@ -1,8 +1,8 @@
 """Carrying out calls that passed the gate: approvals first, and no write repeated blindly."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal
 from unicodedata import normalize
 
 from ..gate.calls.arguments import meaning_of, with_defaults
@@ -95,7 +95,8 @@ def carry_out(
         yield from _run_batch(settings, ledger, batch)
 
 
-class _Ready(NamedTuple):
+@dataclass(slots=True)
+class _Ready:
     node: ToolNode
     job: ToolJob | None = None
     """None if the tool is an agent."""
@@ -119,11 +120,11 @@ def _run_batch(settings: Settings, ledger: Ledger, batch: Sequence[_Ready]) -> M
     jobs = [each.job for each in batch if each.job]
     if not jobs:
         return (yield from _hand_over(settings, ledger, batch[0].node))
-    for (node, _, write), job, outcome in zip(batch, jobs, (yield from _run(ledger, jobs)), strict=True):
-        if write:
-            yield from write.conclude(job, outcome)
+    for each, job, outcome in zip(batch, jobs, (yield from _run(ledger, jobs)), strict=True):
+        if each.write:
+            yield from each.write.conclude(job, outcome)
         else:
-            _settle_by(node, outcome)
+            _settle_by(each.node, outcome)
 
 
 def _hand_over(settings: Settings, ledger: Ledger, node: ToolNode) -> Machine[None]:

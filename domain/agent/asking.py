@@ -197,7 +197,7 @@ class Asker:
             choice = "required"
         request = LLMRequest(messages, style.offered, choice, schema, style.stop, settings.sampling)
         parser = style.parser if style.streams else None
-        if parser and not style.is_chat and awaits_thought(messages):
+        if not style.is_chat and parser and awaits_thought(messages):
             parser = AfterThought(parser)
         return ask_once(self._budget, AskModel(request, role, None, settings.tolerates, parser))
 

@@ -128,7 +128,9 @@ class Loop:
         first.provider_data = reading.provider_data
         if reply.preface and self.keeps_notes:
             first.preface = reply.preface
-        first.usage, first.retries = sum((each.usage for each in replies[:-1]), reply.usage), len(replies) - 1
+        first.usage, first.retries = reply.usage, len(replies) - 1
+        for refused in replies[:-1]:
+            first.usage += refused.usage
         if reading.reasoning:
             first.thoughts.setdefault("reasoning", reading.reasoning)
         for node in nodes:

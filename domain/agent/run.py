@@ -144,8 +144,8 @@ def call_from_json(data: JsonObject) -> ToolCall:
 
 
 def task_from_json(data: JsonObject) -> Assignment:
-    history, extra = read_messages(data["history"]), read_messages(data["extra_messages"])
-    return replace(Assignment(**data), history=history, extra_messages=extra)
+    read: JsonObject = {name: read_messages(data[name]) for name in ("history", "extra_messages")}
+    return Assignment(**data | read)
 
 
 def steps_to_json(steps: Sequence[ToolNode]) -> list[JsonObject]:

@@ -31,7 +31,11 @@ class _Part:
 
     def add(self, style: Style, messages: Sequence[Message], thoughts: Sequence[JsonObject] = ()) -> None:
         shown = style.show(messages, thoughts)
-        size = sum(len(each.content) + sum(len(str(c.arguments)) for c in each.tool_calls) for each in shown)
+        size = 0
+        for message in shown:
+            size += len(message.content)
+            for call in message.tool_calls:
+                size += len(str(call.arguments))
         self.entries.append(_Entry(messages, thoughts, len(shown), size))
         self.shown += shown
         self.size += size
@@ -70,7 +74,9 @@ class Transcript:
     def add(self, messages: Sequence[Message], thoughts: Sequence[JsonObject] = ()) -> None:
         self._work.add(self.style, messages, thoughts)
         self._has_notes |= messages[0].role == "user" and self.style.is_chat
-        self.is_signed = self.is_signed or any(message.provider_data for message in messages)
+        for message in messages:
+            if message.provider_data:
+                self.is_signed = True
         self._trim()
 
     def forget_work(self) -> None:
