@@ -6,7 +6,7 @@ wrong call is any returned call that the case does not expect.
 The real replies are those of nine 8B model configurations to the Berkeley Function Calling Leaderboard
 (BFCL), read with `dialect="loose"` and scored by its rule. Failures are over-represented in this sample, so
 the shares are not any model's accuracy. Where no call was wanted, the gate cannot know that: it reports the
-calls that the model made.
+calls that the model made. A reply is quiet if it yields neither a call nor a problem.
 
 Each case of the JSON5 project's test suite is read as the value of an argument, and compared with what the
 `json5` library gives. Non-finite numbers and conflicting keys must be refused.
@@ -48,14 +48,15 @@ def _cases():
 
 def _real_replies():
     questions = {row["id"]: row for row in rows("bfcl_outputs_2025/questions.jsonl")}
-    total, right = Counter(), Counter()
+    total, right, quiet = Counter(), Counter(), Counter()
     for path in sorted((DATA / "bfcl_outputs_2025/replies").glob("*.jsonl")):
         for reply in rows(path):
             question = questions[reply["id"]]
-            calls = ToolCallParser(question["tools"], "loose").parse(reply["text"]).calls
+            reading = ToolCallParser(question["tools"], "loose").parse(reply["text"])
             group = ("call" if question["answers"] else "none", reply["bfcl_valid"])
             total[group] += 1
-            right[group] += is_right(calls, question["answers"])
+            right[group] += is_right(reading.calls, question["answers"])
+            quiet[group] += reading.ok and not reading.calls
     accepted = [("call", True), ("none", True)]
     kept = sum(right[group] for group in accepted) / sum(total[group] for group in accepted)
     yield Figure("Real replies that BFCL accepted, still right", 100 * kept, "%", at_least=98)
@@ -64,6 +65,8 @@ def _real_replies():
         group = ("none", not decoded)
         name = f"Calls found where none was wanted, of {total[group]} where BFCL {words}"
         yield Figure(name, total[group] - right[group])
+    answers = ("none", True)
+    yield Figure(f"Quiet, of those {total[answers]} where BFCL found no call", quiet[answers])
 
 
 def _json5():

@@ -40,6 +40,8 @@ TOOLS = [{"name": "save", "parameters": SCHEMA}]
 LINE = 'if (a["b"] > 1) { return <p>c</p>; }\n'
 OPEN = '<tool_call>\n{"name": "save", "arguments": '
 TAGS = "<tool_call>\n<function=save>\n<parameter=path>\n"
+M3 = "]<]minimax[>["
+K3 = '<|open|>call tool="save" index="1"<|sep|>'
 
 # Each is a start, a piece that is repeated, and an end.
 SHAPES = {
@@ -53,6 +55,13 @@ SHAPES = {
     "opening calls": ("", "[save(path=", ""),
     "unclosed parameters": (TAGS, "a\n<parameter=path>\n", ""),
     "closing tags in a value": (TAGS, "</parameter> x ", "\n</parameter>\n</function>"),
+    "stray tags in a value": (TAGS, "<parameter=x>a</parameter>b", "\n</parameter>\n</function>"),
+    "false starts": ("", "<tool_call>\n<function=sa\nAgain: ", ""),
+    "elements": (f'{M3}<invoke name="save">{M3}<records>', f"{M3}<item>{M3}<id>1{M3}</id>{M3}</item>", ""),
+    "typed arguments": (K3, '<|open|>argument key="path" type="string"<|sep|>a<|close|>argument<|sep|>', ""),
+    "CDATA": ('<function name="save"><param name="path">', "<![CDATA[a]]>", "</param></function>"),
+    "messages": ("", "to=self<|message|>Hm.<|eom|><|start|>assistant ", ""),
+    "unknown markup": ("", "so <|use|> is `it` <b>save</b> ", ""),
     "unclosed reasoning": ("", "<think>", ""),
     "fences": ("", "```\n` ", ""),
     "labels": ("", "Action: save ", ""),

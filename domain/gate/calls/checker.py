@@ -87,7 +87,7 @@ class CallChecker:
             return self._unknown(call.name, call.raw, call_id)
         schema, repairs = self._schemas[name], call.repairs
         try:
-            arguments = unwrapped(_as_object(call.arguments, schema, repairs), schema, repairs)
+            arguments = unwrapped(_as_object(call.arguments, schema, repairs), name, schema, repairs)
             _require_values(arguments, schema)
             if "outer_brace" in repairs:
                 require_clear_nesting(arguments, schema)

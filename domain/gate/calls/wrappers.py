@@ -13,7 +13,13 @@ ARGUMENT_KEYS = ("arguments", "parameters", "action_input", "params", "args", "i
 """What models call the arguments of a call."""
 
 
-def unwrapped(arguments: JsonObject, schema: Schema, repairs: set[str]) -> JsonObject:
+def unwrapped(arguments: JsonObject, name: str, schema: Schema, repairs: set[str]) -> JsonObject:
+    """`name` is the tool's, as a whole call object may stand in place of its arguments."""
+    if len(arguments) == 2 and arguments.get("name") == name and "name" not in schema.properties:
+        [(key, inner)] = (pair for pair in arguments.items() if pair[0] != "name")
+        if key in ARGUMENT_KEYS and key not in schema.properties and is_object(inner):
+            repairs.add("wrapped_arguments")
+            arguments = inner
     while len(arguments) == 1 and schema.properties:
         [(key, inner)] = arguments.items()
         if key not in ARGUMENT_KEYS or key in schema.properties:
@@ -41,7 +47,7 @@ def require_no_wrapper(arguments: JsonObject, schema: Schema) -> None:
 
 
 def require_clear_nesting(arguments: JsonObject, schema: Schema) -> None:
-    """If the brace that a call lacks is an inner one, the last object has taken in what followed it."""
+    """If the brace that a call lacks is an inner one, the last value has taken in what followed it."""
     left_out: set[str] = set()
     value, part = arguments, schema.root
     while is_object(value) and value:
@@ -51,6 +57,9 @@ def require_clear_nesting(arguments: JsonObject, schema: Schema) -> None:
         left_out |= properties_of(schema.root, part).keys() - value.keys()
         last = next(reversed(value))
         value, part = value[last], inside(schema.root, part, last)
+    if isinstance(value, str) and value.endswith("}") and value.count("}") > value.count("{"):
+        message = "A brace is missing, and the last string ends with one. Balance the braces."
+        raise ParseFailure("ambiguous", message)
 
 
 def _invites_other_keys(schema: Schema) -> bool:

@@ -5,7 +5,7 @@ and `{tool}` for a declared one.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from string import Template
 from typing import Literal, TypeAlias
@@ -17,6 +17,7 @@ from ..calls.checker import make_call_id
 from ..grammars.json import JSON
 from ..grammars.site import Grammar
 from ..schema.walk import without_titles
+from ..syntax.markup import SPECIAL_TOKEN
 
 Placement: TypeAlias = Literal["anywhere", "line", "start"]
 """Where a marker counts: anywhere, at the start of a line, or before any prose and right after a call."""
@@ -35,6 +36,8 @@ class Form:
     """Only a call opens like this. If ordinary text can too, it must name a declared tool to be one."""
     last: bool = False
     """Whatever follows the call is made up, and is dropped."""
+    within: "Section | None" = None
+    """It counts only inside this section."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,10 +88,8 @@ class End:
 
 Rule: TypeAlias = Form | Section | Reasoning | Answer | Skip | End
 
-_SPECIAL_TOKEN = (
-    r"<[|｜][^\s<>]{1,40}>|<\w{1,40}\|>|<(?:start|end)_of_\w{1,20}>|\[/?(?:INST|TOOL_[A-Z]{1,20})\]"
-)
-_TAG = re.compile(r"</?\w+>")
+_SPECIAL_TOKEN = SPECIAL_TOKEN + r"|\[/?(?:INST|TOOL_[A-Z]{1,20})\]"
+_TAG = re.compile(r"</?\w+[ >]")
 _EXAMPLE = ToolCall("a1b2c3d4e", "<function-name>", {"argument_name": "<value>"})
 
 
@@ -101,7 +102,7 @@ class Dialect:
     """What identifies this dialect. They are recognised even when another one was chosen."""
     _: KW_ONLY
     call: str
-    """One call: `$name`, `$id`, `$number`, and `$arguments` in the grammar of the first form."""
+    """One call: `$name`, `$id`, `$number`, `$index` from 1, and `$arguments` in the first form's grammar."""
     calls: str = "$text\n$calls"
     """A turn that has both text and calls."""
     calls_alone: str | None = None
@@ -120,6 +121,8 @@ class Dialect:
     """Rules that other text could set off, so they apply only when this dialect is chosen."""
     loose: bool = False
     """Calls count inside code and prose, unless the words around them say that they are not meant."""
+    definition: Callable[[JsonObject], str] = dump_json
+    """Writes a tool's `{name, description, parameters}` for `$lines` and `$list`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "stop", (self.stop,) if isinstance(self.stop, str) else tuple(self.stop))
@@ -135,7 +138,7 @@ class Dialect:
 
     def show_tools(self, specs: Sequence[ToolSpec]) -> str:
         """The tools and how to call them, for the system prompt."""
-        lines = [dump_json(_definition(spec)) for spec in specs]
+        lines = [self.definition(_definition(spec)) for spec in specs]
         tools = Template(self.tools).safe_substitute(
             lines="\n".join(lines),
             list="[\n" + ",\n".join(lines) + "\n]",
@@ -152,7 +155,10 @@ class Dialect:
             turns = (self.show_calls([call], "" if index else text) for index, call in enumerate(calls))
             return "\n".join(turns)
         write = self.forms[0].grammar.write
-        written = [_fill(self.call, call, arguments=write(call.arguments)) for call in calls]
+        written = [
+            _fill(self.call, call, arguments=write(call.arguments), index=str(index))
+            for index, call in enumerate(calls, 1)
+        ]
         template = Template(self.calls if text else self.calls_alone or self.calls)
         return template.safe_substitute(text=text, calls=(self.separator or "").join(written)).strip()
 

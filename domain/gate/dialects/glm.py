@@ -1,5 +1,7 @@
 """Zhipu's models: ChatGLM3, GLM-4, and GLM-4.5 and later."""
 
+import re
+
 from ..grammars.json import JSON
 from ..grammars.python import PYTHON
 from ..grammars.tags import Tags
@@ -61,18 +63,33 @@ GLM4 = Dialect(
     stop=(*_STOP, "<|endoftext|>"),
 )
 
-_ARGUMENTS = Tags(
-    key=r"<arg_key>(?P<key>[^<>]{1,200})</arg_key>\s*<arg_value>",
-    value_end="</arg_value>",
-    template="<arg_key>$key</arg_key>\n<arg_value>$value</arg_value>\n",
-)
+
+def keys_and_values(prefix: str, gap: str = "", *, suffix: str = "", between: str = "") -> Tags:
+    """`<arg_key>k</arg_key><arg_value>v</arg_value>`, for the prefix `arg_`. `gap` is written after each."""
+    key, value = (f"{re.escape(prefix)}{part}{suffix}>" for part in ("key", "value"))
+    return Tags(
+        key=rf"<{key}(?P<key>[^<>]{{1,200}})</{key}\s*{between}<{value}",
+        value_end=f"</{value}",
+        template=f"<{prefix}key>$key</{prefix}key>{gap}<{prefix}value>$value</{prefix}value>{gap}",
+    )
+
+
+_OPENS = r"<tool_call>(?:\s*\n\s*| (?=\S+\s*<(?:arg|/tool_call>)))?{name}"
+_BLOCK = Section("<tool_call>", "</tool_call>")
 
 GLM45 = Dialect(
     "glm45",
-    [
-        Form(r"<tool_call>(?:\s*\n\s*| (?=\S+\s*<(?:arg|/tool_call>)))?{name}", _ARGUMENTS, "</tool_call>"),
-        Section("<tool_call>", "</tool_call>"),
-    ],
+    [Form(_OPENS, keys_and_values("arg_", "\n"), "</tool_call>"), _BLOCK],
     call="<tool_call>$name\n$arguments</tool_call>",
     stop=(*_STOP, "<|endoftext|>"),
+)
+
+GLM47 = Dialect(
+    "glm47",
+    [Form(_OPENS, keys_and_values("arg_"), "</tool_call>"), _BLOCK],
+    call="<tool_call>$name$arguments</tool_call>",
+    calls="$text$calls",
+    separator="",
+    result="<tool_response>$result</tool_response>",
+    stop=GLM45.stop,
 )

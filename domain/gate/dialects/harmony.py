@@ -5,8 +5,12 @@ from .dialect import Answer, Dialect, End, Form, Reasoning, Section, Skip
 
 # The parts of a header come in any order, and are sometimes repeated.
 _HEADER = r"(?:[\w /=.-]|<\|(?:channel|constrain)\|>){0,80}"
-_RECIPIENT = rf"to=(?!assistant\b)(?:functions\.)?{{name}}{_HEADER}\s?<\|message\|>"
+_RECIPIENT = (
+    rf"to=(?!assistant\b|(?:self|user|commentary)<\|message)(?:functions\.)?{{name}}{_HEADER}\s?<\|message\|>"
+)
 _MORE = r"\s*<\|(?:start\|>assistant|channel\|>)"
+_RECIPIENT_FOLLOWS = r"(?=(?:(?!to=|<\|message)[^\n{]){0,80}to=(?!assistant\b))"
+"""The model has more to send, even if the start of its next header is damaged."""
 
 HARMONY = Dialect(
     "harmony",
@@ -20,6 +24,7 @@ HARMONY = Dialect(
         Section(r"<\|channel\|>\w{1,20} (?=to=)"),
         Skip(r"<\|start\|>assistant"),
         Skip(rf"<\|(?:end|call)\|>(?={_MORE})"),
+        Skip(r"<\|(?:start|call|eom)\|>" + _RECIPIENT_FOLLOWS),
         End(r"<\|(?:start|call)\|>"),
     ],
     call="<|channel|>commentary to=functions.$name <|constrain|>json<|message|>$arguments<|call|>",

@@ -37,9 +37,12 @@ PYTHONIC = Dialect(
         Form(rf"(?=\[\s*{NAME} ?[(（])", PYTHON, place="start", marked=False),
         Form(r"<\|python_start\|>", PYTHON, r"<\|python_end\|>"),
         Form(r"<\|tool_call_start\|>", PYTHON, r"<\|tool_call_end\|>"),
+        Section(r"<\|python_start\|>", r"<\|python_end\|>"),
+        Section(r"<\|tool_call_start\|>", r"<\|tool_call_end\|>"),
     ],
     lookalikes=[
         Form(r"{tool}(?=\()", PYTHON, place="start", marked=False),
+        Form(r",\s*{tool}(?=\()", PYTHON, place="start", marked=False),
         Form(rf"(?={_LIST}\s*{NAME}\()", PYTHON, marked=False),
     ],
     call="$name($arguments)",

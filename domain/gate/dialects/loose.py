@@ -7,7 +7,7 @@ from ..grammars.json import JSON
 from ..grammars.python import PYTHON, PythonGrammar
 from ..grammars.site import NAME
 from ..grammars.tags import Tags
-from .dialect import End, Form, Section
+from .dialect import End, Form
 from .llama import PYTHONIC
 
 _FENCE = r"```[\w-]{0,20}\s*"
@@ -55,7 +55,6 @@ LOOSE = replace(
             _ELEMENTS,
             r"</parameters>\s*</invoke>",
         ),
-        Section("<function_calls>", "</function_calls>"),
         *(End(f"{speaker}:(?<=\\n{speaker}:)", after_call=True) for speaker in _SPEAKERS),
         End(r"\[INST\]", after_call=True),
         End(r"assistant(?<=[\])}.]assistant)\n\n", after_call=True),  # A turn header without its tokens.

@@ -22,17 +22,19 @@ HERMES = Dialect(
     stop=_STOP,
 )
 
-_PARAMETERS = Tags(
+_WRAPPER = "(?:seed:|zyphra_)?tool_call>"
+PARAMETERS = Tags(
     key=r"""<parameter(?:=| name=)["']?(?P<key>[^<>"'\n]{1,200})["']?>""",
     value_end="</parameter>",
     template="<parameter=$key>\n$value\n</parameter>\n",
     padded=True,
-    outer="</?tool_call>",
+    outer=f"</?{_WRAPPER}",
 )
+FUNCTION = Form(r"""<function=\s*["']?{name}["']?\s*>""", PARAMETERS, f"</function>|</{_WRAPPER}")
 
 QWEN3_CODER = Dialect(
     "qwen3_coder",
-    [Form(r"""<function=\s*["']?{name}["']?\s*>""", _PARAMETERS, "</function>|</tool_call>"), _BLOCK],
+    [FUNCTION, _BLOCK],
     call="<tool_call>\n<function=$name>\n$arguments</function>\n</tool_call>",
     stop=_STOP,
 )

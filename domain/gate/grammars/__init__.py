@@ -1,1 +1,1 @@
-"""The four ways in which models spell the arguments of a call."""
+"""The ways in which models spell the arguments of a call."""

@@ -19,7 +19,7 @@ _NAME_KEYS = (
 _LIST_KEYS = ("tool_calls", "tool_uses", "function_calls", "calls")
 _WRAPPER_KEYS = ("function", "function_call", "tool_call", *_LIST_KEYS)
 _SCHEMA_WORDS = ("type", "description", "title", "enum", "anyOf", "oneOf", "allOf", "$ref")
-_BOOKKEEPING = frozenset({"id", "type", "index"})
+_BOOKKEEPING = frozenset({"id", "type", "index", "tool_call_id"})
 _NAMED = re.compile(rf"""\b(?:{"|".join(_NAME_KEYS)})["'”]?\s*+[:：]\s*+["'“]({NAME})""")
 _FIRST_KEY = re.compile(rf"""[\[{{\s]++["']({NAME})["']""")
 _NEXT_OBJECT = marker(r",\s*\{")
@@ -74,6 +74,14 @@ def calls_in(value: Json, site: CallSite) -> list[WrittenCall] | None:
             return None
         calls += found
     return calls
+
+
+def calls_by_name(value: Json, site: CallSite) -> list[WrittenCall] | None:
+    """As `calls_in`, where a call is an object whose only key is the tool's name."""
+    items = listed(value)
+    if not all(is_object(item) and len(item) == 1 for item in items):
+        return calls_in(value, site)
+    return [WrittenCall(name, arguments) for item in items for name, arguments in item.items()]
 
 
 def _from_pairs(names: list[Json], arguments: list[Json], site: CallSite) -> list[WrittenCall] | None:

@@ -11,7 +11,7 @@ from ..syntax.markers import marker
 from ..syntax.source import ParseFailure, Source
 from ..syntax.strings import whole_characters
 from ..values.json import is_object
-from .call_objects import CallObjectReader, calls_in, name_in
+from .call_objects import CallObjectReader, calls_by_name, calls_in, name_in
 from .python import PYTHON
 from .site import CallSite
 
@@ -26,6 +26,8 @@ _NOTHING = marker(r"(?:null|None)\b")
 class JsonGrammar:
     or_text: bool = False
     """Anything else, up to the closing marker or the end, is one bare string."""
+    by_name: bool = False
+    """A call object is `{"weather": {...}}`."""
 
     def write(self, arguments: JsonObject) -> str:
         return dump_json(arguments)
@@ -36,7 +38,7 @@ class JsonGrammar:
         fence = _FENCE.match(source, site.at)
         site.at = fence.end() if fence else site.at
         if site.name is None:
-            is_read = _read_call_objects(site)
+            is_read = _read_call_objects(site, self.by_name)
         else:
             is_read = self._read_arguments(site, site.name, fenced=fence is not None)
         if not is_read and not site.calls and fence and site.at == fence.end():
@@ -68,6 +70,7 @@ class JsonGrammar:
 
 JSON = JsonGrammar()
 JSON_OR_TEXT = JsonGrammar(or_text=True)
+JSON_BY_NAME = JsonGrammar(by_name=True)
 
 
 def _call(name: str, arguments: Json, repairs: set[str]) -> WrittenCall:
@@ -91,13 +94,13 @@ def _bare_text(site: CallSite, fenced: bool) -> tuple[str, int]:
     return whole_characters(source.text[site.at : end].strip(), site.at), end
 
 
-def _read_call_objects(site: CallSite) -> bool:
+def _read_call_objects(site: CallSite, by_name: bool) -> bool:
     source = site.source
     if site.at == len(source.text):
         raise source.cut_off("before the call")
     if source.text[site.at] not in "{[｛":
         return False
-    while (calls := _read_call_object(site)) is not None:
+    while (calls := _read_call_object(site, by_name)) is not None:
         site.calls += calls
         another = _ANOTHER.match(source, site.at)
         if another is None:
@@ -108,13 +111,13 @@ def _read_call_objects(site: CallSite) -> bool:
     return bool(site.calls)
 
 
-def _read_call_object(site: CallSite) -> list[WrittenCall] | None:
+def _read_call_object(site: CallSite, by_name: bool) -> list[WrittenCall] | None:
     start = site.at
     reader = CallObjectReader(site.source, start)
     try:
         value = reader.value()
         calls = _quoted_calls(value, site) if site.loose else None
-        calls = calls or calls_in(value, site)
+        calls = calls or (calls_by_name if by_name else calls_in)(value, site)
     except ParseFailure as error:
         error.at = max(error.at, reader.at)
         error.name = error.name or name_in(site.source.text[start : error.at], site)

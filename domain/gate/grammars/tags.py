@@ -6,38 +6,52 @@ parameter or the end of the call follows it.
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+from html import unescape
 from string import Template
 
 from ...jsonvalue import Json, JsonObject, dump_json
 from ..calls.checker import WrittenCall
+from ..schema.walk import type_of
 from ..syntax.literals import LiteralReader, read_whole, skip_space
 from ..syntax.markers import marker, unnamed
+from ..syntax.markup import has_markup
 from ..syntax.source import ParseFailure
 from ..syntax.strings import whole_characters
 from ..values.json import RawText, show
 from .json import JSON
 from .site import CallSite
+from .stray_tags import has_stray_tag, is_spoken_of
 
 _NEVER = r"(?!)"
-_TURN_END = r"<\|\w{1,30}\|>|\[e~\[|<｜end"
+_TURN_END = r"<\|(?!open|close|sep)\w{1,30}\|>|\[e~\[|<｜end"
 _PADDING = re.compile(r"\A\r?\n|\n\Z")
 _CRLF_PADDING = re.compile(r"\A\r\n|\r?\n\Z")
+_PART_OF_CLOSER = re.compile(
+    r"</(?:\w{1,20}[:|])?(?:par|arg_|｜)|(?:param(?:eter)?|_value)(?::\w{1,40})?>\s*+\Z"
+)
+_LONGEST_TAG = 100
+_CDATA_START, _CDATA_END = "<![CDATA[", "]]>"
 
 
 @dataclass(frozen=True, slots=True)
 class Tags:
-    """`key` and `value_end` are regular expressions; `template` writes `$key`, `$value` and `$is_string`.
+    """`key` and `value_end` are regular expressions; `template` writes one parameter.
 
-    `key` has a group named `key`, and may have one named `is_string` that holds `true` or `false`.
+    The template may use `$key`, `$value`, `$type` and `$is_string`.
+    `key` has a group named `key`, and may have one named `is_string`. If that matches, the value is a
+    string, or with `false` it is JSON.
     """
 
     key: str
     value_end: str
     template: str
-    padded: bool = False
-    """Each value has a line break before and after it."""
+    padded: bool | None = False
+    """Each value has a line break before and after it. With None, only one that starts with a break."""
     outer: str = _NEVER
     """The tags of a block around the calls."""
+    cdata: bool = False
+    """A value may stand in `<![CDATA[...]]>`."""
 
     def write(self, arguments: JsonObject) -> str:
         return "".join(self._written(key, value) for key, value in arguments.items())
@@ -45,7 +59,14 @@ class Tags:
     def _written(self, key: str, value: Json) -> str:
         is_string = isinstance(value, str)
         text = value if is_string else dump_json(value)
-        return Template(self.template).safe_substitute(key=key, value=text, is_string=dump_json(is_string))
+        if self.cdata and re.search(r"[<&\n]|\]\]>", text):
+            text = _CDATA_START + text.replace(_CDATA_END, f"]]{_CDATA_END}{_CDATA_START}>") + _CDATA_END
+        elif self.padded is None and text.startswith(("\n", "\r\n")):
+            text = f"\n{text}\n"
+        kind = type_of(value).replace("integer", "number")
+        return Template(self.template).safe_substitute(
+            key=key, value=text, type=kind, is_string=dump_json(is_string)
+        )
 
     def read(self, site: CallSite) -> bool:
         source = site.source
@@ -65,6 +86,19 @@ class Tags:
         return True
 
 
+@lru_cache(maxsize=128)
+def _patterns(tags: Tags, opens: str, closes: str) -> list[re.Pattern[str]]:
+    """A key; any tag; what may follow a value; and what may follow a call."""
+    key, opens, closes = unnamed(tags.key), unnamed(opens), unnamed(closes)
+    beyond_call = rf"{opens}|{_TURN_END}|(?P<last>\Z)"
+    return [
+        re.compile(tags.key),
+        re.compile(f"(?P<key>{key})|(?P<end>{tags.value_end})|(?P<close>{closes})|(?P<open>{opens})"),
+        re.compile(rf"\s*+(?:{key}|{closes}|{tags.outer}|{beyond_call})"),
+        re.compile(rf"(?:\s*+(?:{tags.outer})){{0,2}}\s*+(?:{beyond_call})"),
+    ]
+
+
 class _Parameters:
     """Reads the parameters of one call, in one pass over its tags."""
 
@@ -73,23 +107,43 @@ class _Parameters:
         self._text = site.source.text
         self._declared = site.tools.parameters(site.name)
         self._reader = LiteralReader(site.source)
-        self._key = marker(tags.key).compiled
-        key, opens = unnamed(tags.key), unnamed(site.opens.pattern)
-        closes = unnamed(site.closes.pattern) if site.closes else _NEVER
-        any_tag = f"(?P<key>{key})|(?P<end>{tags.value_end})|(?P<close>{closes})|(?P<open>{opens})"
-        beyond_call = rf"{opens}|{_TURN_END}|(?P<last>\Z)"
-        self._tag = marker(any_tag).compiled
-        self._after_value = marker(rf"\s*+(?:{key}|{closes}|{tags.outer}|{beyond_call})").compiled
-        self._after_call = marker(rf"(?:\s*+(?:{tags.outer})){{0,2}}\s*+(?:{beyond_call})").compiled
+        patterns = _patterns(tags, site.opens.pattern, site.closes.pattern if site.closes else _NEVER)
+        self._key, self._tag, self._after_value, self._after_call = patterns
 
     def read(self) -> None:
         site, source = self._site, self._site.source
         while opened := self._key.match(self._text, site.at):
-            self._read_value(opened)
+            if self._tags.cdata and self._text.startswith(_CDATA_START, skip_space(self._text, opened.end())):
+                self._read_cdata(opened)
+            else:
+                self._read_value(opened)
             site.at = skip_space(self._text, site.at)
         if site.at == len(self._text) and source.ending != "stop":
             raise source.cut_off("after a parameter, where more could follow")
         self._call.repairs |= self._reader.repairs
+
+    def _read_cdata(self, opened: re.Match[str]) -> None:
+        source, at = self._site.source, skip_space(self._text, opened.end())
+        sections: list[str] = []
+        while self._text.startswith(_CDATA_START, at):
+            end = self._text.find(_CDATA_END, at)
+            if end < 0:
+                raise source.cut_off(f"inside the value of {show(opened['key'])}")
+            sections.append(self._text[at + len(_CDATA_START) : end])
+            at = end + len(_CDATA_END)
+        raw, closes = "".join(sections), marker(self._tags.value_end)
+        closed = closes.compiled.match(self._text, skip_space(self._text, at))
+        if closed is None and not closes.compiled.search(self._text, at):
+            raise source.cut_off(f"inside the value of {show(opened['key'])}")
+        # A section that lacks its end runs on to the end of the next.
+        if closed is None or raw.count(_CDATA_START) > raw.count(_CDATA_END):
+            raise _unclosed(opened, at)
+        if not self._is_followed(closed, self._after_value):
+            if not self._tag.search(self._text, closed.end()):
+                raise source.cut_off("after a parameter, where more could follow")
+            raise _stray_tag(opened, at)
+        self._put(opened, raw, at)
+        self._site.at = closed.end()
 
     def _read_value(self, opened: re.Match[str]) -> None:
         """Read one value, and any that follow it without a closing tag in between."""
@@ -103,36 +157,67 @@ class _Parameters:
                 keys += [inner] if inner and self._may_be_parameter(inner, opened, examples) else []
             elif tag.lastgroup == "end":
                 if not (examples and len(keys) > 1) and self._is_followed(tag, self._after_value):
-                    return self._take(keys, tag.start(), tag.end())
+                    return self._take(keys, tag.start(), tag)
                 del keys[max(1, len(keys) - 1) :]
             elif examples:
                 examples -= 1
             elif self._is_followed(tag, self._after_call):
-                return self._take(keys, tag.start(), tag.start())
+                return self._take(keys, tag.start(), None)
         raise self._site.source.cut_off(f"inside the value of {show(keys[-1]['key'])}")
 
     def _may_be_parameter(self, inner: re.Match[str], opened: re.Match[str], examples: int) -> bool:
         key = inner["key"].strip()
         is_awaited = key in self._declared and key not in self._call.arguments and key != opened["key"]
         before = self._text[inner.start() - 1]
-        return before not in " `" if examples else is_awaited or before == "\n"
+        if examples:
+            return before not in " `"
+        return before == "\n" or (is_awaited and not is_spoken_of(inner))
 
     def _is_followed(self, tag: re.Match[str], by: re.Pattern[str]) -> bool:
         """The end of the text counts only if no more was to come."""
         after, ending = by.match(self._text, tag.end()), self._site.source.ending
         return after is not None and (after["last"] is None or ending in ("stop", "unknown"))
 
-    def _take(self, keys: list[re.Match[str]], end: int, resume_at: int) -> None:
+    def _take(self, keys: list[re.Match[str]], end: int, closed: re.Match[str] | None) -> None:
         ends = [key.start() for key in keys[1:]] + [end]
         for opened, value_end in zip(keys, ends, strict=True):
-            key, raw = opened["key"].strip(), self._text[opened.end() : value_end]
-            if opened is not keys[0] and self._declared and key not in self._declared:
+            raw = self._text[opened.end() : value_end]
+            if opened is not keys[0] and self._declared and self._key_of(opened) not in self._declared:
                 raise _unclosed(keys[0], end)
-            if opened is not keys[-1] or resume_at == end:
+            if opened is not keys[-1] or closed is None:
                 raw = self._without_damaged_tag(raw, opened)
-            self._reader.at = value_end
-            self._reader.put(self._call.arguments, whole_characters(key, end), self._typed(raw, opened))
-        self._site.at = resume_at
+            elif self._has_stray_tag(raw, opened, closed):
+                raise _stray_tag(opened, end)
+            self._put(opened, self._unpadded(raw), value_end)
+        self._site.at = closed.end() if closed else end
+
+    def _has_stray_tag(self, raw: str, opened: re.Match[str], closed: re.Match[str]) -> bool:
+        if self._tags.cdata and (_CDATA_START in raw or raw.rstrip().endswith(_CDATA_END)):
+            return True
+        if self._tags.padded and raw.startswith(">\n"):
+            return True
+        if "<" not in raw:
+            return False
+        others = set(self._declared) - {self._key_of(opened)}
+        return self._has_closed_early(raw, closed) or has_stray_tag(raw, opened, closed, others)
+
+    def _has_closed_early(self, raw: str, closed: re.Match[str]) -> bool:
+        """The closing tags of the value and of the call have changed places."""
+        last, at = raw.rstrip()[-_LONGEST_TAG:], skip_space(self._text, closed.end())
+        tags = [
+            tag[0] for tag in self._tag.finditer(last) if tag.lastgroup == "close" and tag.end() == len(last)
+        ]
+        return bool(tags) and not self._text.startswith(tags[0], at) and not self._key.match(self._text, at)
+
+    def _key_of(self, opened: re.Match[str]) -> str:
+        """Some families escape `&` and quotes in an attribute."""
+        key = opened["key"].strip()
+        return unescape(key) if "&" in key and unescape(key) in self._declared else key
+
+    def _put(self, opened: re.Match[str], raw: str, end: int) -> None:
+        self._reader.at = end
+        key, raw = whole_characters(self._key_of(opened), end), whole_characters(raw, end)
+        self._reader.put(self._call.arguments, key, self._typed(raw, opened))
 
     def _without_damaged_tag(self, raw: str, opened: re.Match[str]) -> str:
         """A value whose closing tag is missing or misspelled. With other tags in it, its end is a guess."""
@@ -142,27 +227,40 @@ class _Parameters:
         trimmed = raw.rstrip()
         if found := re.compile(damaged, re.I).search(trimmed, max(0, len(trimmed) - 200)):
             raw = raw[: found.start()]
-        elif not self._tags.padded:
+        elif not self._is_padded(raw):
             raw = raw.removesuffix("\n")
-        if self._tag.search(raw) or re.search(r"</(?:par|arg_|｜)", raw):
+        elif self._unpadded(raw).endswith("\n"):  # The empty line may be where the tag was.
+            raise _unclosed(opened, opened.end())
+        if self._tag.search(raw) or _PART_OF_CLOSER.search(raw) or has_markup(raw) or _CDATA_START in raw:
             raise _unclosed(opened, opened.end())
         return raw
 
+    def _unpadded(self, raw: str) -> str:
+        if self._is_padded(raw):
+            return (_CRLF_PADDING if raw.startswith("\r\n") else _PADDING).sub("", raw)
+        return raw
+
+    def _is_padded(self, raw: str) -> bool:
+        return raw.startswith(("\n", "\r\n")) if self._tags.padded is None else self._tags.padded
+
     def _typed(self, raw: str, opened: re.Match[str]) -> Json:
-        if self._tags.padded:
-            raw = (_CRLF_PADDING if raw.startswith("\r\n") else _PADDING).sub("", raw)
-        raw = whole_characters(raw, opened.end())
         is_string = opened.groupdict().get("is_string")
-        if is_string == "true":
-            return raw
         if is_string == "false":
             try:
                 return read_whole(raw, self._call.repairs)
             except ParseFailure:
                 return raw
-        return RawText(raw)
+        return raw if is_string else RawText(raw)
 
 
 def _unclosed(opened: re.Match[str], at: int) -> ParseFailure:
     message = f"The value of {show(opened['key'])} has no closing tag, so where it ends is unclear. Close it."
+    return ParseFailure("ambiguous", message, at)
+
+
+def _stray_tag(opened: re.Match[str], at: int) -> ParseFailure:
+    message = (
+        f"A tag in or after the value of {show(opened['key'])} is damaged or out of place. "
+        "Give each argument its own opening and closing tags."
+    )
     return ParseFailure("ambiguous", message, at)

@@ -12,7 +12,7 @@ from ..values.reading import Reading
 _LOOK_BEHIND = 32
 _SHORT = 256
 _MAY_END_A_CALL = re.compile(r"[>}\])`\n]")
-_CLOSING_MARKER = re.compile(r"(?:call|function|invoke|end)[|｜]?>|```")
+_CLOSING_MARKER = re.compile(r"(?:calls?|function|invoke|end|sep|ACTION|suffix|message|plamo)[|｜]?>|```")
 
 # An unfinished call is read again from its start, which would be quadratic if every chunk caused it. So
 # each character that arrives pays for reading this many, and a closing marker may also spend the reserve.

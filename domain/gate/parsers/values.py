@@ -131,6 +131,9 @@ def _search(source: Source, blocks: Sequence[Reasoning]) -> _Findings:
     cues = marker("|".join([r"\{|｛|\[", *(block.opens for block in blocks), *closers])).compiled
     while cue := cues.search(text, at):
         start = cue.start()
+        if cue[0] == "{":
+            at = _read_candidate(source, start, findings)
+            continue
         opened = [(block, found) for block in blocks if (found := marker(block.opens).match(source, start))]
         unopened = [found for closer in closers if (found := marker(closer).match(source, start))]
         if opened:

@@ -7,6 +7,7 @@ from ...jsonvalue import dump_json
 from ...tools import ToolCall
 from ..calls.checker import WrittenCall
 from ..dialects.dialect import Form
+from ..grammars.elements import Elements
 from ..grammars.site import CallSite
 from ..grammars.tags import Tags
 from ..syntax.literals import end_of_broken, skip_space
@@ -25,9 +26,19 @@ _REPLY = re.compile(FINAL_ANSWER.replace(" ", "[ _]?"), re.I)
 # What is left over when a stray quote or brace has ended the arguments too early.
 _DEBRIS = marker(
     r"""[ \t]*["'{]|[\s}\]]{0,40},?\s*["'][^"'\n]{1,100}["']\s*:|[^\n<\[`]{0,200}["']\s?\}"""
+    r"|[}\]]{0,4},[\w$.-]{1,100}[:=]"
     r"| ?[*+] ?[\d\[]"  # Or when the calls are part of an expression, such as `[...] * 3`.
 )
+_ARGUMENTS = marker(
+    r"\s*(?:(?:<\|\w{1,30}\|>|(?:```)?json)\s*)?(?:\{|<(?!/)[^<>]{0,20}(?:\|>)?(?:param|arg))"
+)
 _SPARE_BRACKETS = marker(r"(?:\s*[}\]]){1,4}")
+
+FALSE_START = marker(
+    r"""\s*+(?P<opening><[^<>\n]{1,200}+>?|\[?\{\s*+(?:"name"\s*+:?\s*+(?:"[\w.-]*+"?,?)?)?)?"""
+    r"""(?:[^<>{}()\[\]"“`=']|(?<=\w)'){0,200}+(?=[<\[\]])"""
+)
+"""An opening that the model gave up before any argument, and its words until the next marker."""
 
 
 @dataclass(slots=True)
@@ -62,7 +73,9 @@ class CallFinder:
 
     def __init__(self, output: Output, loose: bool) -> None:
         self._out, self._tools, self._loose = output, output.tools, loose
-        self._seen: set[str] = set()
+        self._made: dict[str, Form] = {}
+        self._latest: list[tuple[WrittenCall, Form]] = []
+        """Calls that are not yet in `_made`, as most replies never need it."""
         self._has_block = False
 
     def read(
@@ -134,14 +147,9 @@ class CallFinder:
         return name is not None and _REPLY.fullmatch(name) is not None and not self._tools.find(name)
 
     def _record(self, result: FormRead, entry: Entry, form: Form, raw: str) -> None:
-        calls = result.calls
+        calls = self._without_echoes(result.calls, form)
         if self._loose:
             self._has_block = self._has_block or (not result.error and not is_in_sentence(self._out.prose))
-            keys = [canonical([self._tools.find(call.name), call.arguments]) for call in calls]
-            # An explanation repeats a call; only a list or a marker can ask for the same one twice.
-            if not form.marked:
-                calls = [call for call, key in zip(calls, keys, strict=True) if key not in self._seen]
-            self._seen.update(keys)
             self._out.prose = ""  # The words so far were about this call, even if it is a repetition.
         has_calls = any(not self._is_reply(call.name) for call in calls)
         for call in calls:
@@ -158,10 +166,28 @@ class CallFinder:
             result.error.name = None if self._is_reply(result.error.name) else result.error.name
             self._out.refuse(result.error, raw)
 
+    def _without_echoes(self, calls: list[WrittenCall], form: Form) -> list[WrittenCall]:
+        """Only a list, or the same marker again, asks for a call twice. Any other repetition is an echo."""
+        for call, its_form in self._latest:
+            self._made.setdefault(self._meaning(call), its_form)
+        if self._made:
+            earlier = (self._made.get(self._meaning(call)) for call in calls)
+            calls = [
+                c
+                for c, first in zip(calls, earlier, strict=True)
+                if first is None or (first is form and form.marked)
+            ]
+        self._latest = [(call, form) for call in calls]
+        return calls
+
+    def _meaning(self, call: WrittenCall) -> str:
+        return canonical([self._tools.find(call.name) or call.name, call.arguments or {}])
+
     def _reply(self, call: WrittenCall) -> None:
         self._out.was_reasoning()
         reply = call.arguments
-        self._out.say(reply if isinstance(reply, str) else "" if reply is None else dump_json(reply))
+        text = reply if isinstance(reply, str) else "" if reply is None else dump_json(reply)
+        self._out.say(text, is_shown=True)
 
 
 def _read_form(form: Form, opened: re.Match[str], site: CallSite) -> FormRead | NotThisForm:
@@ -169,6 +195,7 @@ def _read_form(form: Form, opened: re.Match[str], site: CallSite) -> FormRead | 
         if not form.grammar.read(site):
             return NotThisForm(site.at)
         _close(form, site)
+        _require_no_late_arguments(site)
     except ParseFailure as error:
         error.name = site.name or error.name
         whole = site.calls if error.code == "truncated" else []
@@ -183,9 +210,17 @@ def _end_of_damage(form: Form, opened: re.Match[str], site: CallSite, error: Par
     """Where reading may go on after a damaged call. In doubt, nowhere: its strings may quote other calls."""
     text = site.source.text
     closer = site.closes.compiled if site.closes and site.marked else None
+    given_up = FALSE_START.match(site.source, opened.end()) if site.marked else None
+    if (
+        given_up
+        and given_up["opening"]
+        and site.opens.prefix
+        and site.opens.match(site.source, given_up.end())
+    ):
+        return given_up.end()
     if error.code == "truncated":
         return len(text)
-    if isinstance(form.grammar, Tags):
+    if isinstance(form.grammar, Tags | Elements):
         found = closer.search(text, max(error.at, opened.end())) if closer else None
         end = found.end() if found else None
     else:
@@ -214,6 +249,16 @@ def _close(form: Form, site: CallSite) -> None:
         _note(site, "missing_closer")
         if site.closes.runs_out(source.text, skip_space(source.text, site.at)):
             site.at = len(source.text)
+
+
+def _require_no_late_arguments(site: CallSite) -> None:
+    """A marker too many, or too early, makes a call look as if it had no arguments."""
+    given = site.calls[-1].arguments if site.name and site.calls else True
+    if (given is None or (given == {} and site.tools.parameters(site.name))) and _ARGUMENTS.match(
+        site.source, site.at
+    ):
+        message = "The arguments stand after the end of the call. Move them inside it."
+        raise ParseFailure("syntax", message, site.at)
 
 
 def _take_closer(site: CallSite) -> bool:

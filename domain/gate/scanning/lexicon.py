@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import groupby
 
 from ...errors import SetupError
-from ..dialects import AUTO, COMMON, THINK
+from ..dialects import AUTO, COMMON
 from ..dialects.dialect import Dialect, End, Form, Reasoning, Rule, Section
 from ..grammars.site import NAME
 from ..syntax.markers import Marker, marker, unnamed
 
 _TOOL = "{tool}"
 _HEAD = 3
+_NO_START = "\0"
+"""Stands for every character that no marker starts with."""
 _CODE = ("`", "~~~")
 _CUT_TOKENS = (r"<[^<\[\s]{3,40}\Z", r"\[[^<\[\s]{3,40}\Z")
+_TOKEN_STARTS = ("<|", "<｜", "]<]")
+"""So rare in an answer that the search may stop at each, and need not know the many tokens that start so."""
+_TAG_STARTS = ("<", "</")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,50 +34,72 @@ class Entry:
     starts: tuple[str, ...]
     """A match starts with one of these."""
 
+    @property
+    def is_searched(self) -> bool:
+        """It may stand in the middle of text."""
+        return self.is_closer or getattr(self.rule, "place", "anywhere") != "start"
+
+    @property
+    def opens_call(self) -> bool:
+        rule = self.rule
+        return not self.is_closer and (isinstance(rule, Section) or (isinstance(rule, Form) and rule.marked))
+
 
 class Lexicon:
     def __init__(self, dialect: Dialect, names: tuple[str, ...]) -> None:
         self.loose = dialect.loose
-        self._names = _spellings(names, dialect.loose)
-        own = [*dialect.markers, *dialect.lookalikes]
-        stops = [End(re.escape(stop)) for stop in dialect.stop if stop.startswith(("<", "["))]
-        foreign = [rule for rule in AUTO.markers if rule not in own]
-        entries = [
-            entry
-            for rules, is_foreign in ((own, False), (foreign, True), ([*COMMON, *stops], False))
-            for rule in rules
-            for entry in self._entries(rule, is_foreign)
-        ]
-        self._entries_in_order = sorted(entries, key=_precedence)
-        self._entries_for = lru_cache(maxsize=512)(self._entries_starting)
-        self.cue = _cue(entries, in_code=not dialect.loose)
+        spellings = _spellings(names, dialect.loose)
+        declared = f"(?<![A-Za-z0-9_])(?P<name>{'|'.join(map(re.escape, spellings)) or '(?!)'})"
+        self._entries = [_with_tools(entry, spellings, declared) for entry in _entries_of(dialect)]
+        self._entries_for = lru_cache(maxsize=1024)(self._entries_starting)
+        self.cue = _cue(self._entries, in_code=not dialect.loose)
         """Finds the next place where any rule may apply."""
-        self.prefilled = _prefilled(own)
+        self.prefilled = _prefilled([*dialect.markers, *dialect.lookalikes])
         """The reasoning block that a prompt may have opened."""
+        closers = (entry for entry in self._entries if entry.is_closer and isinstance(entry.rule, Reasoning))
+        self.reasoning_end = "|".join(entry.marker.pattern for entry in closers)
+        """Any marker that shows, by itself, that what came before it was reasoning."""
+        self._first_characters = {start[:1] for entry in self._entries for start in entry.starts}
 
-    def entries_at(self, text: str, at: int) -> Sequence[Entry]:
-        return self._entries_for(text[at : at + _HEAD])
+    def entries_at(self, text: str, at: int, *, at_start: bool = True) -> Sequence[Entry]:
+        head = text[at : at + _HEAD]
+        return self._entries_for(head if head[:1] in self._first_characters else _NO_START, at_start)
 
-    def _entries_starting(self, head: str) -> Sequence[Entry]:
+    def _entries_starting(self, head: str, at_start: bool) -> Sequence[Entry]:
         return [
             entry
-            for entry in self._entries_in_order
-            if any(start.startswith(head) or head.startswith(start) for start in entry.starts)
+            for entry in (self._entries_for(head[0], at_start) if len(head) > 1 else self._entries)
+            if (at_start or entry.is_searched)
+            and any(start.startswith(head) or head.startswith(start) for start in entry.starts)
         ]
 
-    def _entries(self, rule: Rule, is_foreign: bool) -> list[Entry]:
-        opens = marker(self._filled(rule.opens))
-        starts = self._names if rule.opens.startswith(_TOOL) else (opens.prefix,)
-        entries = [Entry(rule, opens, False, is_foreign, starts)]
-        if isinstance(rule, Section | Reasoning) and rule.closes and marker(rule.closes).prefix:
-            closes = marker(rule.closes)
-            entries.append(Entry(rule, closes, True, is_foreign, (closes.prefix,)))
-        return entries
 
-    def _filled(self, pattern: str) -> str:
-        declared = "|".join(map(re.escape, self._names)) or "(?!)"
-        pattern = pattern.replace("{name}", f"(?P<name>{NAME})")
-        return pattern.replace(_TOOL, f"(?<![A-Za-z0-9_])(?P<name>{declared})")
+@lru_cache(maxsize=64)
+def _entries_of(dialect: Dialect) -> list[Entry]:
+    """In the order in which they are tried. Those with a `{tool}` are still to be filled in."""
+    own = dict.fromkeys([*dialect.markers, *dialect.lookalikes])
+    stops = [End(re.escape(stop)) for stop in dialect.stop if stop.startswith(("<", "["))]
+    foreign = [rule for rule in AUTO.markers if rule not in own]
+    entries: list[Entry] = []
+    for rules, is_foreign in ((own, False), (foreign, True), ([*COMMON, *stops], False)):
+        for rule in rules:
+            opens = marker(rule.opens.replace("{name}", f"(?P<name>{NAME})"))
+            entries.append(Entry(rule, opens, False, is_foreign, (opens.prefix,)))
+            if (
+                isinstance(rule, Section | Reasoning)
+                and rule.closes
+                and (closes := marker(rule.closes)).prefix
+            ):
+                entries.append(Entry(rule, closes, True, is_foreign, (closes.prefix,)))
+    return sorted(entries, key=_precedence)
+
+
+def _with_tools(entry: Entry, names: tuple[str, ...], declared: str) -> Entry:
+    pattern = entry.marker.pattern
+    if _TOOL not in pattern:
+        return entry
+    opens = marker(pattern.replace(_TOOL, declared))
+    return replace(entry, marker=opens, starts=names if pattern.startswith(_TOOL) else (opens.prefix,))
 
 
 @lru_cache(maxsize=64)
@@ -106,13 +134,28 @@ def _spellings(names: tuple[str, ...], loose: bool) -> tuple[str, ...]:
 
 
 def _cue(entries: Sequence[Entry], in_code: bool) -> Marker:
-    searched = [entry for entry in entries if getattr(entry.rule, "place", "anywhere") != "start"]
-    literals = {start for entry in searched for start in entry.starts if start}
-    literals.update(_CODE if in_code else ())
-    patterns = [unnamed(entry.marker.pattern) for entry in searched if "" in entry.starts]
-    return marker("|".join([*map(re.escape, sorted(literals)), *patterns, *_CUT_TOKENS]))
+    literals = {*_TOKEN_STARTS, *(_CODE if in_code else ())}
+    patterns = [*_CUT_TOKENS]
+    for entry in (entry for entry in entries if entry.is_searched):
+        if entry.starts and entry.starts[0] in ("", *_TAG_STARTS):
+            patterns.append(unnamed(entry.marker.pattern))
+        else:
+            literals.update(entry.starts)
+    return marker("|".join([_branching(sorted(literals)), *dict.fromkeys(patterns)]))
+
+
+def _branching(words: Sequence[str]) -> str:
+    """A pattern for any of these sorted words, in which each first character is tried once."""
+    branches: list[str] = []
+    for first, group in groupby(words, key=lambda word: word[0]):
+        rests: list[str] = []
+        for word in group:
+            if not rests or not word.startswith(rests[-1], 1):
+                rests.append(word[1:])
+        branches.append(f"{re.escape(first)}(?:{'|'.join(map(re.escape, rests))})")
+    return "|".join(branches)
 
 
 def _prefilled(own: Sequence[Rule]) -> Reasoning:
-    blocks = [rule for rule in own if isinstance(rule, Reasoning)]
-    return Reasoning("", "|".join([THINK.closes, *(block.closes for block in blocks if not block.is_label)]))
+    blocks = [rule for rule in (*COMMON, *own) if isinstance(rule, Reasoning) and not rule.is_label]
+    return Reasoning("", "|".join(block.closes for block in blocks))

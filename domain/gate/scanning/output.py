@@ -7,6 +7,7 @@ from ...tools import ToolCall
 from ..calls.checker import CallChecker, WrittenCall, make_call_id
 from ..syntax.source import ParseFailure
 from ..values.reading import Problem, Reading
+from .unread import unread_call
 
 StreamEvent: TypeAlias = Delta | ToolCall | Problem
 
@@ -60,6 +61,8 @@ class Output:
         """The end of the text since the last call."""
         self._text, self._reasoning = _Channel(), _Channel()
         self._ids: set[str] = set()
+        self._passage: list[str] = []
+        """The text since the last call, without the calls that it only shows."""
 
     @property
     def is_empty(self) -> bool:
@@ -69,7 +72,8 @@ class Output:
     def reasoning(self) -> str:
         return "".join(self._reasoning.pieces)
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, *, is_shown: bool = False) -> None:
+        self._passage.append(" shown " if is_shown else text)
         self.prose = (self.prose + text[-_PROSE_KEPT:])[-_PROSE_KEPT:]
         if released := self._text.add(text):
             self._release("text", released)
@@ -83,7 +87,21 @@ class Output:
         self._text.separate()
         self._reasoning.separate()
 
+    def drop(self, marker: str) -> None:
+        """A marker that the user is not shown, but that may tell what the text before it was meant to be."""
+        if "".join(self._passage[-2:]).strip():
+            self._passage.append(marker)
+
+    def end_passage(self, *, before_call: bool = False) -> None:
+        """Refuse the text since the last call, if it holds a call that no rule could read."""
+        if text := "".join(self._passage).strip():
+            self._passage = []
+            after_call = bool(self.outcomes)
+            if error := unread_call(text, self.tools, after_call=after_call, before_call=before_call):
+                self.refuse(error, text)
+
     def call(self, call: WrittenCall) -> None:
+        self.end_passage(before_call=True)
         self._add(self.tools.check(call, self._id(call.id, call.raw)))
 
     def refuse(self, error: ParseFailure, raw: str, call_id: str | None = None) -> None:
@@ -94,7 +112,7 @@ class Output:
         text = self._text.take()
         self._reasoning.separate()
         self._reasoning.add(text if everything is None else everything)
-        self.prose = ""
+        self.prose, self._passage = "", []
         if everything is not None:
             self.outcomes.clear()
             while self._events and getattr(self._events[-1], "field", None) != "reasoning":
@@ -129,4 +147,4 @@ class Output:
     def _add(self, outcome: ToolCall | Problem) -> None:
         self.outcomes.append(outcome)
         self._events.append(outcome)
-        self.prose = ""
+        self.prose, self._passage = "", []

@@ -10,7 +10,7 @@ from ..values.json import is_object
 
 _QUOTES = "`\"'“”"
 _WORDS_FOLLOW = marker(r" [a-z]|[.,;:)]")
-_PROSE_FOLLOWS = marker(r" \w|[.,;:)*\u3001-\u9fff，：；）]")
+_PROSE_FOLLOWS = marker(r" \w|[.,;)*\u3001-\u9fff，：；）]|:(?:\s|\Z)")
 _AFTER_WORD = re.compile(r"[\w,] \Z")
 _IN_SENTENCE = re.compile(r"[\w,(*，、（] ?\Z")
 _EXAMPLE_FOLLOWS = re.compile(

@@ -16,13 +16,15 @@ from ..syntax.literals import LiteralReader, skip_space
 from ..syntax.markers import marker
 from ..syntax.source import NeedMore, ParseFailure, Source
 from ..values.json import is_object
-from .calls import CallFinder, FormRead, OnlyShown
+from .calls import FALSE_START, CallFinder, FormRead, OnlyShown
 from .lexicon import Entry, Lexicon
 from .output import Output
 from .prose import is_mention
+from .unread import tool_named_in
 
 _FENCE = marker(r"`{3,}|~{3,}")
 _CODE_SPAN = marker(r"``(?:[^`\n]|`[^`\n]){1,500}``|`[^`\n]{1,500}`")
+_TOKEN = marker("<[|｜]")
 _LINE_START = re.compile(r"\n[ \t*]{0,8}\Z")
 _CLEAN_HEAD = re.compile(r'\s*+<tool_call>\s*+(\{"name": ?"([\w.-]++)", ?"arguments": ?)(?=\{)')
 _CLEAN_TAIL = re.compile(r"(\})\s*+</tool_call>\s*+")
@@ -45,6 +47,7 @@ class Scanner:
         self._reasoned_until = 0 if in_reasoning else None
         self._section: tuple[Section, str] | None = None
         """A section that has opened and still awaits its first call, with its marker."""
+        self._inside: Section | None = None
         self._fence = ""
         self._at_start = True
         self._in_answer = False
@@ -74,7 +77,7 @@ class Scanner:
     def _read_cue(self) -> None:
         """Apply the first rule that fits here. With none, what was looked at is text."""
         source, at = self._source, self.at
-        text_until = at + 1
+        text_until, is_shown = at + 1, False
         declined: tuple[Form, re.Match[str]] | None = None
         for entry in self._entries():
             found = entry.marker.match(source, at)
@@ -91,14 +94,16 @@ class Scanner:
                 return
             text_until = max(text_until, result.end)
             if isinstance(result, OnlyShown):
+                is_shown = True
                 break
             if entry.rule.marked and not self._lexicon.loose:
                 declined = declined or (entry.rule, found)
         if not self._refuse_opening(declined):
-            self._say_text(text_until)
+            self._say_text(text_until, is_shown)
 
     def _entries(self) -> Iterator[Entry]:
-        return filter(self._is_in_force, self._lexicon.entries_at(self._source.text, self.at))
+        entries = self._lexicon.entries_at(self._source.text, self.at, at_start=self._at_start)
+        return filter(self._is_in_force, entries)
 
     def _is_in_force(self, entry: Entry) -> bool:
         rule = entry.rule
@@ -106,9 +111,11 @@ class Scanner:
             return bool(self.out.outcomes) or not rule.after_call
         if entry.is_closer and isinstance(rule, Reasoning):
             # A stray fence in reasoning must not hide its end. In an example, the opener is there too.
-            return not self._fence or rule.opens not in self.out.prose
+            return not self._fence or not marker(rule.opens).compiled.search(self.out.prose)
         if self._fence or self._in_answer or isinstance(rule, Skip):
             return isinstance(rule, Skip) and not self._fence
+        if isinstance(rule, Form) and rule.within and rule.within != self._inside:
+            return False
         if isinstance(rule, Section) or rule.place == "anywhere" or self._at_start:
             return True
         return rule.place == "line" and _LINE_START.search(self.out.prose[-9:]) is not None
@@ -131,8 +138,7 @@ class Scanner:
             case Section():
                 if is_mention(self._source, found, surely=False):
                     return False
-                if not entry.is_closer:
-                    self._section = (rule, found[0])
+                self._pass_section(rule, found[0], is_closer=entry.is_closer)
             case Reasoning():
                 if is_mention(self._source, found, surely=True):
                     return False
@@ -146,6 +152,14 @@ class Scanner:
                 assert_never(rule)
         self.at, self._at_start = max(found.end(), self.at + 1), True  # Even an empty match must move on.
         return True
+
+    def _pass_section(self, section: Section, written: str, *, is_closer: bool) -> None:
+        self._inside = None if is_closer else section
+        if is_closer and self._section:
+            self.out.refuse(ParseFailure("syntax", _NO_CALL), self._section[1] + written)
+        elif is_closer:
+            self.out.drop(written)
+        self._section = None if is_closer else (section, written)
 
     def _reason(self, block: Reasoning) -> None:
         source, closes = self._source, marker(block.closes)
@@ -178,13 +192,14 @@ class Scanner:
 
     def _drop_the_rest(self, *, may_be_draft: bool) -> None:
         end = len(self._source.text)
-        self.at = self._or_end_of_reasoning(self.at, end, "</think>") if may_be_draft else end
+        self.at = self._or_end_of_reasoning(self.at, end, before="") if may_be_draft else end
         self.is_done = self.at == end
 
-    def _or_end_of_reasoning(self, start: int, end: int, closer: str = "\n</think>") -> int:
+    def _or_end_of_reasoning(self, start: int, end: int, before: str = "\n") -> int:
         """What is skipped may be a draft, in reasoning that the prompt opened. Then stop at its end."""
-        found = self._source.text.find(closer, start, end) if self._reasoned_until is None else -1
-        return end if found < 0 else found
+        closer = marker(f"{before}(?:{self._lexicon.reasoning_end})").compiled
+        found = closer.search(self._source.text, start, end) if self._reasoned_until is None else None
+        return found.start() if found else end
 
     def _refuse_opening(self, declined: tuple[Form, re.Match[str]] | None) -> bool:
         """Report a marker that promised a call where there is none, or that was cut off itself."""
@@ -199,13 +214,38 @@ class Scanner:
         else:
             return False
         start = declined[1].end() if declined else self.at
-        closer = marker(closes).compiled.search(text, start) if closes else None
-        if closer is None:
-            source.wait()
-        end = self._or_end_of_reasoning(start, closer.end() if closer else len(text))
+        if again := self._false_start(start):
+            end = again.end()
+            if not declined and self._is_stray_word(again):
+                self._say_until(end)
+                self._at_start = True
+                return True
+        else:
+            closer = marker(closes).compiled.search(text, start) if closes else None
+            if closer is None:
+                source.wait()
+            end = self._or_end_of_reasoning(start, closer.end() if closer else len(text))
         self.out.refuse(error, (self._section[1] if self._section else "") + text[self.at : end])
         self.at, self._at_start, self._section = max(end, self.at + 1), True, None
         return True
+
+    def _false_start(self, start: int) -> re.Match[str] | None:
+        """What lies before a fresh opening marker, if that cannot be inside the value of an argument."""
+        source = self._source
+        found = FALSE_START.match(source, start)
+        if found is None or found.end() == self.at:
+            return None
+        entries = self._lexicon.entries_at(source.text, found.end())
+        return (
+            found
+            if any(each.opens_call and each.marker.match(source, found.end()) for each in entries)
+            else None
+        )
+
+    def _is_stray_word(self, found: re.Match[str]) -> bool:
+        """It stands between a section's marker and its first call, and is no attempt at a call itself."""
+        opens_again = self._section is None or found.string.startswith(self._section[1], found.end())
+        return not (opens_again or found["opening"] or tool_named_in(found[0], self.out.tools))
 
     def _is_cut_marker(self) -> bool:
         source = self._source
@@ -213,34 +253,42 @@ class Scanner:
         if source.ending in ("open", "stop") or left > _LONGEST_CUT_MARKER:
             return False
         rest = source.text[self.at :]
-        if source.ending == "unknown" and rest[0] not in "<[" and "<|" not in rest:
+        if source.ending == "unknown" and rest[0] not in "<[]" and "<|" not in rest:
             return False  # An answer may well end in a word such as "Action".
         return (left >= _SHORTEST_CUT_MARKER or self._section is not None) and any(
-            entry.marker.prefix and entry.marker.runs_out(source.text, self.at) and not entry.is_closer
+            entry.opens_call and entry.marker.prefix and entry.marker.runs_out(source.text, self.at)
             for entry in self._entries()
-            if isinstance(entry.rule, Section) or (isinstance(entry.rule, Form) and entry.rule.marked)
         )
 
-    def _say_text(self, end: int) -> None:
+    def _say_text(self, end: int, is_shown: bool) -> None:
         """Release what no rule took. Markers inside code are examples, so code is passed over."""
         source = self._source
         if source.text[self.at] in "`~" and not self._lexicon.loose:
-            if fence := _FENCE.match(source, self.at):
+            if (fence := _FENCE.match(source, self.at)) and self._is_left_of_call(fence):
+                end = fence.end()
+            elif fence:
                 if fence[0].startswith(self._fence):  # A shorter fence inside a longer one is content.
                     self._fence = "" if self._fence else fence[0]
                 end = fence.end()
             elif not self._fence and (span := _CODE_SPAN.match(source, self.at)):
                 end = span.end()
         self._at_start = False
-        self._say_until(end)
+        self._say_until(end, is_shown)
 
-    def _say_until(self, end: int) -> None:
+    def _is_left_of_call(self, fence: re.Match[str]) -> bool:
+        """A spare fence that touches a call's markers opens no code, in which the next call would be lost."""
+        if not self._at_start or not self.out.outcomes:
+            return False
+        return fence.string[fence.start() - 1] == ">" or _TOKEN.match(self._source, fence.end()) is not None
+
+    def _say_until(self, end: int, is_shown: bool = False) -> None:
         if end > self.at:
-            self.out.say(self._source.text[self.at : end])
+            self.out.say(self._source.text[self.at : end], is_shown=is_shown)
             self.at = end
 
     def _finish(self) -> None:
         source = self._source
+        self.out.end_passage()
         if self._section:
             error = ParseFailure("syntax", _NO_CALL) if self.is_done else source.cut_off("before the call")
             self.out.refuse(error, self._section[1])

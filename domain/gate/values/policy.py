@@ -29,7 +29,14 @@ REPAIRS = {
 }
 """Every repair in the order it is made, with what the model is told when that repair is switched off."""
 
-_UNFIXABLE: set[ProblemCode] = {"truncated", "unknown_tool", "call_in_reasoning", "no_value", "too_large"}
+_UNFIXABLE: set[ProblemCode] = {
+    "truncated",
+    "unknown_tool",
+    "call_in_reasoning",
+    "unknown_markup",
+    "no_value",
+    "too_large",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,7 @@ ProblemCode: TypeAlias = Literal[
     "missing_argument",
     "invalid_argument",
     "call_in_reasoning",
+    "unknown_markup",
     "no_value",
     "too_large",
 ]

@@ -1,5 +1,7 @@
 """Each kind of trouble, in every dialect that can have it."""
 
+from pathlib import Path
+
 import pytest
 
 from support.gate import OSLO, ROME, TIME, TOOLS, pairs, parser_for, streamed
@@ -21,8 +23,10 @@ def with_arguments(dialect, name, raw):
     return written(dialect, (name, {"a": 1})).replace('{"a": 1}', raw)
 
 
-def test_there_are_nineteen():
-    assert len(DIALECTS) == 19
+def test_the_manual_counts_and_lists_them():
+    manual = (Path(__file__).parents[3] / "docs/gate.md").read_text("utf-8")
+    assert f"reads {len(DIALECTS)} dialects" in manual
+    assert [name for name in DIALECTS if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize("dialect", [*DIALECTS, "auto", "loose"])
@@ -69,10 +73,17 @@ def test_text_and_calls_share_a_turn(dialect):
 
 
 @each_dialect
-@pytest.mark.parametrize("actual", DIALECTS)
-def test_a_call_in_another_dialect_is_still_read(dialect, actual):
-    reading = parser_for(dialect).parse(written(actual, ROME))
-    assert (pairs(reading.calls), reading.problems) == (pairs([ROME]), ())
+def test_a_call_in_another_dialect_is_still_read(dialect):
+    for actual in DIALECTS:
+        reading = parser_for(dialect).parse(written(actual, ROME))
+        assert (pairs(reading.calls), reading.problems) == (pairs([ROME]), ()), actual
+
+
+@each_dialect
+def test_auto_streams_a_turn_as_it_reads_it_whole(dialect):
+    calls = [OSLO] if DIALECTS[dialect].separator is None else [OSLO, TIME, ROME]
+    found, text, _ = streamed(parser_for("auto"), written(dialect, *calls, text="One moment."), 1, "stop")
+    assert (pairs(found), text) == (pairs(calls), "One moment.")
 
 
 @each_dialect

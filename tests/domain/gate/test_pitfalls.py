@@ -14,6 +14,13 @@ QUOTED = [
     f"> <tool_call>{CALL}</tool_call>\n\nThat line is a call.",
     f"The syntax:\n\n    <tool_call>{CALL}</tool_call>\n\nThat is all.",
 ]
+TAGS_AS_DATA = [
+    "Set it with `<parameter=append>`.",
+    'print("</parameter>")',
+    "a</parameter>b",
+    "<parameter>\n<name>a</name>\n</parameter>\n<other/>",
+    '["a\\n</parameter>\\n", "and <parameter=path>b"]',
+]
 QWEN = "<tool_call>\n<function=weather>\n<parameter=city>\n"
 QWEN_END = "</function>\n</tool_call>"
 KIMI = "<|tool_calls_section_begin|><|tool_call_begin|>%s<|tool_call_argument_begin|>%s<|tool_call_end|>"
@@ -73,6 +80,8 @@ PITFALLS = {
         (f"<tool_call>\n```json\n{CALL}\n```\n</tool_call>", [OSLO]),
         (f"<tool_call>{CALL}\n<tool_call>{CALL}", [OSLO, OSLO]),
         (f"<tool_call>{CALL}}}</tool_call>", [OSLO]),
+        (f"<tool_call>{CALL}</tool_call>\n{CALL}\n</tool_call>", [OSLO]),
+        (f"{CALL}\n<tool_call>{CALL}</tool_call>", [OSLO]),
         (f"<tool_call>{CALL}</tool_", [OSLO]),
         (f'<tool_call>{{"type": "function", "function": {CALL}}}</tool_call>', [OSLO]),
         ("<tool_call>{'arguments': {'city': 'Oslo'}, 'name': 'weather'}</tool_call>", [OSLO]),
@@ -124,6 +133,10 @@ PITFALLS = {
         ),
         (qwen_save("\n x\n"), saved("\n x\n")),
         (qwen_save(""), saved("")),
+        *((qwen_save(text), saved(text)) for text in TAGS_AS_DATA),
+        (qwen_save("Set it with <parameter=append> first."), None),
+        (qwen_save("x\n</parameter>\n<parameter=append\ntrue"), None),
+        (qwen_save("x\n</parameter>\ntrue"), None),
         (f"{QWEN}Oslo\n<parameter=when>\nnow\n</parameter>\n{QWEN_END}", None),
         (f"{QWEN}Oslo\n</parameter>\nand\n<parameter=days>\n2\n</parameter>\n{QWEN_END}", None),
         (f"{QWEN}Oslo\n</parameter>\n", None),
@@ -148,6 +161,9 @@ PITFALLS = {
         ('<|python_start|>[weather(city="Oslo")]<|python_end|>', [OSLO]),
         ('<|tool_call_start|>[weather(city="Oslo")]<|tool_call_end|>Checking.', [OSLO]),
         ('weather(city="Oslo")', [OSLO]),
+        ('weather(city="Oslo"), get_time(), weather(city="Rome", days=2)', [OSLO, TIME, ROME]),
+        ("<|tool_call_start|>[get_time()]<|tool_call_end|>[get_time()]<|tool_call_end|>", [TIME]),
+        ("<|tool_call_start|>[get_time(), get_time()]<|tool_call_end|>[get_time()]", [TIME, TIME]),
         ('我来查。\n[weather(city="Oslo")]', [OSLO]),
         ("[weather(city=Oslo)]", None),
         ('[search("ferry times")]', None),
@@ -190,6 +206,7 @@ PITFALLS = {
         (KIMI % ("functions_kb_find_page_12", "{}"), [("kb.find-page", {})]),
         (KIMI % ("functions.get_time:0", ""), [TIME]),
         (KIMI % ("call00003", CITY), None),
+        (KIMI.replace("><", "> ok <", 1) % ("functions.weather:0", CITY), [OSLO]),
     ],
     "harmony": [
         (f"{TO}weather<|channel|>commentary <|constrain|>json<|message|>{CITY}<|call|>", [OSLO]),
@@ -220,6 +237,8 @@ PITFALLS = {
         ('```tool_code\nprint(default_api.weather(city="Oslo"))\n```', [OSLO]),
         ('```tool_code\nweather(city="Oslo")\nget_time()\n```\n```tool_output\n4\n```', [OSLO, TIME]),
         ("<|tool_call>call:remove{paths:[{a b:1}]}", [("remove", {"paths": [{"a b": 1}]})]),
+        ('Wait<|tool_call>:weather{city:<|"|>Oslo<|"|>}<tool_call|>', [OSLO]),
+        ('<|tool_call>call:google:maps:weather{city:<|"|>Oslo<|"|>}<tool_call|>', [OSLO]),
         ('<|tool_call>call:weather(city="Oslo")<tool_call|>', [OSLO]),
         ('<|tool_call>call:search{query:<|"|>007<|"|>}<tool_call|>', [("search", {"query": "007"})]),
         ("<start_function_call>call:get_time{}<end_function_call><start_function_response>x", [TIME]),

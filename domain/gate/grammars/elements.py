@@ -1,0 +1,114 @@
+"""Nested elements that bear the names of the arguments: `<when><hour>14</hour></when>`.
+
+A token stands before every tag, so a value is whatever lies between two of them, and needs no escaping.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from ...jsonvalue import Json, JsonObject, dump_json
+from ..calls.checker import WrittenCall
+from ..schema.walk import inside, types_of
+from ..syntax.literals import LiteralReader, skip_space
+from ..syntax.markers import marker
+from ..syntax.source import ParseFailure
+from ..syntax.strings import whole_characters
+from ..values.json import MAX_DEPTH, RawText, is_array, is_object, show
+from .site import CallSite
+
+_ITEM = "item"
+
+
+@dataclass(slots=True)
+class _Element:
+    name: str
+    text: str = ""
+    children: "list[_Element]" = field(default_factory=list["_Element"])
+
+
+@dataclass(frozen=True, slots=True)
+class Elements:
+    token: str
+
+    def write(self, arguments: JsonObject) -> str:
+        return self._written(arguments)
+
+    def _written(self, value: Json) -> str:
+        if not is_object(value) and not is_array(value):
+            return value if isinstance(value, str) else dump_json(value)
+        members = value.items() if is_object(value) else ((_ITEM, item) for item in value)
+        token = self.token
+        return "".join(f"{token}<{name}>{self._written(item)}{token}</{name}>" for name, item in members)
+
+    def read(self, site: CallSite) -> bool:
+        call, reader = _Element(""), LiteralReader(site.source)
+        site.at = skip_space(site.source.text, site.at)
+        while site.at < len(site.source.text) and not site.at_closer():
+            call.children.append(self._read_element(site))
+            site.at = skip_space(site.source.text, site.at)
+        if not site.at_closer() and not call.children:
+            site.require_end_of_call()
+        elif not site.at_closer() and site.source.ending != "stop":
+            raise site.source.cut_off("after a parameter, where more could follow")
+        root = site.tools.schema(site.name)
+        arguments = _members(call, root, root, reader)
+        site.calls.append(WrittenCall(site.name or "", arguments, reader.repairs))
+        return True
+
+    def _read_element(self, site: CallSite) -> _Element:
+        source, text = site.source, site.source.text
+        tag = marker(re.escape(self.token) + r'<(?P<closes>/?)(?P<name>[^<>"\n/][^<>"\n]{0,200})>')
+        unclosed: list[_Element] = []
+        while True:
+            start = text.find(self.token, site.at) if unclosed else site.at
+            if start < 0 or (tag.runs_out(text, start) and not tag.compiled.match(text, start)):
+                raise source.cut_off("inside the arguments")
+            found, between = tag.compiled.match(text, start), text[site.at : start]
+            if found is None or (found["closes"] and (not unclosed or found["name"] != unclosed[-1].name)):
+                raise _damaged(unclosed, start)
+            if between.strip() and (unclosed[-1].children or not found["closes"]):
+                raise _damaged(unclosed, start)
+            site.at = found.end()
+            if not found["closes"]:
+                unclosed.append(_Element(whole_characters(found["name"], start)))
+                if len(unclosed) > MAX_DEPTH:
+                    raise ParseFailure(
+                        "too_large", f"Values may nest {MAX_DEPTH} levels deep at most.", start
+                    )
+                continue
+            element = unclosed.pop()
+            if _repeats_own_tag(between, element.name):
+                raise _damaged([element], start)
+            element.text = whole_characters(between, start)
+            if not unclosed:
+                return element
+            unclosed[-1].children.append(element)
+
+
+def _repeats_own_tag(text: str, name: str) -> bool:
+    opens, closes = f"<{name}>", f"</{name}>"
+    return (text.startswith(opens) and closes not in text) or (text.endswith(closes) and opens not in text)
+
+
+def _damaged(unclosed: list[_Element], at: int) -> ParseFailure:
+    place = f" in {show(unclosed[-1].name)}" if unclosed else ""
+    return ParseFailure("syntax", f"The tags{place} do not pair up. Open and close each element once.", at)
+
+
+def _members(element: _Element, root: Json, schema: Json, reader: LiteralReader) -> JsonObject:
+    members: JsonObject = {}
+    for child in element.children:
+        reader.put(members, child.name, _value(child, root, inside(root, schema, child.name), reader))
+    return members
+
+
+def _value(element: _Element, root: Json, schema: Json, reader: LiteralReader) -> Json:
+    """Only the schema tells an empty list from an empty string, or a list from an object with an `item`."""
+    types, names = types_of(root, schema), {child.name for child in element.children}
+    if not names and (element.text.strip() or "string" in types or types.isdisjoint(("array", "object"))):
+        return RawText(element.text) if types - {"string"} else element.text
+    is_list = names <= {_ITEM} and ("array" in types or not types)
+    if is_list or (len(names) == 1 and "array" in types and "object" not in types):
+        items = enumerate(element.children)
+        return [_value(item, root, inside(root, schema, place), reader) for place, item in items]
+    return _members(element, root, schema, reader)
