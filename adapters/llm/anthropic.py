@@ -222,7 +222,7 @@ def _grown(start: _Block, changes: list[_Block]) -> _Block:
     arguments = whole_arguments([each.partial_json for each in changes if each.partial_json]).strip()
     block = start.model_copy(update={**texts, "partial_json": arguments})
     with suppress(ValueError, RecursionError):
-        block.input = json.loads(arguments)
+        block.input = json.loads(arguments) or start.input
     return block
 
 

@@ -61,8 +61,7 @@ class StreamedCalls:
     def calls(self) -> list[PartialCall]:
         calls: list[PartialCall] = []
         for part in self._parts:
-            earlier = [call for call in calls if call.index == part.index or (part.id and call.id == part.id)]
-            if same := next((call for call in reversed(earlier or calls) if _are_one(call, part)), None):
+            if same := next((call for call in _owners(calls, part) if _are_one(call, part)), None):
                 same.add(part)
             else:
                 calls.append(part)
@@ -111,25 +110,37 @@ def _continues(part: PartialCall, piece: PartialCall) -> bool:
     return not _differ(part.id, piece.id) and not (is_renamed and opens)  # A name may come in pieces too.
 
 
+def _owners(calls: Sequence[PartialCall], part: PartialCall) -> Sequence[PartialCall]:
+    """The calls that a part may belong to, the likeliest first. Without a name it gets only one chance."""
+    with_id = [call for call in calls if part.id and call.id == part.id]
+    at_index = [call for call in with_id or calls if call.index == part.index]
+    latest_first = list(reversed(at_index or with_id or calls))
+    return latest_first if part.name else latest_first[:1]
+
+
 def _are_one(call: PartialCall, later: PartialCall) -> bool:
     has_same_id = later.id is not None and later.id == call.id
-    is_apart = _differ(call.index, later.index) and not has_same_id
+    is_elsewhere = _differ(call.index, later.index)
     if not (call.name and later.name):
-        if is_apart:  # Some servers give each piece a new index.
+        if is_elsewhere and not has_same_id:  # Some servers give each piece a new index.
             return not later.name and later.id is None and (call.is_midway or not call.texts)
         return call.is_blank or _agree(call, later)
-    if call.name != later.name or _differ(call.id, later.id):
+    if call.name != later.name:
         return False
-    if is_apart:
-        return (
-            call.id is not None
-            and later.id is None
-            and call.is_blank == later.is_blank
-            and _agree(call, later)
-        )
+    if has_same_id and not is_elsewhere:
+        return True  # If their arguments disagree, the gate refuses the call.
+    if is_elsewhere:
+        is_new = later.id != call.id if later.id else call.id is None
+        return not is_new and _is_repeat(call, later)
+    if _differ(call.id, later.id):  # Two calls would have been cut alike.
+        return len(call.texts) > len(later.texts) == 1 and _is_repeat(call, later)
     # With nothing else to go by, two calls that each came in one piece are two.
     came_whole = (call.id, call.index, len(call.texts)) == (None, None, 1) and call.texts == later.texts
     return not came_whole and (call.is_blank or _agree(call, later))
+
+
+def _is_repeat(call: PartialCall, later: PartialCall) -> bool:
+    return call.is_blank == later.is_blank and _agree(call, later)
 
 
 def _agree(call: PartialCall, later: PartialCall) -> bool:

@@ -190,7 +190,7 @@ def response(output, stream=False, status="completed", **fields):
         return Whole(body)
     events = [{"type": "response.created", "response": {**body, "status": "in_progress", "output": []}}]
     for index, item in enumerate(output):
-        texts = [(part["type"], part.get("text") or part["refusal"]) for part in item.get("content", ())]
+        texts = [(part["type"], part.get("text", part.get("refusal"))) for part in item.get("content", ())]
         texts += [("reasoning_summary_text", part["text"]) for part in item.get("summary", ())]
         texts += [("function_call_arguments", item.get("arguments", ""))]
         begun = item | {name: type(item[name])() for name in _GROWN if name in item}

@@ -10,6 +10,7 @@ from itertools import count
 from turnplan.ports import LLMReply, RawCall
 
 from .model_server import Events, Whole, block_events, message_events, output_message, refusal, response
+from .solving import reflect, split, submit
 
 
 def in_turn(*replies):
@@ -24,6 +25,12 @@ def in_turn(*replies):
         return LLMReply(tool_calls=calls)
 
     return say
+
+
+def solving(*steps):
+    """A solver's replies for a plan of one subtask, which takes these steps."""
+    plan, *end = ([(call.name, call.arguments)] for call in (split("a"), submit(), reflect()))
+    return in_turn(plan, *steps, *end, "Done.")
 
 
 class Claude:

@@ -7,8 +7,8 @@ import pytest
 import turnplan
 from support.asking import WEATHER, ask, streamed
 from support.model_server import Events, Whole, block_events, message_events, refusal
-from support.strict_models import Claude, in_turn
-from turnplan import ToolAgent
+from support.strict_models import Claude, in_turn, solving
+from turnplan import TaskSolver, ToolAgent
 from turnplan.ports import LLMReply, LLMRequest, Message, RawCall, ToolCall
 
 pytest.importorskip("anthropic")
@@ -176,3 +176,19 @@ async def test_streamed_arguments_may_open_empty_or_come_again(served, texts):
     *_, reply = await streamed(llm, ask(tools=[WEATHER]))
     assert isinstance(reply, LLMReply)
     assert reply.tool_calls == (RawCall("add", '{"a": 1}', "toolu_1"),)
+
+
+async def test_the_solver_keeps_all_its_thinking(served):
+    model = Claude(solving(*(adding((n, n)) for n in range(3))))
+    llm, server = served(model, provider="anthropic")
+    assert (await TaskSolver(llm, [add]).run("Sum.")).status == "done"
+    assert [fault.partition(":")[0] for fault in model.refusals] == ["tool_choice"]
+    assert [1, 1, 1] in [thoughts(each.body) for each in server.requests]
+
+
+async def test_a_session_keeps_its_thinking_through_the_store(claude):
+    llm, server, refusals = claude([("fail", {})], " Failed.\n", "Welcome.")
+    agent = ToolAgent(llm, [fail], store=turnplan.open_store("memory:"))
+    for question in ("Try.", "Thanks."):
+        await agent.run(question, session="s1")
+    assert (refusals, thoughts(server.sent)) == ([], [1, 1])

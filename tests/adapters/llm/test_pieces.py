@@ -78,6 +78,7 @@ A, B = '{"x": 1}', '{"x": 2}'
         ([(A, None, "1"), (B, None, "2"), (None, "b", "2"), (None, "a", "1")], [("a", A), ("b", B)]),
         ([(A, "a", "1"), (B, "a", "2"), (A, "a"), (B, "a")], [("a", A), ("a", B)]),
         ([(A, "a", "1"), (A, "a", "2")], [("a", A), ("a", A)]),
+        ([('{"x"', "a", "1"), (": 1}",), (A, "a", "2")], [("a", A)]),
         ([(None, "a"), (A,), (None, "a"), (B,)], [("a", A), ("a", B)]),
         ([("{}", "a"), (A, "a")], [("a", A)]),
         ([("{}", "a"), (A, "b")], [("a", "{}"), ("b", A)]),
@@ -103,7 +104,9 @@ def test_a_call_may_come_again_under_a_new_index():
 
 
 def test_arguments_that_disagree_are_left_for_the_gate_to_refuse():
-    assert ("", B) in calls_from([piece(A, "a", "1"), piece(B)])
+    assert calls_from([piece(A, "a", "1"), piece(B, "a", "1")]) == [("a", A + B)]
+    found = calls_from([piece("{}", "a", "1"), piece(A, "b", "2"), piece(B)])
+    assert found == [("a", "{}"), ("b", A), ("", B)]
 
 
 def test_a_stand_in_is_not_taken_for_arguments_that_were_cut():

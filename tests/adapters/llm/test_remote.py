@@ -26,14 +26,20 @@ def provider(request):
     return request.param
 
 
-async def test_it_keeps_the_contract(provider):
+@pytest.mark.parametrize(
+    ("provider", "mode"), [("openai", "chat"), ("openai", "responses"), ("anthropic", None)]
+)
+async def test_it_keeps_the_contract(provider, mode):
+    pytest.importorskip(provider)
+    sent = []
+
     @asynccontextmanager
     async def over(script):
-        with ModelServer(*script) as server:
-            async with connect(f"{provider}:m1", base_url=server.url, retries=0) as llm:
+        with ModelServer(*(lambda body, line=line: sent.append(body) or line for line in script)) as server:
+            async with connect(f"{provider}:m1", base_url=server.url, mode=mode, retries=0) as llm:
                 yield llm
 
-    await check_llm(over)
+    await check_llm(over, sent=sent)
 
 
 @pytest.mark.parametrize(

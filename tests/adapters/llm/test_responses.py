@@ -5,8 +5,8 @@ from pydantic import BaseModel
 
 from support.asking import WEATHER, ask, error_of, streamed
 from support.model_server import Events, output_message, refusal, response
-from support.strict_models import Gpt, in_turn
-from turnplan import ToolAgent, ToolCallParser, connect
+from support.strict_models import Gpt, in_turn, solving
+from turnplan import TaskSolver, ToolAgent, ToolCallParser, connect
 from turnplan.ports import Delta, LLMRequest, Message, RawCall, Sampling, ToolCall, Usage
 
 pytest.importorskip("openai")
@@ -208,3 +208,10 @@ async def test_cached_and_reasoning_tokens_are_reported(served):
     details = {"input_tokens_details": {"cached_tokens": 7}, "output_tokens_details": {"reasoning_tokens": 3}}
     llm, _ = served(response([], usage={"input_tokens": 9, "output_tokens": 4, **details}), mode="responses")
     assert (await llm.complete(ask())).usage == Usage(9, 4, 1, cached_tokens=7, reasoning_tokens=3)
+
+
+async def test_the_solver_runs_with_no_refusal(served):
+    model = Gpt(solving(ADD, ADD))
+    llm, server = served(model, mode="responses")
+    assert ((await TaskSolver(llm, [add]).run("Sum.")).status, model.refusals) == ("done", [])
+    assert max(kinds(each.body).count("reasoning") for each in server.requests) == 2

@@ -133,9 +133,10 @@ async def sent_back(served, *deltas, provider="openai", then=("Hi",)):
     }
 
 
+@pytest.mark.parametrize("provider", ["vllm", "ollama"])
 @pytest.mark.parametrize("name", ["reasoning", "reasoning_content"])
-async def test_reasoning_goes_back_under_the_name_that_it_came_with(served, name):
-    assert await sent_back(served, chunk(**{name: "Let "}), chunk(**{name: "me."})) == {
+async def test_reasoning_goes_back_under_the_name_that_it_came_with(served, name, provider):
+    assert await sent_back(served, chunk(**{name: "Let "}), chunk(**{name: "me."}), provider=provider) == {
         "content": "",
         name: "Let me.",
     }
