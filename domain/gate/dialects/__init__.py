@@ -79,7 +79,7 @@ _BUILT_IN = (
 DIALECTS = MappingProxyType({dialect.id: dialect for dialect in _BUILT_IN})
 
 THINK = Reasoning("<think>", "</think>")
-_ANY_THINK = r"(?:\w{1,20}[:|_])?(?:think(?:ing)?|thought)(?:[:_]\w{1,20})?>"
+_ANY_THINK = r"(?:(?:\w{1,20}[:|])?(?:think|thinking|thought)|\w{1,20}_think)(?::\w{1,20})?>"
 
 COMMON = (
     THINK,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..grammars.json import JSON
 from ..grammars.tags import Tags
 from .deepseek import DEEPSEEK_V32, typed_markers
-from .dialect import Dialect, End, Form, Reasoning, Section
+from .dialect import Dialect, End, Form, Reasoning, Section, Skip
 from .glm import GLM47, keys_and_values
 from .minimax import MINIMAX, invoke_form
 from .qwen import FUNCTION, HERMES, PARAMETERS, QWEN3_CODER
@@ -94,6 +94,7 @@ STEP3 = Dialect(
         invoke_form("steptml:", outer="<｜tool_calls?_end｜>", gap=""),
         Section("<｜tool_calls_begin｜>", "<｜tool_calls_end｜>"),
         Section(r"<｜tool_call_begin｜>(?:\s*function\s*<｜tool_sep｜>)?", "<｜tool_call_end｜>"),
+        Skip("<｜tool_sep｜>"),
     ],
     call='<｜tool_call_begin｜>function<｜tool_sep｜><steptml:invoke name="$name">'
     "$arguments</steptml:invoke><｜tool_call_end｜>",

@@ -61,9 +61,9 @@ class Elements:
         unclosed: list[_Element] = []
         while True:
             start = text.find(self.token, site.at) if unclosed else site.at
-            if start < 0 or (tag.runs_out(text, start) and not tag.compiled.match(text, start)):
-                raise source.cut_off("inside the arguments")
             found, between = tag.compiled.match(text, start), text[site.at : start]
+            if start < 0 or (found is None and tag.runs_out(text, start)):
+                raise source.cut_off("inside the arguments")
             if found is None or (found["closes"] and (not unclosed or found["name"] != unclosed[-1].name)):
                 raise _damaged(unclosed, start)
             if between.strip() and (unclosed[-1].children or not found["closes"]):

@@ -11,7 +11,7 @@ from ..syntax.source import Source
 NAME = r"\w(?:[\w.-]|\\_){0,127}+"
 """A tool's name. Hyphens, dots and Chinese all occur, and so do underscores escaped for Markdown."""
 
-NEXT_MARKER = marker(r"<[|｜/](?!message\|)|\[TOOL_|\[e~\[")
+NEXT_MARKER = marker(r"<[|｜/](?!(?:message|start)\|)|\[TOOL_|\[e~\[")
 
 
 @dataclass(slots=True)

@@ -4,36 +4,38 @@ When the opening tag of a parameter is damaged, the value before it runs on to t
 gives that away is the tag of another argument, or one that pairs with none and does not stand in a sentence.
 """
 
-import json
 import re
 from collections.abc import Collection
-from contextlib import suppress
 
 from ..syntax.markers import marker, unnamed
 
 _TOKEN = re.compile(r"<[^<>]*>")
 _SPACE = re.compile(r"\s*+")
-_QUOTES = "`\"'“”"
 _PROSE_FOLLOWS = re.compile(r"[.,;:)]{0,3}+ [^\s<]|[.,;:)]{1,3}+(?!\S)|[、。，：；）]")
-
-
-def _is_quoted(tag: re.Match[str]) -> bool:
-    before, after = tag.string[tag.start() - 1 : tag.start()], tag.string[tag.end() : tag.end() + 1]
-    return bool(before and after) and before in _QUOTES and after in _QUOTES
-
-
-def is_spoken_of(tag: re.Match[str]) -> bool:
-    return _is_quoted(tag) or _PROSE_FOLLOWS.match(tag.string, tag.end()) is not None
+# A block of code, or a string on one line. The quote that opens an attribute does not close a string.
+_QUOTED = re.compile(
+    r"^```.*?^```|(?<![\w\\])(?P<quote>[\"'`])(?:(?!(?P=quote))[^\\\n]|\\.)*+(?<!=)(?P=quote)(?!\w)|“[^“”\n]*+”",
+    re.S | re.M,
+)
 
 
 def has_stray_tag(value: str, opened: re.Match[str], closed: re.Match[str], others: Collection[str]) -> bool:
     """`value` lies between the tags `opened` and `closed`. `others` are the tool's other parameters."""
-    if "<" not in value:
+    tags = _tags_like(opened, closed)
+    if not tags.search(value):
         return False
-    names_another = any(
-        tag["key"].strip() in others and not _is_quoted(tag) for tag in opened.re.finditer(value)
-    )
-    return (names_another or _has_unpaired(value, opened, closed)) and not _is_json(value)
+    if value.lstrip().startswith(tuple(_TOKEN.findall(opened[0]))):
+        return True
+
+    def hidden(quoted: re.Match[str]) -> str:
+        """A lone quote in each of two values pairs up as well, around the tags between them."""
+        text = quoted[0]
+        is_seam = closed[0] in text and len(tags.findall(text)) > 1 and _has_unpaired(text, opened, closed)
+        return text if is_seam else "quoted"
+
+    value = _QUOTED.sub(lambda quoted: hidden(quoted) if "<" in quoted[0] else quoted[0], value)
+    names_another = any(tag["key"].strip() in others for tag in opened.re.finditer(value))
+    return names_another or _has_unpaired(value, opened, closed)
 
 
 def _has_unpaired(value: str, opened: re.Match[str], closed: re.Match[str]) -> bool:
@@ -43,13 +45,13 @@ def _has_unpaired(value: str, opened: re.Match[str], closed: re.Match[str]) -> b
         if tag.lastgroup in ("key", "element"):
             unclosed.append(tag)
         elif tag.lastgroup == "part":
-            if not is_spoken_of(tag):
+            if not _is_spoken_of(tag):
                 return True
         elif unclosed:
             unclosed.pop()
         elif _may_end_a_value(tag, gap):
             return True
-    return any(tag.lastgroup == "key" and not is_spoken_of(tag) for tag in unclosed)
+    return any(tag.lastgroup == "key" and not _is_spoken_of(tag) for tag in unclosed)
 
 
 def _tags_like(opened: re.Match[str], closed: re.Match[str]) -> re.Pattern[str]:
@@ -65,13 +67,10 @@ def _tags_like(opened: re.Match[str], closed: re.Match[str]) -> re.Pattern[str]:
 def _may_end_a_value(tag: re.Match[str], gap: str) -> bool:
     """`gap` is the space that this model leaves after a closing tag."""
     following = tag.string[tag.end() : tag.end() + 1]
-    if _is_quoted(tag) or ("\n" in gap and following.strip() not in ("", "<")):
+    if "\n" in gap and following.strip() not in ("", "<"):
         return False
-    return gap == " " or not is_spoken_of(tag)
+    return gap == " " or not _is_spoken_of(tag)
 
 
-def _is_json(value: str) -> bool:
-    """Then every tag in it is inside a quoted string."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(value) is not None
-    return False
+def _is_spoken_of(tag: re.Match[str]) -> bool:
+    return _PROSE_FOLLOWS.match(tag.string, tag.end()) is not None

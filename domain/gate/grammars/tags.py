@@ -13,6 +13,7 @@ from string import Template
 from ...jsonvalue import Json, JsonObject, dump_json
 from ..calls.checker import WrittenCall
 from ..schema.walk import type_of
+from ..syntax import cdata
 from ..syntax.literals import LiteralReader, read_whole, skip_space
 from ..syntax.markers import marker, unnamed
 from ..syntax.markup import has_markup
@@ -21,7 +22,7 @@ from ..syntax.strings import whole_characters
 from ..values.json import RawText, show
 from .json import JSON
 from .site import CallSite
-from .stray_tags import has_stray_tag, is_spoken_of
+from .stray_tags import has_stray_tag
 
 _NEVER = r"(?!)"
 _TURN_END = r"<\|(?!open|close|sep)\w{1,30}\|>|\[e~\[|<｜end"
@@ -31,7 +32,6 @@ _PART_OF_CLOSER = re.compile(
     r"</(?:\w{1,20}[:|])?(?:par|arg_|｜)|(?:param(?:eter)?|_value)(?::\w{1,40})?>\s*+\Z"
 )
 _LONGEST_TAG = 100
-_CDATA_START, _CDATA_END = "<![CDATA[", "]]>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +59,8 @@ class Tags:
     def _written(self, key: str, value: Json) -> str:
         is_string = isinstance(value, str)
         text = value if is_string else dump_json(value)
-        if self.cdata and re.search(r"[<&\n]|\]\]>", text):
-            text = _CDATA_START + text.replace(_CDATA_END, f"]]{_CDATA_END}{_CDATA_START}>") + _CDATA_END
+        if self.cdata:
+            text = cdata.protected(text)
         elif self.padded is None and text.startswith(("\n", "\r\n")):
             text = f"\n{text}\n"
         kind = type_of(value).replace("integer", "number")
@@ -113,7 +113,7 @@ class _Parameters:
     def read(self) -> None:
         site, source = self._site, self._site.source
         while opened := self._key.match(self._text, site.at):
-            if self._tags.cdata and self._text.startswith(_CDATA_START, skip_space(self._text, opened.end())):
+            if self._tags.cdata and self._text.startswith(cdata.START, skip_space(self._text, opened.end())):
                 self._read_cdata(opened)
             else:
                 self._read_value(opened)
@@ -123,24 +123,14 @@ class _Parameters:
         self._call.repairs |= self._reader.repairs
 
     def _read_cdata(self, opened: re.Match[str]) -> None:
-        source, at = self._site.source, skip_space(self._text, opened.end())
-        sections: list[str] = []
-        while self._text.startswith(_CDATA_START, at):
-            end = self._text.find(_CDATA_END, at)
-            if end < 0:
-                raise source.cut_off(f"inside the value of {show(opened['key'])}")
-            sections.append(self._text[at + len(_CDATA_START) : end])
-            at = end + len(_CDATA_END)
-        raw, closes = "".join(sections), marker(self._tags.value_end)
-        closed = closes.compiled.match(self._text, skip_space(self._text, at))
-        if closed is None and not closes.compiled.search(self._text, at):
-            raise source.cut_off(f"inside the value of {show(opened['key'])}")
+        raw, at = cdata.read_sections(self._text, skip_space(self._text, opened.end()))
+        closed = marker(self._tags.value_end).compiled.match(self._text, skip_space(self._text, at))
+        is_whole = closed is not None and self._is_followed(closed, self._after_value)
+        is_open = self._text.startswith(cdata.START, at)
+        if is_open or not (is_whole or self._tag.search(self._text, closed.end() if closed else at)):
+            raise self._site.source.cut_off(f"in or after the value of {show(opened['key'])}")
         # A section that lacks its end runs on to the end of the next.
-        if closed is None or raw.count(_CDATA_START) > raw.count(_CDATA_END):
-            raise _unclosed(opened, at)
-        if not self._is_followed(closed, self._after_value):
-            if not self._tag.search(self._text, closed.end()):
-                raise source.cut_off("after a parameter, where more could follow")
+        if not closed or not is_whole or raw.count(cdata.START) > raw.count(cdata.END):
             raise _stray_tag(opened, at)
         self._put(opened, raw, at)
         self._site.at = closed.end()
@@ -171,7 +161,7 @@ class _Parameters:
         before = self._text[inner.start() - 1]
         if examples:
             return before not in " `"
-        return before == "\n" or (is_awaited and not is_spoken_of(inner))
+        return before == "\n" or (is_awaited and before not in " `\"'")
 
     def _is_followed(self, tag: re.Match[str], by: re.Pattern[str]) -> bool:
         """The end of the text counts only if no more was to come."""
@@ -192,7 +182,7 @@ class _Parameters:
         self._site.at = closed.end() if closed else end
 
     def _has_stray_tag(self, raw: str, opened: re.Match[str], closed: re.Match[str]) -> bool:
-        if self._tags.cdata and (_CDATA_START in raw or raw.rstrip().endswith(_CDATA_END)):
+        if self._tags.cdata and (cdata.START in raw or raw.rstrip().endswith(cdata.END)):
             return True
         if self._tags.padded and raw.startswith(">\n"):
             return True
@@ -227,11 +217,11 @@ class _Parameters:
         trimmed = raw.rstrip()
         if found := re.compile(damaged, re.I).search(trimmed, max(0, len(trimmed) - 200)):
             raw = raw[: found.start()]
-        elif not self._is_padded(raw):
+        elif not self._is_padded(raw) and "\n" in self._text[opened.start() - 1 : opened.end()]:
             raw = raw.removesuffix("\n")
-        elif self._unpadded(raw).endswith("\n"):  # The empty line may be where the tag was.
+        elif self._unpadded(raw).endswith("\n"):  # The break may be the value's, or the tag's.
             raise _unclosed(opened, opened.end())
-        if self._tag.search(raw) or _PART_OF_CLOSER.search(raw) or has_markup(raw) or _CDATA_START in raw:
+        if self._tag.search(raw) or _PART_OF_CLOSER.search(raw) or has_markup(raw) or cdata.START in raw:
             raise _unclosed(opened, opened.end())
         return raw
 

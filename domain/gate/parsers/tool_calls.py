@@ -136,7 +136,13 @@ class ToolCallParser:
                 for call in written.calls
                 if canonical([call.name, call.arguments]) not in extracted
             ]
-        left = (problem for problem in written.problems if problem.code != "call_in_reasoning")
+        names = {None, *(call.name for call in calls)}
+        left = (
+            problem
+            for problem in written.problems
+            if problem.code != "call_in_reasoning"
+            and not (problem.code == "unknown_markup" and problem.name in names)
+        )
         return tuple(calls), (*problems, *left), "\n".join(lines)
 
     def _check(self, call: RawCall, raw: str, call_id: str, may_be_cut: bool) -> ToolCall | Problem:

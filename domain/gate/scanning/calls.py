@@ -30,7 +30,8 @@ _DEBRIS = marker(
     r"| ?[*+] ?[\d\[]"  # Or when the calls are part of an expression, such as `[...] * 3`.
 )
 _ARGUMENTS = marker(
-    r"\s*(?:(?:<\|\w{1,30}\|>|(?:```)?json)\s*)?(?:\{|<(?!/)[^<>]{0,20}(?:\|>)?(?:param|arg))"
+    r"\s*(?:(?:<\|\w{1,30}\|>|(?:```)?json)\s*)?"
+    r"(?:\{|(?:<(?!/)|[\w-]{1,100}</)[^<>]{0,20}(?:\|>)?(?:param|arg))"
 )
 _SPARE_BRACKETS = marker(r"(?:\s*[}\]]){1,4}")
 

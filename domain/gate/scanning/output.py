@@ -89,7 +89,7 @@ class Output:
 
     def drop(self, marker: str) -> None:
         """A marker that the user is not shown, but that may tell what the text before it was meant to be."""
-        if "".join(self._passage[-2:]).strip():
+        if self.prose.strip():
             self._passage.append(marker)
 
     def end_passage(self, *, before_call: bool = False) -> None:

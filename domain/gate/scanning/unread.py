@@ -10,7 +10,7 @@ from ..values.json import excerpt
 from .broken import name_of_broken_call
 from .prose import introduces_example, is_mention
 
-_CODE = re.compile(r"(`{3,}+|~{3,}+).*?\1|``[^\n]{1,500}?``|`[^`\n]{1,500}`", re.S)
+_CODE = re.compile(r"(?<![`~])(`{3,}+|~{3,}+).*?\1|``[^\n]{1,500}?``|`[^`\n]{1,500}`", re.S)
 _NAME = re.compile(r"[A-Za-z][\w.-]*+", re.A)
 _LONGEST_TOKEN = 300
 _CLOSER = re.compile(r"(?i)/|end|\A<\w+\|>")

@@ -18,6 +18,9 @@ TAGS_AS_DATA = [
     "Set it with `<parameter=append>`.",
     'print("</parameter>")',
     "a</parameter>b",
+    'print("see <parameter=append>true")',
+    "x = '<parameter=append>true</parameter>'",
+    "So:\n```\n<parameter=append>\ntrue\n</parameter>\n```",
     "<parameter>\n<name>a</name>\n</parameter>\n<other/>",
     '["a\\n</parameter>\\n", "and <parameter=path>b"]',
 ]
@@ -68,6 +71,15 @@ PITFALLS = {
         ("<tool_call>get_time\n</tool_call>", [TIME]),
         ("<tool_call> get_time </tool_call>", [TIME]),
         ("<tool_call>weather<arg_key>city</arg_key></tool_call>", None),
+        (
+            "<tool_call>weather<arg_key>city</arg_key><arg_value><arg_value> Oslo</arg_value></tool_call>",
+            None,
+        ),
+        ("<tool_call>search<arg_key>query</arg_key><arg_value>a\n</tool_call>", None),
+        (
+            "<tool_call>search<arg_key>query</arg_key><arg_value>`a</arg_value>b<arg_value>`</arg_value></tool_call>",
+            None,
+        ),
         ("<tool_call>weather<arg_key>city</arg_key><arg_value>Oslo</arg_value>", None),
         (
             "<tool_call>weather<arg_key>city</arg_key><arg_value>Oslo</arg_value><arg_key>days</tool_call>",

@@ -57,6 +57,7 @@ def test_it_is_text_in_code_in_reasoning_or_where_no_such_tool_is_offered(text):
         "The token <|im_sep|> splits turns, and weather is a tool.",
         "It is written `<acme_call>weather</acme_call>`.",
         "A call looks like this: <acme_call>weather</acme_call>",
+        "<final_thought>Check the weather.</final_thought>",
         "[NOTE] weather is down.",
         "<|begin_of_box|>42<|end_of_box|>",
         "- weather(city)\n- search(query)",
@@ -68,6 +69,13 @@ def test_it_is_text_in_code_in_reasoning_or_where_no_such_tool_is_offered(text):
 def test_prose_and_code_that_mention_a_tool_stay_text(text):
     reading = parser_for("auto").parse(text, "stop")
     assert (reading.calls, reading.problems, reading.text) == ((), (), text)
+
+
+def test_markup_that_a_server_has_read_and_left_in_the_text_is_no_problem():
+    message = {"content": UNKNOWN[0], "tool_calls": [{"name": "weather", "arguments": CITY}]}
+    assert parser_for("auto").parse_message(message).ok
+    message["content"] = "<|use|>search{}<|done|>"
+    assert [problem.name for problem in parser_for("auto").parse_message(message).problems] == ["search"]
 
 
 def test_an_unknown_wrapper_does_not_spoil_a_known_call():
