@@ -10,7 +10,7 @@ from ..gate.syntax.source import ending_of
 from ..gate.values.policy import AskAgain, FixArguments
 from ..gate.values.reading import Problem, Reading
 from ..jsonvalue import Json, JsonObject, dump_json
-from ..machine.ask import ask_once, repair_messages, until_accepted
+from ..machine.ask import ask_once, repair_messages, until_accepted, with_kept_calls
 from ..machine.budget import Budget
 from ..machine.effects import AskModel, Machine, RunEvent
 from ..machine.node import Assignment
@@ -177,8 +177,8 @@ class Asker:
             role = settings.repair_role or settings.role
             reply = yield from self._ask(spoken, [*before, *exchange], forced, role)
             reading, thoughts = self._read(reply, must_call, to_fix)
-            if only_arguments and _holds_only_fixes(reading, broken):
-                reading, thoughts = _with_kept_calls(reading, broken), replies[-1].thoughts
+            if only_arguments and (whole := with_kept_calls(reading, broken)):
+                reading, thoughts = whole, replies[-1].thoughts
             # A mistake stays out of the history, unless the provider may have signed the reply to it.
             preface = (*noted, *exchange) if reply.provider_data and spoken is style else noted
             return (yield from judge(reply, reading, thoughts, preface))
@@ -243,18 +243,6 @@ class Asker:
             return None
         is_submission = '"success"' in text and '"conclusion"' in text
         return to_fix or (finish if is_submission else None)
-
-
-def _holds_only_fixes(repaired: Reading, broken: Reading) -> bool:
-    """A model may send the whole batch again, or only the calls that were refused."""
-    sent = sorted([call.name for call in repaired.calls] + [p.name or "" for p in repaired.problems])
-    return sent == sorted(problem.name or "" for problem in broken.problems)
-
-
-def _with_kept_calls(repaired: Reading, broken: Reading) -> Reading:
-    again = [(call.name, call.arguments) for call in repaired.calls]
-    kept = [call for call in broken.calls if (call.name, call.arguments) not in again]
-    return replace(repaired, calls=(*kept, *repaired.calls))
 
 
 def ask_for(

@@ -43,6 +43,16 @@ def until_accepted(
     return reading
 
 
+def with_kept_calls(repaired: Reading, broken: Reading) -> Reading | None:
+    """A repair that holds just the refused calls, after those that had passed. None if it is a new reply."""
+    sent = sorted(each.name or "" for each in (*repaired.calls, *repaired.problems))
+    if sent != sorted(problem.name or "" for problem in broken.problems):
+        return None
+    again = [(call.name, call.arguments) for call in repaired.calls]
+    kept = [call for call in broken.calls if (call.name, call.arguments) not in again]
+    return replace(repaired, calls=(*kept, *repaired.calls))
+
+
 def ask_for_value(
     budget: Budget, effect: AskModel, parser: ValueParser, render: Callable[..., str]
 ) -> Machine[ValueReading]:

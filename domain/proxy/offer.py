@@ -10,6 +10,7 @@ from ..gate.parsers.tool_calls import ToolCallParser
 from ..gate.values.json import is_array, is_object, show
 from ..gate.values.reading import Problem, Reading
 from ..jsonvalue import Json, JsonObject
+from ..machine.ask import with_kept_calls
 from ..messages import LLMReply
 from ..tools import ToolCall, ToolSpec
 from .settings import ProxySettings
@@ -52,11 +53,7 @@ class Offer:
                 call = self.parser.check(wanted[0], bare[1])
                 calls, problems = ((call,), ()) if isinstance(call, ToolCall) else ((), (call,))
                 reading = replace(reading, calls=calls, problems=problems, text="")
-        if sorted(each.name or "" for each in (*reading.calls, *reading.problems)) != wanted:
-            return reading
-        again = [(call.name, call.arguments) for call in reading.calls]
-        kept = [call for call in refused.calls if (call.name, call.arguments) not in again]
-        return replace(reading, calls=(*kept, *reading.calls))
+        return with_kept_calls(reading, refused) or reading
 
 
 def _refused(reading: Reading, message: str) -> Reading:
