@@ -13,7 +13,8 @@ from ..grammars.site import NAME
 from ..syntax.markers import Marker, marker, unnamed
 
 _TOOL = "{tool}"
-_HEAD = 3
+_HEAD, _TAG_HEAD = 3, 12
+"""How many characters choose the rules to try. Many tags start alike."""
 _NO_START = "\0"
 """Stands for every character that no marker starts with."""
 _CODE = ("`", "~~~")
@@ -62,7 +63,7 @@ class Lexicon:
         self._first_characters = {start[:1] for entry in self._entries for start in entry.starts}
 
     def entries_at(self, text: str, at: int, *, at_start: bool = True) -> Sequence[Entry]:
-        head = text[at : at + _HEAD]
+        head = text[at : at + (_TAG_HEAD if text.startswith("<", at) else _HEAD)]
         return self._entries_for(head if head[:1] in self._first_characters else _NO_START, at_start)
 
     def _entries_starting(self, head: str, at_start: bool) -> Sequence[Entry]:
