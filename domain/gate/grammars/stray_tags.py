@@ -22,7 +22,7 @@ _QUOTED = re.compile(
 def has_stray_tag(value: str, opened: re.Match[str], closed: re.Match[str], others: Collection[str]) -> bool:
     """`value` lies between the tags `opened` and `closed`. `others` are the tool's other parameters."""
     tags = _tags_like(opened, closed)
-    if not tags.search(value):
+    if not _TOKEN.search(closed[0]) or not tags.search(value):
         return False
     if value.lstrip().startswith(tuple(_TOKEN.findall(opened[0]))):
         return True
@@ -31,9 +31,9 @@ def has_stray_tag(value: str, opened: re.Match[str], closed: re.Match[str], othe
         """A lone quote in each of two values pairs up as well, around the tags between them."""
         text = quoted[0]
         is_seam = closed[0] in text and len(tags.findall(text)) > 1 and _has_unpaired(text, opened, closed)
-        return text if is_seam else "quoted"
+        return text if is_seam or "<" not in text else "quoted"
 
-    value = _QUOTED.sub(lambda quoted: hidden(quoted) if "<" in quoted[0] else quoted[0], value)
+    value = _QUOTED.sub(hidden, value)
     names_another = any(tag["key"].strip() in others for tag in opened.re.finditer(value))
     return names_another or _has_unpaired(value, opened, closed)
 
@@ -61,7 +61,8 @@ def _tags_like(opened: re.Match[str], closed: re.Match[str]) -> re.Pattern[str]:
         rest = f"(?P<part>{'|'.join(map(re.escape, sorted({*parts, *_TOKEN.findall(closed[0])})))})"
     else:  # An XML file has its own <parameter> for a </parameter> to close.
         rest = rf"(?P<element>{re.escape(closed[0].replace('/', '').rstrip('>'))}\b)"
-    return marker(f"(?P<key>{unnamed(opened.re.pattern)})|(?P<end>{re.escape(closed[0])})|{rest}").compiled
+    key, end = unnamed(opened.re.pattern), unnamed(closed.re.pattern)
+    return marker(f"(?P<key>{key})|(?P<end>{end})|{rest}").compiled
 
 
 def _may_end_a_value(tag: re.Match[str], gap: str) -> bool:

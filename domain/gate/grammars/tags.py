@@ -88,11 +88,12 @@ class Tags:
 
 @lru_cache(maxsize=128)
 def _patterns(tags: Tags, opens: str, closes: str) -> list[re.Pattern[str]]:
-    """A key; any tag; what may follow a value; and what may follow a call."""
+    """A key; the end of a value; any tag; what may follow a value; and what may follow a call."""
     key, opens, closes = unnamed(tags.key), unnamed(opens), unnamed(closes)
     beyond_call = rf"{opens}|{_TURN_END}|(?P<last>\Z)"
     return [
         re.compile(tags.key),
+        re.compile(tags.value_end),
         re.compile(f"(?P<key>{key})|(?P<end>{tags.value_end})|(?P<close>{closes})|(?P<open>{opens})"),
         re.compile(rf"\s*+(?:{key}|{closes}|{tags.outer}|{beyond_call})"),
         re.compile(rf"(?:\s*+(?:{tags.outer})){{0,2}}\s*+(?:{beyond_call})"),
@@ -108,7 +109,7 @@ class _Parameters:
         self._declared = site.tools.parameters(site.name)
         self._reader = LiteralReader(site.source)
         patterns = _patterns(tags, site.opens.pattern, site.closes.pattern if site.closes else _NEVER)
-        self._key, self._tag, self._after_value, self._after_call = patterns
+        self._key, self._end, self._tag, self._after_value, self._after_call = patterns
 
     def read(self) -> None:
         site, source = self._site, self._site.source
@@ -124,7 +125,7 @@ class _Parameters:
 
     def _read_cdata(self, opened: re.Match[str]) -> None:
         raw, at = cdata.read_sections(self._text, skip_space(self._text, opened.end()))
-        closed = marker(self._tags.value_end).compiled.match(self._text, skip_space(self._text, at))
+        closed = self._end.match(self._text, skip_space(self._text, at))
         is_whole = closed is not None and self._is_followed(closed, self._after_value)
         is_open = self._text.startswith(cdata.START, at)
         if is_open or not (is_whole or self._tag.search(self._text, closed.end() if closed else at)):
@@ -147,7 +148,7 @@ class _Parameters:
                 keys += [inner] if inner and self._may_be_parameter(inner, opened, examples) else []
             elif tag.lastgroup == "end":
                 if not (examples and len(keys) > 1) and self._is_followed(tag, self._after_value):
-                    return self._take(keys, tag.start(), tag)
+                    return self._take(keys, tag.start(), self._end.match(self._text, tag.start()))
                 del keys[max(1, len(keys) - 1) :]
             elif examples:
                 examples -= 1

@@ -172,12 +172,8 @@ class CallFinder:
         for call, its_form in self._latest:
             self._made.setdefault(self._meaning(call), its_form)
         if self._made:
-            earlier = (self._made.get(self._meaning(call)) for call in calls)
-            calls = [
-                c
-                for c, first in zip(calls, earlier, strict=True)
-                if first is None or (first is form and form.marked)
-            ]
+            may_repeat = (None, form) if form.marked else (None,)
+            calls = [call for call in calls if self._made.get(self._meaning(call)) in may_repeat]
         self._latest = [(call, form) for call in calls]
         return calls
 
@@ -211,13 +207,8 @@ def _end_of_damage(form: Form, opened: re.Match[str], site: CallSite, error: Par
     """Where reading may go on after a damaged call. In doubt, nowhere: its strings may quote other calls."""
     text = site.source.text
     closer = site.closes.compiled if site.closes and site.marked else None
-    given_up = FALSE_START.match(site.source, opened.end()) if site.marked else None
-    if (
-        given_up
-        and given_up["opening"]
-        and site.opens.prefix
-        and site.opens.match(site.source, given_up.end())
-    ):
+    given_up = FALSE_START.match(site.source, opened.end()) if site.marked and site.opens.prefix else None
+    if given_up and given_up["opening"] and site.opens.match(site.source, given_up.end()):
         return given_up.end()
     if error.code == "truncated":
         return len(text)
@@ -255,9 +246,8 @@ def _close(form: Form, site: CallSite) -> None:
 def _require_no_late_arguments(site: CallSite) -> None:
     """A marker too many, or too early, makes a call look as if it had no arguments."""
     given = site.calls[-1].arguments if site.name and site.calls else True
-    if (given is None or (given == {} and site.tools.parameters(site.name))) and _ARGUMENTS.match(
-        site.source, site.at
-    ):
+    is_empty = given is None or (given == {} and site.tools.parameters(site.name))
+    if is_empty and _ARGUMENTS.match(site.source, site.at):
         message = "The arguments stand after the end of the call. Move them inside it."
         raise ParseFailure("syntax", message, site.at)
 

@@ -24,7 +24,7 @@ from .unread import tool_named_in
 
 _FENCE = marker(r"`{3,}|~{3,}")
 _CODE_SPAN = marker(r"``(?:[^`\n]|`[^`\n]){1,500}``|`[^`\n]{1,500}`")
-_TOKEN = marker("<[|｜]")
+_AFTER_SPARE_FENCE = marker(r"<[|｜]|\s|(?P<word>[\w.-]{1,128})")
 _LINE_START = re.compile(r"\n[ \t*]{0,8}\Z")
 _CLEAN_HEAD = re.compile(r'\s*+<tool_call>\s*+(\{"name": ?"([\w.-]++)", ?"arguments": ?)(?=\{)')
 _CLEAN_TAIL = re.compile(r"(\})\s*+</tool_call>\s*+")
@@ -236,11 +236,8 @@ class Scanner:
         if found is None or found.end() == self.at:
             return None
         entries = self._lexicon.entries_at(source.text, found.end())
-        return (
-            found
-            if any(each.opens_call and each.marker.match(source, found.end()) for each in entries)
-            else None
-        )
+        is_fresh = any(entry.opens_call and entry.marker.match(source, found.end()) for entry in entries)
+        return found if is_fresh else None
 
     def _is_stray_word(self, found: re.Match[str]) -> bool:
         """It stands between a section's marker and its first call, and is no attempt at a call itself."""
@@ -279,7 +276,10 @@ class Scanner:
         """A spare fence that touches a call's markers opens no code, in which the next call would be lost."""
         if not self._at_start or not self.out.outcomes:
             return False
-        return fence.string[fence.start() - 1] == ">" or _TOKEN.match(self._source, fence.end()) is not None
+        follows = _AFTER_SPARE_FENCE.match(self._source, fence.end())
+        if follows is None or (follows["word"] and follows["word"] not in self.out.tools.names):
+            return False
+        return fence.string[fence.start() - 1] == ">" or not follows[0].isspace()
 
     def _say_until(self, end: int, is_shown: bool = False) -> None:
         if end > self.at:

@@ -95,6 +95,7 @@ PITFALLS = {
         (f"<tool_call>{CALL}</tool_call>\n{CALL}\n</tool_call>", [OSLO]),
         (f"{CALL}\n<tool_call>{CALL}</tool_call>", [OSLO]),
         (f"<tool_call>{CALL}</tool_", [OSLO]),
+        (f"<tool_call>{CALL}</tool_call>```xml\n<tool_call>get_time</tool_call>\n```", [OSLO]),
         (f'<tool_call>{{"type": "function", "function": {CALL}}}</tool_call>', [OSLO]),
         ("<tool_call>{'arguments': {'city': 'Oslo'}, 'name': 'weather'}</tool_call>", [OSLO]),
         ('<tool_call>{"name": "get_time"}</tool_call>', [TIME]),
@@ -337,6 +338,11 @@ PITFALLS = {
             "<function_calls><invoke>\n<tool_name>weather</tool_name>\n<parameters>\n<city>Rome</city>\n"
             "<days>2</days>\n</parameters>\n</invoke></function_calls>",
             [ROME],
+        ),
+        (
+            "<invoke><tool_name>search</tool_name><parameters>"
+            "<query>a <b>c</b> d</query></parameters></invoke>",
+            [("search", {"query": "a <b>c</b> d"})],
         ),
         ('[weather](city="Oslo")', [OSLO]),
         ('[weather[city="Oslo"]]', [OSLO]),
