@@ -1,7 +1,8 @@
 """What any parser of tool calls must do, as one call."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeAlias, cast
 
@@ -12,7 +13,7 @@ from ...domain.jsonvalue import Json, JsonObject, dump_json
 from .contract import expect
 from .parser_probes import TOOLS, Calls, Fault, Probe, Probes
 
-Parse: TypeAlias = Callable[[str, list[JsonObject]], Iterable[Any]]
+Parse: TypeAlias = Callable[[str, list[JsonObject]], Iterable[Any] | None]
 
 _TOOLS_AS_TEXT = dump_json(TOOLS)
 _SHRINKING_TRIES = 500
@@ -22,8 +23,8 @@ _SHOWN = 600
 def check_parser(parse: Parse, dialect: str | Dialect) -> None:
     """Raise `AssertionError` with each kind of fault that a parser has, and the smallest text that shows it.
 
-    `parse(text, tools)` returns a list of `(name, arguments)`, and leaves out a call that it refuses. Each
-    tool is a dict of `name`, `description` and `parameters`.
+    `parse(text, tools)` returns a list of `(name, arguments)`, and leaves out a call that it refuses. The
+    arguments are a dict, or JSON text. Each tool is a dict of `name`, `description` and `parameters`.
     """
     __tracebackhide__ = True
     chosen = find_dialect(dialect)
@@ -51,7 +52,7 @@ class _Search:
             result = list(result) if isinstance(result, Iterator) else result
         except Exception as error:
             return Fault.RAISES, _lines(text=probe.text, raised=error)
-        if _is_allowed(result, probe):
+        if probe.wants == "anything" or _is_allowed(_calls_in(result, probe.text), probe):
             return None
         wanted = "want" if probe.wants == "all" else "at most"
         return probe.fault, _lines(text=probe.text, got=result, **{wanted: probe.calls})
@@ -70,13 +71,34 @@ class _Search:
         return failure
 
 
-def _is_allowed(result: object, probe: Probe) -> bool:
-    if probe.wants == "anything":
-        return True
-    found = _comparable(result)
+def _calls_in(result: object, text: str) -> list[Json]:
+    """A result of another shape ends the search, or it would be taken for every kind of fault."""
+    if result is None:
+        return []
+    items = cast(Iterable[object], result if isinstance(result, Iterable) else [result])
+    if None in (calls := list(map(_call_of, items))):
+        shown = _lines(text=text, got=cast(object, result))
+        raise AssertionError(f"The parser must return a list of (name, arguments):\n{shown}")
+    return calls
+
+
+def _call_of(item: object) -> Json:
+    match cast(Sequence[object], item):
+        case [name, str(arguments)]:
+            with suppress(ValueError):
+                return _comparable([name, json.loads(arguments)])
+            return [name, arguments]
+        case [name, arguments]:
+            return _comparable([name, arguments])
+        case _:
+            return None
+
+
+def _is_allowed(found: list[Json], probe: Probe) -> bool:
+    wanted = _comparable(probe.calls)
     if probe.wants == "all":
-        return found == _comparable(probe.calls)
-    return is_array(found) and all(call in _comparable(probe.calls) for call in found)
+        return found == wanted
+    return all(found.count(call) <= wanted.count(call) for call in found)
 
 
 def _comparable(value: object) -> Json:

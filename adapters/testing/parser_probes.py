@@ -87,6 +87,8 @@ _STRINGS = (
     *("True", "False", "None", "true", "null", "NaN", "007", "1", "1.50", "1e3", "[1]", '{"a": 1}', "a,}"),
     *('"', '"a"', "'", "'a'", "\\", "\\n", "\\u0041", "a\\_b", "&amp;", "%20", "$a", "<b>a</b>", "a < b"),
     *("a // b", "/* a */", "# a", "a; b", "é", "e\u0301", "ａ", "，：", "“a”", "你好", "🌶", "a\u2028b"),
+    *("a\n  b", "a \nb", "a\n\n\nb", "```sh\na\n```", "\\\\", "a\\\nb", "[1, ]", "{a: 1}", "a://b", "a\0b"),
+    *("a\xa0b", "a\u200db", "a\ufeffb", "a\x1bb"),
     "word " * 2000 + "end",
 )
 _VALUES: dict[str, tuple[Json, ...]] = {
@@ -184,7 +186,7 @@ class Probes:
             yield Probe(
                 Fault.BESIDE, f"{opens}\nHm.\n{closes}{real}", _PLAIN, "all" if may_follow else "no others"
             )
-            for start in (f"{opens}\n{draft}", f"{opens}\nPerhaps:\n{draft}\nNo.\n"):
+            for start in (f"{opens}\n{draft}", f"\n{opens}{draft}", f"{opens}\nPerhaps:\n{draft}\nNo.\n"):
                 yield from (Probe(Fault.DRAFT, start + end, []) for end in ("", closes, f"{closes}\nDone."))
                 yield Probe(Fault.DRAFT, f"{start}{closes}{real}", _PLAIN, "no others")
 
@@ -194,7 +196,7 @@ class Probes:
             [("save", {"tags": ["a", "b"], "meta": {"row": {"count": 1}, "text": "a"}, "flag": True})],
         ]
         if self._dialect.separator is not None:
-            wholes.append([*_PLAIN, ("find", {"text": "bc"})])
+            wholes.append([*_PLAIN, ("find", {"text": "b'c"})])
         for calls in wholes:
             text = self._write(calls)
             yield from (Probe(Fault.CUT, text[:end], calls, "no others") for end in range(1, len(text)))

@@ -1,6 +1,7 @@
 import json
 import re
 import unicodedata
+from collections import deque
 
 import pytest
 
@@ -119,6 +120,25 @@ def then(change, parse):
     return lambda text, tools: change(parse(text, tools))
 
 
+def with_text(change):
+    """A right parser, which then changes the argument `text`."""
+
+    def changed(given):
+        is_text = isinstance(given, dict) and isinstance(given.get("text"), str)
+        return given | {"text": change(given["text"])} if is_text else given
+
+    return then(lambda calls: [(name, changed(given)) for name, given in calls], Hermes())
+
+
+class KnowsReasoningOnlyAtTheVeryStart(Hermes):
+    marker = re.compile(r"\A<think>.*?(?:</think>|\Z)|(<tool_call>)\s*", re.S)
+
+
+def repeats_before_a_cut(text, tools):
+    calls = Hermes()(text, tools)
+    return calls * 2 if text.endswith('"find') else calls
+
+
 def without_falsy_values(calls):
     return [
         (name, {k: v for k, v in given.items() if v} if isinstance(given, dict) else given)
@@ -132,7 +152,10 @@ def without_falsy_values(calls):
         (ClosesBrackets(), "hermes", Fault.CUT),
         (ClosesOnlyAfterANestedObject(), "hermes", Fault.CUT),
         (NeedsNoCloser(), "qwen3_coder", Fault.CUT),
+        (repeats_before_a_cut, "hermes", Fault.CUT),
+        (lambda text, tools: pythonic(text, tools) or pythonic(text + '")]', tools), "pythonic", Fault.CUT),
         (KnowsNoReasoning(), "hermes", Fault.DRAFT),
+        (KnowsReasoningOnlyAtTheVeryStart(), "hermes", Fault.DRAFT),
         (KnowsOnlyClosedReasoning(), "hermes", Fault.DRAFT),
         (lambda text, tools: mistral(text.removeprefix("[THINK]"), tools), "mistral", Fault.DRAFT),
         (StripsReasoningFirst(), "hermes", Fault.MARKER),
@@ -162,6 +185,41 @@ def test_a_planted_fault_is_named_and_no_other(parse, dialect, fault):
     assert faults_of(parse, dialect) == {fault}
 
 
+@pytest.mark.parametrize(
+    ("pattern", "other"),
+    [
+        (r"\n +", "\n"),
+        (r" +\n", "\n"),
+        (r"\n{3,}", "\n\n"),
+        (r"\\\\", r"\\"),
+        (r",\s*\]", "]"),
+        ("\xa0", " "),
+    ],
+)
+def test_tidying_inside_a_string_is_a_fault(pattern, other):
+    faults = faults_of(with_text(lambda text: re.sub(pattern, other, text)), "hermes")
+    assert faults <= {Fault.VALUE, Fault.TRIM, Fault.MARKER}
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda calls: calls or None,
+        lambda calls: map(list, calls),
+        deque,
+        lambda calls: [(name, json.dumps(given)) for name, given in calls],
+    ],
+)
+def test_a_right_parser_passes_however_it_returns_its_calls(shape):
+    check_parser(then(shape, Hermes()), "hermes")
+
+
+@pytest.mark.parametrize("result", ["save", 7, ("save", {}), [{"name": "save", "arguments": {}}]])
+def test_a_result_of_another_shape_is_told_as_that_alone(result):
+    report = report_of(lambda text, tools: result, "hermes")
+    assert report.startswith("The parser must return a list of (name, arguments)") and "\n- " not in report
+
+
 def test_several_faults_are_all_listed():
     class Careless(KnowsNoReasoning, RewritesPythonWords, ClosesBrackets):
         pass
@@ -179,7 +237,7 @@ def test_the_report_shows_the_smallest_input():
     ]
 
 
-@pytest.mark.parametrize("result", [[], None, "save", [("save", '{"text": "a"}')]])
+@pytest.mark.parametrize("result", [[], None, [("save", '{"text": "a"}')]])
 def test_a_parser_that_reads_nothing_does_not_pass(result):
     assert Fault.PLAIN in faults_of(lambda text, tools: result, "hermes")
 
