@@ -106,5 +106,7 @@ def _as_metrics(counts: Counts) -> str:
 
 
 async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException) and error.status_code == 404:  # Often a base URL without `/v1`.
+        error = HTTPException(404, "The proxy serves /v1/chat/completions, /v1/models and /metrics.")
     refusal = refusal_of(error)
     return Response(refusal.body, refusal.status, media_type="application/json")

@@ -1,20 +1,16 @@
 """The way back to a client: the answer, a failure in OpenAI's shape, and noticing that it has left."""
 
 import asyncio
-import json
 import logging
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from ...domain.errors import InputError, LLMError
-from ...domain.gate.values.json import excerpt, is_object
 from ...domain.gate.values.reading import ReadingError, describe
-from ...domain.jsonvalue import JsonObject
-from .events import COMMENT, as_events, encoded
+from .events import COMMENT, as_events, encoded, error_body, error_in
 from .upstream import Headers, ServerRefused
 
 _log = logging.getLogger(__name__)
@@ -47,14 +43,12 @@ class Client:
 
     async def fail(self, error: ServerRefused | LLMError | ReadingError) -> None:
         """An answer that has begun and is no stream of events is left unfinished, which breaks it off."""
-        if not isinstance(
-            error, ServerRefused
-        ):  # Only the kind is logged, since the message quotes the reply.
+        if not isinstance(error, ServerRefused):  # Its message quotes the reply, so only the kind is logged.
             kind = error.kind if isinstance(error, LLMError) else error.problems[0].code
             _log.warning("A request failed: %s.", kind)
         refusal = refusal_of(error)
         if self.takes_events:
-            await self.end(as_events([_as_event(refusal)]))
+            await self.end(as_events([error_in(refusal.body)]))
         elif not self.has_started:
             await self.answer(refusal.status, refusal.headers, refusal.body)
 
@@ -106,16 +100,5 @@ def refusal_of(error: Exception) -> ServerRefused:
 
 
 def _refusal(status: int, message: str, kind: str, code: str | None = None) -> ServerRefused:
-    body = {"error": {"message": message, "type": kind, "param": None, "code": code}}
-    return ServerRefused(status, [(b"content-type", b"application/json")], encoded(body))
-
-
-def _as_event(refusal: ServerRefused) -> JsonObject:
-    """Within a stream, clients know an error only by its key."""
-    with suppress(ValueError, RecursionError):
-        if is_object(body := json.loads(refusal.body)):
-            return body if body.get("error") else {"error": body}
-    said = excerpt(refusal.body.decode(errors="replace"), 500)
-    return _as_event(
-        _refusal(502, f"The server answered {refusal.status}: {said}", "upstream_error", "server")
-    )
+    body = encoded(error_body(message, kind, code))
+    return ServerRefused(status, [(b"content-type", b"application/json")], body)

@@ -11,17 +11,15 @@ from ...domain.proxy.chunks import ChunkFilter
 from ...domain.proxy.exchange import AskServer, Exchange, Settled
 from ...domain.proxy.wire import with_usage
 from .client import Client
-from .events import DONE, as_event, as_events, encoded
-from .upstream import Answer, ServerRefused, chunk_of, object_of
+from .events import DONE, EVENTS, as_event, as_events, encoded
+from .upstream import Answer, ServerRefused, object_of, unless_error
 
 Ask: TypeAlias = Callable[[bytes | None], AbstractAsyncContextManager[Answer]]
-
-_EVENTS = "text/event-stream"
 
 
 async def pass_through(ask: Ask, body: bytes | None, client: Client) -> None:
     async with ask(body) as answer:
-        if answer.media_type != _EVENTS:
+        if answer.media_type != EVENTS:
             await client.answer(answer.status, answer.headers, await answer.whole())
             return
         await client.start(answer.status, answer.headers)
@@ -53,7 +51,8 @@ class GatedRelay:
 
     async def _stream(self, answer: Answer, client: Client) -> None:
         chunks = ChunkFilter(self._exchange.offer.parser)
-        await client.start(answer.status, answer.headers)
+        headers = [header for header in answer.headers if header[0] != b"content-type"]
+        await client.start(answer.status, [*headers, (b"content-type", EVENTS.encode())])
         client.takes_events = True
         while events := await answer.events():
             await _forward(events, chunks, client)
@@ -75,18 +74,16 @@ class GatedRelay:
         async with self._ask(encoded(body)) as answer:
             await _raise_for_status(answer)
             if not self._is_stream(answer):
-                return object_of(await answer.whole())
+                return unless_error(await answer.whole())
             assembly = Assembly()
             while events := await answer.events():
                 for data in events:
-                    assembly.add(chunk_of(data))
+                    assembly.add(unless_error(data))
             return assembly.completion(saw_done=answer.saw_done)
 
     def _is_stream(self, answer: Answer) -> bool:
         """Some servers ignore `stream`, and some send events as plain text."""
-        return answer.media_type == _EVENTS or (
-            self._wants_stream and answer.media_type != "application/json"
-        )
+        return answer.media_type == EVENTS or (self._wants_stream and answer.media_type != "application/json")
 
 
 async def _forward(events: list[bytes], chunks: ChunkFilter, client: Client) -> None:
@@ -94,7 +91,7 @@ async def _forward(events: list[bytes], chunks: ChunkFilter, client: Client) -> 
     passed: list[bytes] = []
     try:
         for data in events:
-            chunk = chunk_of(data)
+            chunk = unless_error(data)
             passed += [as_event(data if each is chunk else encoded(each)) for each in chunks.feed(chunk)]
     finally:
         await client.write(b"".join(passed))

@@ -77,11 +77,12 @@ class Answer:
         return piece
 
 
-def chunk_of(data: bytes) -> JsonObject:
-    chunk = object_of(data)
-    if chunk.get("error") or chunk.get("object") == "error":
-        raise ServerRefused(502, [(b"content-type", b"application/json")], data)
-    return chunk
+def unless_error(raw: bytes) -> JsonObject:
+    """A chunk or a completion. Some servers send an error in its place, with status 200."""
+    value = object_of(raw)
+    if value.get("error") or value.get("object") == "error":
+        raise ServerRefused(502, [(b"content-type", b"application/json")], raw)
+    return value
 
 
 def object_of(raw: bytes) -> JsonObject:

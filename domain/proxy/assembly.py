@@ -1,17 +1,28 @@
 """A whole completion, put together from the chunks of a stream."""
 
+import json
 from collections import defaultdict
+from contextlib import suppress
 
 from ..errors import LLMError
 from ..gate.values.json import is_object
 from ..jsonvalue import Json, JsonObject
 from .wire import object_in, objects_in, text_in
 
-_TEXTS = ("content", "reasoning", "reasoning_content")
+_TEXTS = ("content", "reasoning", "reasoning_content", "refusal")
 
 
 def index_of(entry: JsonObject) -> int:
     return index if isinstance(index := entry.get("index"), int) else 0
+
+
+def _whole_function(entry: JsonObject) -> tuple[str, JsonObject] | None:
+    function = object_in(entry, "function")
+    arguments = function.get("arguments")
+    if isinstance(arguments, str):
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments)
+    return (text_in(function, "name"), arguments) if is_object(arguments) else None
 
 
 class _Call:
@@ -25,6 +36,17 @@ class _Call:
                 self._add_to(key, value)
             elif key != "index" and value:
                 self.entry.setdefault(key, value)
+
+    def is_followed_by(self, fragment: JsonObject) -> bool:
+        """Some servers give every call the index 0, or none, and perhaps no id either."""
+        if not text_in(object_in(fragment, "function"), "name"):
+            return False
+        if fragment.get("id"):
+            return fragment["id"] != self.entry.get("id")
+        if "index" not in fragment:
+            return True
+        other = _whole_function(fragment)
+        return other is not None and _whole_function(self.whole()) not in (None, other)
 
     def _add_to(self, kind: str, fields: JsonObject) -> None:
         known = self.entry.setdefault(kind, {})
@@ -59,15 +81,8 @@ class ChoiceAssembly:
         self.finish_reason = text_in(choice, "finish_reason") or self.finish_reason
 
     def _call_for(self, fragment: JsonObject) -> _Call:
-        """Some servers give every call the index 0, or none. There, a name with a new id starts another."""
         call = self._open.get(index_of(fragment))
-        has_name = text_in(object_in(fragment, "function"), "name")
-        is_new = (
-            fragment.get("id") != call.entry.get("id")
-            if call and fragment.get("id")
-            else "index" not in fragment
-        )
-        if call is None or (has_name and is_new):
+        if call is None or call.is_followed_by(fragment):
             call = self._open[index_of(fragment)] = _Call()
             self._calls.append(call)
         return call

@@ -34,14 +34,20 @@ class _Text:
     def held_back(self) -> JsonObject:
         return self._with_events({}, self._stream.flush(self._received.finish_reason) if self._stream else ())
 
-    def rest(self, settled: Settled) -> str:
+    def rest(self, settled: Settled) -> JsonObject:
         """What the client still lacks of the text that was settled on."""
         sent, reading = "".join(self._sent), settled.reading
-        if settled.was_retried:  # What was sent cannot be taken back, and is not said twice.
-            return reading.text if not sent else "" if reading.calls else f"\n\n{reading.text}"
-        content = text_in(object_in(settled.choice, "message"), "content")
-        # The gate trims, and stops at a turn marker. An answer that holds no call is passed on in full.
-        return content[len(sent) :] if content.startswith(sent) and (sent or not reading.reasoning) else ""
+        message = object_in(settled.choice, "message")
+        if not settled.was_retried:
+            # The gate trims, and stops at a turn marker. An answer that holds no call is passed on in full.
+            content = text_in(message, "content")
+            goes_on = content != sent and content.startswith(sent) and (sent or not reading.reasoning)
+            return {"content": content[len(sent) :]} if goes_on else {}
+        if refusal := text_in(message, "refusal"):
+            return {"refusal": refusal}
+        if not reading.text or (sent and reading.calls):  # What was sent is not said twice.
+            return {}
+        return {"content": f"\n\n{reading.text}" if sent else reading.text}
 
     def _with_events(self, delta: JsonObject, events: Iterable[StreamEvent]) -> JsonObject:
         for event in events:
@@ -107,7 +113,7 @@ class ChunkFilter:
             index = index_of(settled.choice)
             reasons[index] = text_in(settled.choice, "finish_reason") or "stop"
             if rest := self._texts[index].rest(settled):
-                yield self._delta(index, {"content": rest})
+                yield self._delta(index, rest)
             for place, call in enumerate(objects_in(object_in(settled.choice, "message"), "tool_calls")):
                 yield self._delta(index, {"tool_calls": [call | {"index": place}]})
             if not self.assembly.choices[index].finish_reason:

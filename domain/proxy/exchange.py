@@ -23,6 +23,9 @@ Counted: TypeAlias = Literal["requests", "calls", "repairs", "refusals", "retrie
 Counts: TypeAlias = Counter[tuple[Counted, str]]
 """By what is counted, and its kind if it has any."""
 
+_FIRST_ONLY = ("n", "continue_final_message", "add_generation_prompt")
+"""Fields that do not hold for a repair request."""
+
 
 @dataclass(frozen=True, slots=True)
 class AskServer(Consult):
@@ -47,9 +50,8 @@ def plan_request(request: JsonObject, settings: ProxySettings) -> tuple[JsonObje
     if not is_array(messages) or not all(map(is_object, messages)):
         raise InputError("`messages` must be a list of objects.")
     offer = offer_of(request, settings)
-    return in_dialect(
-        request, offer, settings.dialect, settings.render
-    ) if settings.dialect else request, offer
+    body = in_dialect(request, offer, settings.dialect, settings.render) if settings.dialect else request
+    return body, offer
 
 
 class Exchange:
@@ -95,13 +97,14 @@ class Exchange:
     def _ask_again(self, refused: Reading, decision: FixArguments | AskAgain) -> Machine[JsonObject]:
         """The refused reply goes back as text, since servers reject a history whose calls do not parse."""
         schemas = {spec.name: spec.parameters for spec in self.offer.allowed}
-        asking = repair_messages(refused.raw, decision, schemas, self._settings.render)
-        messages = [
-            *self._body["messages"],
-            *({"role": each.role, "content": each.content} for each in asking),
-        ]
+        messages, raw = list(self._body["messages"]), refused.raw
+        if messages and messages[-1].get("role") == "assistant" and not messages[-1].get("tool_calls"):
+            prefill = text_in(messages.pop(), "content")  # The reply went on from it, so they are one turn.
+            raw = prefill + raw.removeprefix(prefill)
+        asking = repair_messages(raw, decision, schemas, self._settings.render)
+        messages += [{"role": each.role, "content": each.content} for each in asking]
         self._counts["retries", ""] += 1
-        completion: JsonObject = yield AskServer(without(self._body, "n") | {"messages": messages})
+        completion: JsonObject = yield AskServer(without(self._body, *_FIRST_ONLY) | {"messages": messages})
         self.retry_usage = add_usage(self.retry_usage, completion.get("usage"))
         if choices := objects_in(completion, "choices"):
             return choices[0]

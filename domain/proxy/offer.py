@@ -7,15 +7,17 @@ from functools import lru_cache
 
 from ..errors import InputError, SetupError
 from ..gate.parsers.tool_calls import ToolCallParser
+from ..gate.syntax.source import ending_of
 from ..gate.values.json import is_array, is_object, show
 from ..gate.values.reading import Problem, Reading
-from ..jsonvalue import Json, JsonObject
+from ..jsonvalue import Json, JsonObject, dump_json
 from ..machine.ask import with_kept_calls
 from ..messages import LLMReply
 from ..tools import ToolCall, ToolSpec
 from .settings import ProxySettings
 from .wire import is_function, object_in, objects_in, text_in
 
+_CUT = "The reply was cut off. Write it again in full, and shorter if it was long."
 _PARSERS_KEPT = 32
 _BARE_ARGUMENTS = r"(?:```\w*\s*)?(?:{name}\()?(\{{.*\}})\)?(?:\s*```)?"
 
@@ -29,10 +31,9 @@ class Offer:
 
     def read(self, reply: LLMReply, refused: Reading | None = None) -> Reading:
         """What the gate and the request make of a reply. `refused` is the one that it was to repair."""
-        reading = self.parser.parse_reply(reply)
-        refusals = [(problem.code, problem.raw) for problem in reading.problems]
-        if refusals == [("truncated", "")] and not reply.tool_calls:
-            reading = replace(reading, problems=())  # The limit cut the reasoning, and no call was begun.
+        reading = _mindful_of_cuts(self.parser.parse_reply(reply), reply)
+        if reply.finish_reason in ("refusal", "content_filter") and reading.ok and not reading.calls:
+            return reading  # The server has declined. That is for the client to know, and no damage.
         if refused:
             reading = self._as_repair(reading, refused)
         names = [spec.name for spec in self.allowed]
@@ -58,6 +59,20 @@ class Offer:
 
 def _refused(reading: Reading, message: str) -> Reading:
     return replace(reading, calls=(), problems=(Problem("no_value", message, reading.raw),))
+
+
+def _mindful_of_cuts(reading: Reading, reply: LLMReply) -> Reading:
+    if not reply.tool_calls:
+        cut_reasoning = [(problem.code, problem.raw) for problem in reading.problems] == [("truncated", "")]
+        return replace(reading, problems=()) if cut_reasoning else reading  # No call was begun.
+    if not reading.ok or ending_of(reply.finish_reason) != "cut":
+        return reading
+    # A server that turns tags into JSON may close what was cut, so its last call only looks whole.
+    *_, last = (call for call in reading.calls if call.provider_data)
+    problem = Problem("truncated", _CUT, dump_json(last.arguments), last.name, last.id)
+    return replace(
+        reading, calls=tuple(call for call in reading.calls if call is not last), problems=(problem,)
+    )
 
 
 def offer_of(request: JsonObject, settings: ProxySettings) -> Offer | None:

@@ -48,9 +48,7 @@ def _history(messages: list[JsonObject], dialect: Dialect) -> Iterator[JsonObjec
             told = _results([message for _, message in run], calls, dialect)
             continue
         for index, message in run:
-            if told and told["role"] == message.get(
-                "role"
-            ):  # Many chat templates want the roles to alternate.
+            if told and told["role"] == message.get("role"):  # Many chat templates want roles to alternate.
                 message = message | {"content": _joined(told["content"], message.get("content"))}
             elif told:
                 yield told

@@ -35,7 +35,8 @@ def reply_of(choice: JsonObject) -> LLMReply:
     message = object_in(choice, "message")
     calls = [_raw_call(entry) for entry in objects_in(message, "tool_calls") if is_function(entry)]
     reasoning = text_in(message, reasoning_key(message))
-    return LLMReply(text_in(message, "content"), calls, reasoning, text_in(choice, "finish_reason") or None)
+    finish_reason = "refusal" if text_in(message, "refusal") else text_in(choice, "finish_reason")
+    return LLMReply(text_in(message, "content"), calls, reasoning, finish_reason or None)
 
 
 def _raw_call(entry: JsonObject) -> RawCall:

@@ -99,6 +99,7 @@ def test_the_model_may_answer_a_refusal_in_words_but_not_with_nothing(proxy, str
         (extracted("weather", '{"city": "Ro'), "truncated"),
         (extracted("get_time", "", "length"), "truncated"),
         (extracted("", "", "length"), "truncated"),
+        (extracted("weather", '{"city": "Ro"}', "length"), "truncated"),
     ],
 )
 def test_after_the_retries_a_refusal_is_an_error_and_no_call_has_passed(proxy, stream, reply, code):
@@ -117,6 +118,34 @@ def test_after_the_retries_a_refusal_is_an_error_and_no_call_has_passed(proxy, s
     assert len(proxy.server.sent["messages"]) == 3
 
 
+def test_only_the_last_call_of_a_cut_reply_is_in_doubt(proxy, stream):
+    calls = [RawCall("get_time", "{}", "a"), RawCall("weather", '{"city": "Ro"}', "b")]
+    proxy.script(LLMReply(tool_calls=calls, finish_reason="length"), written(ROME))
+    assert proxy.said(stream) == ("", [TIME, ROME])
+
+
+@pytest.mark.parametrize("before", [[], [written(NO_CITY)]], ids=["first", "repair"])
+@pytest.mark.parametrize(("reason", "refusal"), [("stop", "I cannot."), ("content_filter", None)])
+def test_a_server_that_declines_is_not_asked_again(proxy, stream, before, reason, refusal):
+    events = Events([chunk(role="assistant", refusal=refusal), chunk(reason), DONE])
+    proxy.script(*before, events if stream else Whole(completion(reason, refusal=refusal)))
+    answer = proxy.create(stream=stream, tool_choice="required")
+    choices = [choice for each in (answer if stream else [answer]) for choice in each.choices]
+    said = "".join((each.delta if stream else each.message).refusal or "" for each in choices)
+    assert (said or None, choices[-1].finish_reason) == (refusal, reason)
+    assert len(proxy.server.requests) == len(before) + 1
+
+
+@pytest.mark.parametrize("echoed", ["", "Well: "])
+def test_a_prefill_and_its_refused_reply_go_back_as_one_turn(proxy, echoed):
+    proxy.script(echoed + written(NO_CITY), written(OSLO))
+    messages = [*proxy.request["messages"], {"role": "assistant", "content": "Well: "}]
+    assert proxy.said(False, messages=messages, extra_body={"continue_final_message": True}) == ("", [OSLO])
+    _, echo, _ = proxy.server.sent["messages"]
+    assert echo["content"] == f"Well: {written(NO_CITY)}"
+    assert "continue_final_message" not in proxy.server.sent
+
+
 def test_a_server_may_answer_a_streamed_repair_request_whole(proxy):
     proxy.script(
         written(NO_CITY, text="Wait."), Whole({"choices": [{"message": {"content": "Which city?"}}]})
@@ -131,7 +160,10 @@ def test_the_client_does_not_multiply_the_retries(proxy):
     assert len(proxy.server.requests) == 3
 
 
-@pytest.mark.parametrize("failure", [LLMError("", kind="rate_limit"), Whole("Slow down.", 429)])
+@pytest.mark.parametrize(
+    "failure",
+    [LLMError("", kind="rate_limit"), Whole("Slow down.", 429), Whole({"error": {"message": "Slow down."}})],
+)
 def test_a_failure_of_the_repair_request_reaches_the_client(proxy, stream, failure):
     proxy.script(written(NO_CITY), failure)
     with pytest.raises(openai.APIError) as caught:
@@ -198,6 +230,21 @@ def test_a_stream_that_breaks_off_is_an_error_and_gives_no_call(proxy, end):
         seen.extend(each.choices[0].delta for each in proxy.create(stream=True))
     assert caught.value.body["message"]
     assert [(delta.content, delta.tool_calls) for delta in seen] == [("Wait.", None)]
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        b'error: {"message": "No memory."}',
+        b'event: error\ndata: {"message": "No memory."}',
+        b'event:error\r\ndata: {"error": {"message": "No memory."}}',
+        b"event: error\ndata: No memory.",
+    ],
+)
+def test_an_error_in_a_stream_is_passed_on_however_it_is_written(proxy, event):
+    proxy.script(Events([chunk(content="Wait."), event + b"\n\n", DONE]))
+    with pytest.raises(openai.APIError, match="No memory"):
+        proxy.complete(stream=True)
 
 
 def test_with_a_dialect_tools_and_history_become_text(started, stream):

@@ -40,18 +40,7 @@ def client(llama_url):
         yield client
 
 
-def test_a_call_is_made_whole_and_its_result_is_answered_in_a_stream(client):
-    first = client.chat.completions.create(**CALLING, max_tokens=64)
-    [call] = first.choices[0].message.tool_calls
-    assert (call.function.name, json.loads(call.function.arguments)) == ("get_temperature", {"city": "Oslo"})
-    assert first.usage.completion_tokens > 0 and first.timings
-    result = {"role": "tool", "tool_call_id": call.id, "content": "17 degrees Celsius"}
-    messages = [*CHAT, first.choices[0].message, result]
-    chunks = client.chat.completions.create(**REQUEST, messages=messages, max_tokens=24, stream=True)
-    pieces = [piece for chunk in chunks if (piece := chunk.choices[0].delta.content)]
-    assert len(pieces) > 1 and "17" in "".join(pieces)
-
-
+# In this order the server has most of each prompt in its cache.
 def test_a_call_is_streamed_with_its_usage(client):
     options = {"max_tokens": 64, "stream": True, "stream_options": {"include_usage": True}}
     *chunks, last = client.chat.completions.create(**CALLING, **options)
@@ -62,8 +51,20 @@ def test_a_call_is_streamed_with_its_usage(client):
 
 def test_a_call_that_the_token_limit_cuts_is_an_error(client):
     with pytest.raises(openai.APIError) as caught:
-        list(client.chat.completions.create(**CALLING, max_tokens=12, stream=True))
+        list(client.chat.completions.create(**CALLING, max_tokens=8, stream=True))
     assert (caught.value.type, caught.value.code) == ("invalid_tool_call", "truncated")
+
+
+def test_a_call_is_made_whole_and_its_result_is_answered_in_a_stream(client):
+    first = client.chat.completions.create(**CALLING, max_tokens=64)
+    [call] = first.choices[0].message.tool_calls
+    assert (call.function.name, json.loads(call.function.arguments)) == ("get_temperature", {"city": "Oslo"})
+    assert first.usage.completion_tokens > 0 and first.timings
+    result = {"role": "tool", "tool_call_id": call.id, "content": "17 degrees Celsius"}
+    messages = [*CHAT, first.choices[0].message, result]
+    chunks = client.chat.completions.create(**REQUEST, messages=messages, max_tokens=24, stream=True)
+    pieces = [piece for chunk in chunks if (piece := chunk.choices[0].delta.content)]
+    assert len(pieces) > 1 and "17" in "".join(pieces)
 
 
 def test_models_and_errors_pass(client):

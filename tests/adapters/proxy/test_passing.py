@@ -81,6 +81,16 @@ def test_a_stream_keeps_its_fields_and_their_order(proxy, post):
     assert events_of(post(stream=True)) == events
 
 
+def test_events_that_came_as_plain_text_go_on_as_events(proxy, post):
+    proxy.script(Events([chunk("stop"), DONE], "text/plain"))
+    assert post(stream=True).headers.get_list("content-type") == ["text/event-stream"]
+
+
+def test_a_wrong_path_is_told_the_right_ones(proxy, http):
+    response = http.post(proxy.url.replace("/v1", "/chat/completions"))
+    assert response.status_code == 404 and "/v1/chat/completions" in response.json()["error"]["message"]
+
+
 def test_events_are_read_however_they_are_cut(proxy):
     data = (
         'data:{"choices": [{"index": 0,\r\ndata: "delta": {"content": "é\u2028é"}, "finish_reason": "stop"}]}'
