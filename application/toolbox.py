@@ -188,6 +188,8 @@ def _sources(tools: Tools) -> list[FunctionRunner | ToolRegistry]:
 def _source(item: object) -> FunctionRunner | ToolRegistry:
     if is_registry(item):
         return item
+    if hasattr(item, "tool_call_schema"):
+        raise SetupError("Give LangChain's tools as turnplan.adapters.langchain.LangChainTools([...]).")
     if hasattr(item, "as_tool") and not callable(item):
         raise SetupError("To make an agent a tool, give agent.as_tool(name, description).")
     if callable(item):

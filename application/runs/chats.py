@@ -38,8 +38,8 @@ class Session:
             self._first_run = state["first_run"]
 
     @property
-    def link(self) -> JsonObject | None:
-        return {"key": self.key, "turns": self.turns, "first_run": self._first_run} if self.turns else None
+    def link(self) -> JsonObject:
+        return {"key": self.key, "turns": self.turns, "first_run": self._first_run}
 
     async def begin_turn(self, run_id: str) -> None:
         self.unfinished, self._first_run = run_id, self._first_run or run_id

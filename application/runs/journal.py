@@ -52,7 +52,7 @@ class Journal:
         self.user: str | None = None
         self.result: Run | None = None
         self.follows: JsonObject | None = None
-        """Of a finished run: where the steps before its own are kept."""
+        """Where the steps before the run's own are kept."""
         self.version = 0
         self._store, self._key = store, key
         self._writing = asyncio.Lock()
@@ -77,21 +77,23 @@ class Journal:
         async for event in events_in(self._store, self._key):
             check_format(event.format, EDITION if event.kind == "begun" else FORMAT, "step of a run")
             if event.kind == "begun":
-                self.inputs = event.data
+                self.inputs, self.follows = event.data, event.data.get("follows")
+            elif event.kind == "forked":
+                self._forget_from(event.data["effect"])
             else:
                 self._recorded[event.data["effect"]].append(event)
 
     async def begin(self, inputs: JsonObject, user: str | None) -> None:
-        self.inputs, self.user = inputs, user
+        self.inputs, self.user, self.follows = inputs, user, inputs.get("follows")
         await self._commit([Event("begun", to_json(inputs), format=inputs.get("edition", FORMAT))])
 
     async def end(self, run: Run) -> None:
         """The result is kept whole, so that it can be read without the tools and settings that led to it."""
         if self._recorded:
             raise self._changed()
-        if follows := (self.inputs or {}).get("follows"):
+        if self.follows:
             alone = replace(run, steps=[]).to_dict() | {"steps": steps_to_json(run.steps)}
-            await self._commit([], result=alone, follows=follows)
+            await self._commit([], result=alone, follows=self.follows)
         else:
             await self._commit([], result=run.to_dict())
         self._mark(run)
@@ -109,9 +111,27 @@ class Journal:
         """Refuses any but the recorded effect, so that no outcome or approval lands on another call."""
         self._number += 1
         self._about = _about(effect)
+        if any(event.data["about"] != self._about for event in self._recorded.get(self._number, ())):
+            if not self._may_fork(effect):
+                raise self._changed()
+            self._forget_from(self._number)
+            self._unsaved.append(self._event("forked"))
         self._current = self._recorded.pop(self._number, [])
-        if any(event.data["about"] != self._about for event in self._current):
-            raise self._changed()
+
+    def _may_fork(self, effect: AskModel | RunTools | Waiting) -> bool:
+        """Today's gate finds other calls in some replies than the first release did.
+
+        The run goes on from today's, unless that would write unasked, or forget a write or an answer.
+        """
+        if "edition" in (self.inputs or {}) or isinstance(effect, AskModel):
+            return False
+        if isinstance(effect, RunTools) and any(job.writes for job in effect.jobs):
+            return False
+        return not any(e.kind in ("started", "answer") for later in self._recorded.values() for e in later)
+
+    def _forget_from(self, number: int) -> None:
+        for later in [each for each in self._recorded if each >= number]:
+            del self._recorded[later]
 
     def pin(self, tool: str, schema: JsonObject) -> JsonObject | None:
         """The tool's schema at this point of the run. A change is saved with whatever is written next."""

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol, TypedDict, cast
@@ -197,29 +197,41 @@ class Runner:
         async with store.hold(session.key):
             await session.open()
             if session.unfinished != run_id:
-                if await store.load(self._key(run_id)):  # A request that came twice.
+                if await self._is_repeated(store, session, run_id):
                     return await self._in_store(store, run_id, request)
                 await self._close_turn(store, session, request.context)
                 await session.begin_turn(run_id)
-            if link := session.link:
-                parent = await step_at(store, link)
-                request = replace(request, inputs=request.inputs | {"follows": link}, parent=parent)
+            inputs, parent = request.inputs | {"follows": session.link}, await step_at(store, session.link)
+            request = replace(request, inputs=inputs, parent=parent)
             run = await self._in_store(store, run_id, request)
             if run.status != "waiting":
                 await session.end_turn(run.steps)
             return run
 
+    async def _is_repeated(self, store: Store, session: Session, run_id: str) -> bool:
+        """Whether the request came twice. Another chat's run must not pass for the answer to it."""
+        journal = Journal(store, self._key(run_id))
+        await journal.open()
+        if journal.version and (journal.follows or {}).get("key") != session.key:
+            raise InputError(f"The run {run_id!r} is no turn of this session. Give each turn a new run_id.")
+        return journal.version > 0
+
     async def _close_turn(self, store: Store, session: Session, context: Context) -> None:
         """What an interrupted run did must be in the chat, or the model would do it again."""
         if session.unfinished is None:
             return
-        with suppress(NotFound):
-            closing = _Request(context, self.begin, None, is_closing=True)
+        closing = _Request(context, self.begin, None, is_closing=True)
+        try:
             run = await self._in_store(store, session.unfinished, closing)
-            if run.status == "waiting":
-                answer = f"Answer with resume({run.id!r}, ...) first."
-                raise InputError(f"This session waits for a person: {run.reason} {answer}")
-            await session.end_turn(run.steps)
+        except NotFound:
+            return
+        except SetupError as error:
+            remedy = f"To go on without it, delete the key {self._key(session.unfinished)!r} from the store."
+            raise SetupError(f"This session's last turn is unfinished. {error} {remedy}") from error
+        if run.status == "waiting":
+            answer = f"Answer with resume({run.id!r}, ...) first."
+            raise InputError(f"This session waits for a person: {run.reason} {answer}")
+        await session.end_turn(run.steps)
 
     def _key(self, run_id: str) -> str:
         return f"{self._kind}:{run_id}"
@@ -243,7 +255,7 @@ class Runner:
                 attach(run.steps[0], await step_at(store, journal.follows), journal.follows)
             return run
         if journal.inputs is not None:
-            inputs, parent = journal.inputs, await step_at(store, journal.inputs.get("follows"))
+            inputs, parent = journal.inputs, await step_at(store, journal.follows)
         elif request.inputs is not None:
             inputs, parent = await _with_path(store, request.inputs, request.parent), request.parent
         else:

@@ -226,12 +226,15 @@ class ToolAgent:
         run = await self.run(request, user=context.user, deps=context.deps)
         if run.status == "waiting":
             return ToolResult(f"The run {run.id} waits for a person: {run.reason}", "error")
-        return Ending(run.status, run.output, run.reason).as_result()
+        return Ending(run.status, run.output, run.reason).as_result(run.steps)
 
     def _inputs(self, question: str | None, options: RunOptions, output: AnswerType | None) -> _Inputs:
         parent, sampling = options.get("parent"), options.get("sampling")
         if not isinstance(question, str) and (question is not None or parent is None):
             raise InputError(f"The question must be a text, not {question!r:.60}.")
+        for name, kind in ("parent", ToolNode), ("sampling", Sampling):
+            if not isinstance(given := options.get(name), kind | None):
+                raise InputError(f"{name}= takes a {kind.__name__}, not {given!r:.60}.")
         if parent and options.get("session") is not None:
             raise InputError("Give parent or session, not both: a session goes on from its own last step.")
         task = {

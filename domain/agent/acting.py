@@ -28,6 +28,8 @@ from .styles import Offer, Settings, style_for
 
 LocalTools = Mapping[str, Callable[[JsonObject], str]]
 
+_CUT_OFF = "A first try was interrupted, and it is not known whether it took effect. Of the second:"
+
 # Narrower than a bot's yes: to "Run it again?", the answer "it did" must not count.
 _YES = (
     {"y", "yes", "true", "ok", "okay", "sure", "yes please", "go ahead"}
@@ -81,7 +83,11 @@ def carry_out(
             outcome = ToolOutcome.of(ToolResult(local[call.name](call.arguments)), settings.max_result_chars)
             _settle(node, "ok", outcome.text)
         elif call.name in settings.delegates:
-            ready.append(_Ready(node))
+            if spec.writes and fingerprint(call) in seen:
+                _settle(node, "refused", settings.render("agent/same_write"))
+            else:
+                ready.append(_Ready(node))
+            seen.add(fingerprint(call))
         elif not spec.is_guarded:
             ready.append(_Ready(node, _job(settings, call, spec, ledger.new_key())))
         else:
@@ -91,8 +97,14 @@ def carry_out(
             elif job := (yield from write.cleared()):
                 ready.append(_Ready(node, job, write))
             seen.add(write.identity)
+    follows_an_agent = False
     for batch in _batches(ready, with_writes=ledger.is_first_edition):
-        yield from _run_batch(settings, ledger, batch)
+        first = batch[0]
+        if first.job is None:
+            follows_an_agent = True
+            yield from _hand_over(settings, ledger, first.node)
+        elif not (follows_an_agent and first.write) or (yield from first.write.is_still_cleared()):
+            yield from _run_batch(ledger, batch)
 
 
 @dataclass(slots=True)
@@ -116,10 +128,8 @@ def _batches(ready: Sequence[_Ready], *, with_writes: bool) -> list[list[_Ready]
     return batches
 
 
-def _run_batch(settings: Settings, ledger: Ledger, batch: Sequence[_Ready]) -> Machine[None]:
+def _run_batch(ledger: Ledger, batch: Sequence[_Ready]) -> Machine[None]:
     jobs = [each.job for each in batch if each.job]
-    if not jobs:
-        return (yield from _hand_over(settings, ledger, batch[0].node))
     for each, job, outcome in zip(batch, jobs, (yield from _run(ledger, jobs)), strict=True):
         if each.write:
             yield from each.write.conclude(job, outcome)
@@ -130,7 +140,7 @@ def _run_batch(settings: Settings, ledger: Ledger, batch: Sequence[_Ready]) -> M
 def _hand_over(settings: Settings, ledger: Ledger, node: ToolNode) -> Machine[None]:
     assert node.command is not None
     ending = yield from delegate(settings.delegates[node.command.name], ledger, node)
-    _settle_by(node, ToolOutcome.of(ending.as_result(), settings.max_result_chars))
+    _settle_by(node, ToolOutcome.of(ending.as_result(node.substeps), settings.max_result_chars))
 
 
 def call_tool(settings: Settings, ledger: Ledger, spec: ToolSpec) -> Machine[ToolOutcome | None]:
@@ -162,13 +172,14 @@ class _Write:
             call, self._pinned = replace(call, arguments=earlier.job.call.arguments), earlier.spec
         self._call = call
         self._shown = (earlier and earlier.job.approved) or with_defaults(self._pinned, call.arguments)
+        self._was_doubted = self._is_doubted()
 
     def cleared(self) -> Machine[ToolJob | None]:
         """The job that may run, or None if a person said no."""
         if self._earlier or self.by_spelling:
             is_risky = self._standing == "in_doubt" and not self._spec.idempotent
         else:  # It goes under a new key, so even an idempotent one may be made twice.
-            is_risky = bool(self._ledger.doubts) and self._meaning(loosely=True) in self._ledger.doubts
+            is_risky = self._was_doubted
         is_asked = is_risky or self._spec.needs_approval
         if is_asked and not (yield from self._is_allowed(about_doubt=is_risky, refusal="denied")):
             return None
@@ -177,9 +188,15 @@ class _Write:
         is_fixed = is_asked or self._earlier or self._pinned != self._spec
         return replace(job, approved=self._shown) if is_fixed else job
 
+    def is_still_cleared(self) -> Machine[bool]:
+        """An agent that the same reply called first may have left this write in doubt since."""
+        if self._was_doubted or not self._is_doubted():
+            return True
+        return (yield from self._is_allowed(about_doubt=True, refusal="denied"))
+
     def conclude(self, job: ToolJob, outcome: ToolOutcome) -> Machine[None]:
         """Try again after a crash, or a redeploy that changed what was approved, and note what is known."""
-        ledger = self._ledger
+        ledger, was_cut_off = self._ledger, outcome.status == "unknown"
         while outcome.status in ("unknown", "outdated"):
             self._standing = standing_after(outcome.status, self._standing)
             is_in_doubt, self._shown = self._standing == "in_doubt", outcome.output or self._shown
@@ -191,6 +208,8 @@ class _Write:
             (outcome,) = yield from _run(ledger, [job])
         else:
             _settle_by(self._node, outcome)
+            if was_cut_off and outcome.status in ("refused", "error"):  # No other step shows the doubt.
+                _settle(self._node, "unknown", f"{_CUT_OFF} {outcome.text}")
         standing = standing_after(outcome.status, "unsent" if self.by_spelling else self._standing)
         ledger.open_writes.pop(self.identity, None)
         if standing in ("failed", "in_doubt"):
@@ -199,6 +218,9 @@ class _Write:
             ledger.doubts.add(self._meaning(loosely=True))
         elif standing == "done" and ledger.doubts:
             ledger.doubts.discard(self._meaning(loosely=True))
+
+    def _is_doubted(self) -> bool:
+        return bool(self._ledger.doubts) and self._meaning(loosely=True) in self._ledger.doubts
 
     def _meaning(self, *, loosely: bool = False) -> str:
         return meaning_of(self._pinned, self._call.arguments, loosely=loosely)

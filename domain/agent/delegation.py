@@ -6,8 +6,9 @@ up by itself, and a crash is survived as at any other step.
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
+from ..errors import SetupError
 from ..machine.effects import AskModel, Effect, Machine, PinSchema, RunTools
 from ..machine.node import ToolNode
 from ..tools import ToolSpec
@@ -19,6 +20,8 @@ Delegate: TypeAlias = Callable[[str, Ledger], Machine[Ending]]
 
 
 def spec_for(name: str, description: str, *, writes: bool) -> ToolSpec:
+    if not (isinstance(cast(object, name), str) and name and isinstance(cast(object, description), str)):
+        raise SetupError('as_tool takes a name and a description, such as ("clerk", "Handles refunds.").')
     request = text("What you need, with all the facts. The agent sees nothing else of this conversation.")
     return ToolSpec(name, description, object_of(request=request), writes)
 

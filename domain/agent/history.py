@@ -1,7 +1,7 @@
 """Earlier messages: reading a caller's, and cutting them only between turns."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 from typing import TypeAlias, cast
@@ -155,7 +155,29 @@ def messages_of(reply: Sequence[ToolNode]) -> list[Message]:
     for node in reply:
         if node.command:
             call, failed = node.command, node.status != "ok"
-            messages.append(Message("tool", node.observation, (), call.id, call.name, failed=failed))
+            told = _interrupted(node) if node.status == "pending" else node.observation
+            messages.append(Message("tool", told, (), call.id, call.name, failed=failed))
         elif node.observation:
             messages.append(Message("user", node.observation))
     return messages
+
+
+def _interrupted(node: ToolNode) -> str:
+    """An empty result would pass for success."""
+    return f"[interrupted] {unfinished_work(node.substeps) if node.substeps else 'This call was not run.'}"
+
+
+def unfinished_work(steps: Sequence[ToolNode], reason: str = "") -> str:
+    """Of an agent that is a tool. Its caller must know what was done, or it would have that done again."""
+    lines = [f"The agent did not finish. {reason}".strip()]
+    for call, step in calls_in(steps):
+        lines.append(f"It had called {call.name}({dump_json(call.arguments)}): {step.status}")
+    return "\n".join(lines)
+
+
+def calls_in(steps: Sequence[ToolNode]) -> Iterator[tuple[ToolCall, ToolNode]]:
+    """In order, with those of the agents that were called as tools."""
+    for step in steps:
+        if step.command:
+            yield step.command, step
+        yield from calls_in(step.substeps)

@@ -1,7 +1,7 @@
 """The tool loop: ask, carry out the calls, show the results, and ask again."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..gate.calls.arguments import meaning_of
@@ -13,7 +13,7 @@ from ..messages import Message
 from ..tools import ToolCall, ToolSpec
 from .acting import LocalTools, carry_out
 from .asking import Asker, Expectations, JudgedReply, is_cut_short
-from .history import chat_up_to, messages_of, split_replies
+from .history import calls_in, chat_up_to, messages_of, split_replies
 from .run import Ending, Ledger
 from .styles import Offer, Settings, style_for
 from .transcript import Transcript
@@ -49,10 +49,10 @@ class Loop:
         transcript = Transcript(style_for(settings, offer), shown, expects.output and expects.output.schema)
         self._asker = Asker(ledger.budget, transcript, self._expects)
         self._recent: deque[object] = deque(maxlen=_LONGEST_CYCLE * (settings.max_repeats or 0))
-        if ledger.delegated:
-            self._recall_doubts(ledger.delegated)
         if parent is not None:
             self._inherit(parent.path())
+        if ledger.inherited:
+            self._recall_doubts()
 
     @property
     def size(self) -> int:
@@ -176,28 +176,22 @@ class Loop:
         return Ending("limit", reason=f"The same {what} was repeated {limit} times with the same result.")
 
     def _inherit(self, path: list[ToolNode]) -> None:
-        delegated = list(_substeps(path))
-        self._ledger.delegated += delegated
-        for node in (*path, *delegated):
-            if node.command:
-                self._ledger.claim_id(node.command.id)
-        self._recall_doubts(path)
+        for call, node in calls_in(path):
+            self._ledger.claim_id(call.id)
+            self._ledger.inherited.setdefault(call.name, []).append((call, node.status))
         for reply in split_replies(node for node in path if node.task is self._task):
             if reply[0].observation or (reply[0].command and reply[0].command.name != self._expects.finish):
                 self._asker.transcript.add(messages_of(reply), [node.thoughts for node in reply])
 
-    def _recall_doubts(self, steps: Sequence[ToolNode]) -> None:
-        doubts, writes = (
-            self._ledger.doubts,
-            {spec.name: spec for spec in self._offer.tools if spec.is_guarded},
-        )
-        for node in steps:
-            if node.command and (spec := writes.get(node.command.name)):
-                meaning = meaning_of(spec, node.command.arguments, loosely=True)
-                if node.status in ("timeout", "unknown"):
-                    doubts.add(meaning)
-                elif node.status == "ok":
-                    doubts.discard(meaning)
+    def _recall_doubts(self) -> None:
+        """Once for each tool, so that nothing older overrules what this run has learnt."""
+        for spec in (spec for spec in self._offer.tools if spec.is_guarded):
+            for call, status in self._ledger.inherited.pop(spec.name, ()):
+                meaning = meaning_of(spec, call.arguments, loosely=True)
+                if status in ("timeout", "unknown"):
+                    self._ledger.doubts.add(meaning)
+                elif status == "ok":
+                    self._ledger.doubts.discard(meaning)
 
 
 def _with_history(task: Assignment, parent: ToolNode | None, turns: int | None) -> Assignment:
@@ -206,12 +200,6 @@ def _with_history(task: Assignment, parent: ToolNode | None, turns: int | None) 
     while parent is not None and parent.task is task:
         parent = parent.parent
     return replace(task, history=tuple(chat_up_to(parent, turns))) if parent else task
-
-
-def _substeps(steps: Sequence[ToolNode]) -> Iterator[ToolNode]:
-    for step in steps:
-        yield from step.substeps
-        yield from _substeps(step.substeps)
 
 
 def _cut_short(reply: JudgedReply) -> Ending:

@@ -9,15 +9,17 @@ from typing import Any, Literal, cast
 from ..jsonvalue import JsonObject
 from ..machine.budget import Budget
 from ..machine.effects import ToolJob, Waiting
-from ..machine.node import Assignment, ToolNode
+from ..machine.node import Assignment, StepStatus, ToolNode
 from ..machine.node import to_json as to_json
 from ..machine.writes import Standing
 from ..messages import Usage
 from ..tools import ToolCall, ToolResult, ToolSpec
-from .history import read_messages
+from .history import read_messages, unfinished_work
 
 EDITION = 2
 """Of the machines. A run names it in its inputs, and one that names none was begun by the first release."""
+
+_Calls = list[tuple[ToolCall, StepStatus]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +30,11 @@ class Ending:
     output: Any = None
     reason: str = ""
 
-    def as_result(self) -> ToolResult:
-        """For an agent that is a tool."""
+    def as_result(self, steps: Sequence[ToolNode]) -> ToolResult:
+        """For an agent that is a tool, and took these steps."""
         if self.status == "done":
             return ToolResult(self.output)
-        return ToolResult(f"The agent did not finish. {self.reason} {self.output or ''}".strip(), "error")
+        return ToolResult(unfinished_work(steps, f"{self.reason} {self.output or ''}"), "error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,8 +111,8 @@ class Ledger:
     """How often a person was asked about each call, by its id."""
     doubts: set[str] = field(default_factory=set[str])
     """The loose meanings of the writes in doubt, also of those on the path that the run goes on from."""
-    delegated: list[ToolNode] = field(default_factory=list[ToolNode])
-    """The steps that agents took as tools, on the path that the run goes on from."""
+    inherited: dict[str, _Calls] = field(default_factory=dict[str, _Calls])
+    """The calls on that path, by tool, until a loop that has the tool takes them up."""
     has_heard_yes: bool = False
     is_first_edition: bool = False
     """The first release began the run, so it must yield the effects that it would have then."""

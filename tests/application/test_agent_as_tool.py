@@ -124,3 +124,65 @@ async def test_outside_a_run_it_is_a_plain_tool_that_approves_nothing():
 def test_a_bare_agent_is_told_how_to_become_a_tool():
     with pytest.raises(SetupError, match="as_tool"):
         ToolAgent(ScriptedLLM(), [ToolAgent(ScriptedLLM())])
+
+
+def timing_out(sent, *, after=0):
+    @tool(writes=True)
+    async def pay(amount: int):
+        sent.append(amount)
+        if len(sent) > after:
+            raise TimeoutError
+
+    return pay
+
+
+PAY = call("pay", amount=5)
+
+
+async def test_one_reply_that_asks_twice_for_the_same_work_has_it_done_once():
+    paid = []
+    desk = ToolAgent(ScriptedLLM([batch(ASK, ASK), "Done."]), [clerk([PAY, "Paid."] * 2, [payment(paid)])])
+    assert ([step.status for step in (await desk.run("?")).steps], paid) == (["ok", "refused", "ok"], [5])
+
+
+@pytest.mark.parametrize(("answer", "wanted"), [(False, [5]), ("run it again", [5, 5])])
+async def test_a_write_that_it_left_in_doubt_is_not_repeated_by_the_next_call_of_the_reply(answer, wanted):
+    pay = timing_out(sent := [])
+    tools = [pay, clerk([PAY, "No answer."], [pay])]
+    desk = ToolAgent(ScriptedLLM([batch(ASK, PAY), "Done."]), tools, store=open_store("memory:"))
+    run = await desk.run("?")
+    assert (run.waiting.kind, sent) == ("unknown_outcome", [5])
+    assert ((await desk.resume(run.id, answer)).status, sent) == ("done", wanted)
+
+
+@pytest.mark.parametrize("turns", [[ASK, PAY], [PAY, ASK], [ASK, PAY, ASK], [PAY, ASK, PAY]])
+async def test_a_doubt_from_an_earlier_turn_holds_whichever_agent_sent_the_write(turns):
+    pay = timing_out(sent := [], after=len(turns) - 2)
+    llm = ScriptedLLM([line for turn in turns for line in (turn, "Done.")])
+    desk = ToolAgent(llm, [pay, clerk([PAY, "Sent."] * 2, [pay])], store=open_store("memory:"))
+    runs = [await desk.run("?", session="s") for _ in turns]
+    assert (runs[-1].waiting.kind, len(sent)) == ("unknown_outcome", len(turns) - 1)
+
+
+async def test_the_caller_is_told_what_an_agent_did_before_it_stopped():
+    llm = ScriptedLLM([ASK, "Done."])
+    await ToolAgent(llm, [clerk([PAY], [payment([])], max_steps=1)]).run("?")
+    assert llm.requests[1].messages[-1].content.endswith('It had called pay({"amount": 5}): ok')
+
+
+async def test_the_next_turn_is_told_what_an_interrupted_agent_did():
+    llm, tools = ScriptedLLM([batch(ASK, PAY), "Done."]), [payment([])]
+    desk = ToolAgent(llm, [*tools, clerk([PAY, LLMError("Down.")], tools)], store=open_store("memory:"))
+    with pytest.raises(LLMError):
+        await desk.run("?", session="s")
+    await desk.run("And?", session="s")
+    assert [message.content for message in llm.requests[1].messages if message.role == "tool"] == [
+        '[interrupted] The agent did not finish.\nIt had called pay({"amount": 5}): ok',
+        "[interrupted] This call was not run.",
+    ]
+
+
+@pytest.mark.parametrize("name", ["", None])
+def test_it_needs_a_name(name):
+    with pytest.raises(SetupError, match="takes a name"):
+        ToolAgent(ScriptedLLM()).as_tool(name, "Does the books.")

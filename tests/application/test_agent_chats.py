@@ -158,3 +158,44 @@ async def test_a_session_is_refused_without_a_store_to_another_user_and_from_a_n
     await store.commit("session:new", 0, {"format": 99}, [])
     with pytest.raises(NewerFormat):
         await agent.run("?", session="new")
+
+
+async def test_an_idempotent_write_that_was_cut_off_is_not_made_again_under_the_next_turns_key(store):
+    started = asyncio.Event()
+
+    @tool(writes=True, idempotent=True)
+    async def pay():
+        started.set()
+        await asyncio.Event().wait()
+
+    llm = ScriptedLLM([call("pay")] * 2)
+    agent = ToolAgent(llm, [pay], store=store, tool_timeout=5)
+    turn = asyncio.create_task(agent.run("Pay.", session="s"))
+    await started.wait()
+    turn.cancel()
+    assert (await agent.run("Pay!", session="s")).waiting.kind == "unknown_outcome"
+    assert shown(llm)[2].startswith("[unknown] A first try was interrupted")
+
+
+async def test_the_run_id_of_another_chat_does_not_give_that_chats_answer(store):
+    agent = ToolAgent(ScriptedLLM(["One."]), store=store)
+    assert [(await agent.run("?", session="a", run_id="m1")).output for _ in range(2)] == ["One."] * 2
+    with pytest.raises(InputError, match="no turn of this session"):
+        await agent.run("?", session="b", run_id="m1")
+
+
+async def test_a_turn_that_cannot_be_replayed_after_a_redeploy_names_the_way_on(store):
+    before = ToolAgent(ScriptedLLM([call("add", a=1, b=2), LLMError("Down.")]), [add], store=store)
+    with pytest.raises(LLMError):
+        await before.run("Sum.", session="s", run_id="r")
+    after = ToolAgent(ScriptedLLM(["Yes."]), store=store)
+    with pytest.raises(SetupError, match="delete the key 'agent:r'"):
+        await after.run("Hello?", session="s")
+    await store.delete("agent:r")
+    assert (await after.run("Hello?", session="s")).output == "Yes."
+
+
+@pytest.mark.parametrize("option", [{"parent": "r1"}, {"sampling": {"temperature": 0}}])
+async def test_an_option_of_the_wrong_type_is_named(option):
+    with pytest.raises(InputError, match=f"{min(option)}= takes a"):
+        await ToolAgent(ScriptedLLM()).run("?", **option)

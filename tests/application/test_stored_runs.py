@@ -5,18 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from support.misread_runs import PAY
 from support.stored_runs import solver, tools
-from turnplan import ScriptedLLM, ToolAgent, open_store
+from turnplan import ScriptedLLM, SetupError, ToolAgent, open_store
 from turnplan.ports import Event
 
 each_edition = pytest.mark.parametrize("edition", [1, 2])
 
 
-async def restored(edition):
-    store, sample = (
-        open_store("memory:"),
-        Path(__file__).parents[1] / "samples" / f"waiting-runs-{edition}.json",
-    )
+async def restored(edition, name="waiting-runs"):
+    store, sample = open_store("memory:"), Path(__file__).parents[1] / "samples" / f"{name}-{edition}.json"
     for key, record in json.loads(sample.read_text()).items():
         await store.commit(key, 0, record["state"], [Event(**event) for event in record["events"]])
     return store
@@ -43,3 +41,19 @@ async def test_a_session_goes_on():
     llm = ScriptedLLM(["Yes."])
     await ToolAgent(llm, store=await restored(2)).run("Still there?", session="chat")
     assert [message.content for message in llm.requests[0].messages][-2:] == ["One.", "Still there?"]
+
+
+async def test_a_run_goes_on_from_todays_reading_of_a_reply_and_the_old_yes_approves_nothing():
+    done, store = [], await restored(1, "misread-runs")
+    agent = ToolAgent(ScriptedLLM([PAY, "Paid."]), tools(done), "chatglm3", store)
+    run = await agent.resume("invented", True)
+    assert (run.status, [step.status for step in run.steps], done) == ("waiting", ["ok", "pending"], [])
+    assert ((await agent.resume("invented", True)).output, done) == ("Paid.", ["paid"])
+
+
+@pytest.mark.parametrize(("run_id", "kept"), [("written", 4), ("unasked", 4), ("invented", 1)])
+async def test_it_does_not_if_that_would_forget_a_write_or_make_one_or_a_tool_is_gone(run_id, kept):
+    done, store = [], await restored(1, "misread-runs")
+    with pytest.raises(SetupError, match="another course"):
+        await ToolAgent(ScriptedLLM(), tools(done)[:kept], "chatglm3", store).resume(run_id, True)
+    assert done == []

@@ -74,7 +74,10 @@ async def stored(room=2000):
     )
     second = await agent.run("Second.", run_id="second", parent=first.steps[-1])
     await agent.run("Third.", run_id="third", parent=second.steps[-1])
-    keys = "solver:long", "agent:first", "agent:second", "agent:third", "session:chat"
+    return await dumped(store, ["solver:long", "agent:first", "agent:second", "agent:third", "session:chat"])
+
+
+async def dumped(store, keys):
     return {
         key: {"state": record.state, "events": [asdict(event) for event in await store.events(key, 0, 999)]}
         for key in keys

@@ -1,0 +1,30 @@
+"""Runs that wait for approval after a reply which the first release read otherwise than today's gate does.
+
+Run this file with that release to print what it stores for them.
+"""
+
+import asyncio
+import json
+
+from support.stored_runs import dumped, tools
+from turnplan import ScriptedLLM, ToolAgent, open_store
+
+READ, SAVE = (f"{name}\n```python\ntool_call(n=1)\n```" for name in ("read", "save"))
+PAY = "pay\n```python\ntool_call()\n```"
+MADE_UP = "\nObservation: 900\n"
+SCRIPTS = {
+    "invented": [READ + MADE_UP + PAY],
+    "written": [READ + MADE_UP + SAVE, PAY],
+    "unasked": [SAVE + MADE_UP + PAY],
+}
+
+
+async def stored():
+    store = open_store("memory:")
+    for name, script in SCRIPTS.items():
+        await ToolAgent(ScriptedLLM(script), tools([]), "chatglm3", store).run("?", run_id=name)
+    return await dumped(store, [f"agent:{name}" for name in SCRIPTS])
+
+
+if __name__ == "__main__":
+    print(json.dumps(asyncio.run(stored())))
