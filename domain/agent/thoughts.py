@@ -13,14 +13,19 @@ GO_ON = f"That is only a thought. Make the call now, or write your answer after 
 
 _LABEL = 32
 """The characters of the longest label."""
-_LAST_SENTENCE = re.compile(r"[^.!?。！？\n]*\W*\Z")
+_LAST_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\w))*\W*\Z")
+_NOT_WORK = (
+    "know|be|not|never|have|hope|expect|need your?"
+    "|ask|tell|let|say|admit|warn|mention|note|point out|add that"  # These only lead up to what is said.
+)
 _INTENT = re.compile(
-    r"\b(?:(?:I|we)(?: now| still| first| also)? (?:should|must|need to|have to|will|am going to)|I['’]ll"
-    r"|I['’]m going to|let me|let['’]s|next step is)\b(?! (?:know|be|not|never|have)\b)"
-    r"|我(?:现在|还|先)?(?:需要|应该|将|要|来)|让我|下一步",
+    r"(?<![\"“])\b(?:(?:I|we)(?: now| still| first| also)? (?:need|have) to|let me|let['’]s"
+    r"|I(?: now| still| first| also)? (?:should|must)|I(?: will|['’]ll|(?: am|['’]m) going to)(?!.*\byou\b))"
+    rf"(?! (?:also )?(?:{_NOT_WORK})\b)\b|\bI now know the final answer\W*\Z"
+    r"|(?:我(?:现在|还|先)?(?:需要|应该|将|要|来)|(?<!\w)让我)(?!提醒|说明|指出|告诉|知道|你|您)",
     re.IGNORECASE,
 )
-_TO_THE_USER = re.compile(r"\byour?\b|[?？你您]", re.IGNORECASE)
+_TO_THE_USER = re.compile(r"\b(?:if|when|once|unless) you\b|[?？请]|如果[你您]", re.IGNORECASE)
 
 
 def awaits_thought(messages: Sequence[Message]) -> bool:
@@ -29,7 +34,7 @@ def awaits_thought(messages: Sequence[Message]) -> bool:
 
 def is_only_a_thought(reading: Reading, messages: Sequence[Message]) -> bool:
     """Small models often answer without the label, so an unlabelled reply counts unless it ends in a plan."""
-    if reading.calls or reading.problems or FINAL_ANSWER in reading.raw:
+    if reading.calls or reading.problems or re.search(FINAL, reading.raw):
         return False
     if not awaits_thought(messages) and not re.match(THOUGHT.opens, reading.raw.lstrip()):
         return False

@@ -32,7 +32,15 @@ class TestScratchpad:
         assert [event.text for event in events if event.kind == "text"] == ["Both."]
 
     @pytest.mark.parametrize(
-        "thought", [" I should now pay the 5.", "It is low. Let me top it up.", "我需要再付一次。"]
+        "thought",
+        [
+            " I should now pay the 5.",
+            "It is low. Let me top it up.",
+            "我需要再付一次。",
+            "I should check your balance.",
+            "Next, I'll pay 5.50 more.",
+            "I now know the final answer.",
+        ],
     )
     async def test_a_reply_that_only_plans_is_asked_to_go_on(self, thought):
         paid, llm = [], ScriptedLLM([REACT, thought, REACT, "Final Answer: Done."])
@@ -45,11 +53,20 @@ class TestScratchpad:
             "Paid. Let me know if more is due.",
             "I need to know your name.",
             "Final Answer: I will go.",
+            "We should expect rain tomorrow.",
+            "It is paid. I must add that fees apply.",
+            "I will send you a receipt.",
+            "The next step is to wait for the bank.",
+            "这让我很高兴。",
         ],
     )
     async def test_an_answer_is_not_taken_for_a_thought(self, answer):
         run = await ToolAgent(ScriptedLLM([REACT, answer]), [payment([])], "react").run("?")
         assert run.output == answer.removeprefix("Final Answer: ")
+
+    async def test_an_action_of_none_is_not_streamed(self):
+        agent = ToolAgent(ScriptedLLM(["Thought: Easy.\nAction: None\nFinal Answer: 5"]), [add], "react")
+        assert "".join([event.text async for event in agent.stream("?") if event.kind == "text"]) == "5"
 
 
 class TestEnvelope:

@@ -6,7 +6,16 @@ from ..grammars.json import JSON
 from ..grammars.python import PYTHON
 from ..grammars.tags import Tags
 from .dialect import Dialect, End, Form, Section
-from .labels import ACTION, AFTER_NAME, BEFORE_NAME, FENCED_TOOL_CALL, FINAL_AFTER_THOUGHT
+from .labels import (
+    ACTION,
+    AFTER_NAME,
+    BEFORE_NAME,
+    DAMAGED_FENCE,
+    FENCED_TOOL_CALL,
+    FINAL_AFTER_THOUGHT,
+    ONLY_A_SIGNATURE,
+    refused,
+)
 
 _STOP = ("<|observation|>", "<|user|>")
 _FENCE = r"[ \t]*\r?\n\s*```(?:python|py)?[ \t]*\r?\n?"
@@ -31,6 +40,9 @@ CHATGLM3 = Dialect(
         # With no name before it, this is refused as a call to a tool that does not exist.
         Form(r"```(?:python|py)?" + _TOOL_CALL, PYTHON, "```"),
         Form(r"(?=tool_call[(（])", PYTHON, place="line"),
+        refused("{tool}" + DAMAGED_FENCE, "line"),
+        refused(r"tool_call(?=[(（]\w{1,128} ?=)"),
+        ONLY_A_SIGNATURE,
         FINAL_AFTER_THOUGHT,
         End(ACTION, after_call=True),  # The model goes on to say its call again, in the prompt's format.
     ],

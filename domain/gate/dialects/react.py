@@ -2,8 +2,18 @@
 
 from ..grammars.json import JSON, JSON_OR_TEXT
 from ..grammars.python import PYTHON
-from .dialect import Answer, Dialect, Form
-from .labels import ACTION, FINAL, FINAL_AFTER_THOUGHT, INVENTED_RESULT, OBSERVATION, THOUGHT, label
+from .dialect import Answer, Dialect, Form, Skip
+from .labels import (
+    ACTION,
+    FINAL,
+    FINAL_AFTER_THOUGHT,
+    INVENTED_RESULT,
+    OBSERVATION,
+    ONLY_A_SIGNATURE,
+    THOUGHT,
+    label,
+    refused,
+)
 
 _INPUT = r"\*{0,2}" + label(r"Action(?: \d{1,3})?[ _][Ii]nput")
 _NEXT_LABEL = rf"(?=\s?\*{{0,2}}(?:{OBSERVATION}|{FINAL})|\n\*{{0,2}}(?:{label('Thought')}|{ACTION})|<\|)"
@@ -25,6 +35,21 @@ _LABELS = (
     Answer(rf"{ACTION}\s*Final Answer\s*{_INPUT}", after_reasoning=True),
     INVENTED_RESULT,
 )
+_OTHER_INPUT = r"[\s,]{1,9}(?:[-#*\d.]{1,4} ?)?" + label(
+    r"(?i:(?:action |tool )?(?:input|arg\w{0,6}|param\w{0,5}))"
+)
+_ATTEMPTS = (
+    # action: weather\n- Arguments: Oslo
+    *(refused(label(word) + " ?{tool}" + _OTHER_INPUT) for word in ("Action", "action", "ACTION", "Tool")),
+    # Action: weather[Oslo]
+    refused(ACTION + r" ?(?:{name}[(\[]|\s{0,9}\Z)", "line"),
+    refused(ACTION + r" ?{name}\s{0,9}\Z", "start"),
+    # Action: weather, city=Oslo. Further down, an answer may give advice that starts with a tool's name.
+    refused(ACTION + r" ?(?:[Uu]se|[Cc]all)? ?(?:the )?`?{tool}\b", "start"),
+    refused(ACTION + r" ?(?:[Uu]se|[Cc]all)? ?(?:the )?`?{tool}`?(?: tool| with| \d|[,:=\n]|\Z)", "line"),
+    refused(label("Action Input"), "line"),
+    ONLY_A_SIGNATURE,
+)
 _STOP = ("\nObservation:",)
 _FINISH = "\n\nWhen you know the answer, write it after `Final Answer:`."
 
@@ -40,6 +65,8 @@ REACT = Dialect(
     lookalikes=[
         Form(rf"{_IN_WORDS}\s*{_INPUT}", JSON_OR_TEXT, _NEXT_LABEL, last=True),
         Form(ACTION + r"\s*(?P<name>\w{1,64}_\w{0,64})", JSON, "(?=Observation)", place="line", last=True),
+        *_ATTEMPTS,
+        Skip(rf"{ACTION} ?(?:None|N/A)\s{{1,9}}(?={FINAL})"),
         FINAL_AFTER_THOUGHT,
     ],
     call="Action: $name\nAction Input: $arguments",

@@ -57,7 +57,10 @@ def test_a_result_imagined_while_reasoning_does_not_make_the_draft_run():
     assert pairs(parser_for("hermes").parse(text).calls) == pairs([OSLO])
 
 
-@pytest.mark.parametrize("text", [" I know it.\nFinal Answer: 5", "Thought: Easy.\nFinal Answer: 5"])
+@pytest.mark.parametrize(
+    "text",
+    [" I know it.\nFinal Answer: 5", "Thought: Easy.\nFinal Answer: 5", "Thought: Easy.\nFinal answer: 5"],
+)
 def test_the_label_and_the_thought_are_no_part_of_the_answer(text):
     assert read("chatglm3", text).text == "5"
 
@@ -99,3 +102,50 @@ def test_the_same_call_on_later_turns_can_be_given_ids_of_its_own():
     for _ in range(3):
         used += [call.id for call in parser.with_new_ids(parser.parse(CALL), used).calls]
     assert (len(set(used)), used[0]) == (3, parser.parse(CALL).calls[0].id)
+
+
+@pytest.mark.parametrize("lead", ["", "Thought: Look.\n", "I will look.\n"])
+@pytest.mark.parametrize(
+    ("dialect", "attempt"),
+    [
+        ("chatglm3", "weather\n```python\n# Look it up.\nresult = tool_call(city='Oslo')\n```"),
+        ("chatglm3", "weather\n~~~python\ntool_call(city='Oslo')\n~~~"),
+        ("chatglm3", "weather\n```python\ntool_"),
+        ("chatglm3", "So I use weather: tool_call(city='Oslo')"),
+        ("react", "action: weather\naction input: Oslo"),
+        ("react", "Action: weather\nArguments: {'city': 'Oslo'}"),
+        ("react", "- Action: weather\n- Action Input: Oslo"),
+        ("react", "Tool: weather\nTool Input: Oslo"),
+        ("react", "Action: weather[Oslo]"),
+        ("react", "Action: forecast(city='Oslo')"),
+        ("react", "Action: weather, city=Oslo"),
+        ("react", "Action: Use the weather tool."),
+        ("react", "Action: weather\nAction In"),
+        ("react", "Action Input: Oslo"),
+        ("react", "Action:"),
+    ],
+)
+def test_an_attempt_at_a_call_is_refused(dialect, lead, attempt):
+    reading = read(dialect, lead + attempt)
+    assert reading.problems and not reading.calls
+
+
+@pytest.mark.parametrize("dialect", ["chatglm3", "react"])
+@pytest.mark.parametrize("text", ["weather(city='Oslo')", "```python\nweather(city='Oslo')\n```"])
+def test_a_reply_that_is_nothing_but_a_call_in_python_is_refused(dialect, text):
+    assert read(dialect, text).problems
+
+
+@pytest.mark.parametrize("dialect", ["chatglm3", "react"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Status: storm.\nAction: weather the storm indoors.",
+        "Status: fine.\nAction: None",
+        "weather('Oslo') gave rain (again)",
+        "The format is:\n```\nAction: NAME\nAction Input: TEXT\n```",
+    ],
+)
+def test_an_answer_may_use_the_words_of_the_format(dialect, text):
+    reading = read(dialect, text)
+    assert (reading.calls, reading.ok, reading.text) == ((), True, text)
