@@ -2,15 +2,17 @@
 
 import asyncio
 import copy
+import gc
 import json
 import logging
+import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ...domain.errors import LLMError
-from ...domain.jsonvalue import Json, dump_json
+from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest, Message, RawCall, Usage
 from ...domain.tools import ToolCall, ToolSpec
 from ...ports.llm import LLM, StreamingLLM, capabilities_of
@@ -35,11 +37,13 @@ async def check_llm(factory: Factory, *, sent: Sequence[object] | None = None) -
     It may be async, or an async context manager. Tools and streaming are checked if the adapter has them.
 
     `sent` is a list to which the backend appends the body of each request, as bytes, text or a value.
-    Without it, nothing shows whether the request reaches the backend at all.
+    Without it, the suite sees only whether the adapter looks at the request.
     """
     if sent is None:
         _log.warning("check_llm was given no `sent`, so it does not check what the adapter sends.")
-    await check_rules("LLM", _Rules(factory), *([] if sent is None else [_SendingRules(factory, sent)]))
+    await check_rules(
+        "LLM", _Rules(factory), _ReadingRules(factory) if sent is None else _SendingRules(factory, sent)
+    )
 
 
 def _said(text: str) -> LLMReply:
@@ -169,6 +173,33 @@ class _Rules:
             replies = await asyncio.gather(*(llm.complete(_ASK) for _ in texts))
         received = sorted(reply.text for reply in replies)
         expect(received == texts, f"The replies were {received}.")
+
+
+@dataclass(frozen=True)
+class _ReadingRules:
+    """What can be told without seeing the backend."""
+
+    factory: Factory
+
+    async def reads_the_request(self) -> None:
+        """The messages, and whatever `capabilities` claims, are read, unless the request is kept whole."""
+        read: set[str] = set()
+
+        class Watched(LLMRequest):
+            def __getattribute__(self, name: str) -> object:
+                read.add(name)
+                return super().__getattribute__(name)
+
+        parts: JsonObject = {"tools": [_WEATHER], "stop": ["halt"], "response_schema": _WEATHER.parameters}
+        async with built(self.factory([_said("{}")] * 2)) as llm:
+            claimed = {name: part for name, part in parts.items() if getattr(capabilities_of(llm), name)}
+            request = Watched(_ASK.messages, **claimed)
+            await _replies(llm, request)
+            kept = weakref.ref(request)
+            del request
+            gc.collect()
+            unread = [name for name in ("messages", *claimed) if name not in read]
+            expect(not unread or kept() is not None, f"It never read the request's {', '.join(unread)}.")
 
 
 @dataclass(frozen=True)

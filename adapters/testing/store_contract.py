@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from ...domain.errors import StaleVersion
 from ...domain.records import Event
-from ...ports import ManagedStore, Store
+from ...ports.store import AppendingStore, ManagedStore, Store
 from .contract import Built, built, check_rules, expect
 
 _AWKWARD: dict[str, Any] = {
@@ -213,6 +213,24 @@ class _Rules(_Trial):
         for failure in await asyncio.gather(work(self.store), work(self.other), return_exceptions=True):
             if failure:
                 raise failure
+
+    async def holds_to_append(self) -> None:
+        """`hold_to_append` has one holder at a time, until that commits events."""
+        if not hasattr(self.store, "hold_to_append"):
+            return
+        key = self._new_key()
+
+        async def append(store: Store, label: str) -> bool:
+            async with cast(AppendingStore, store).hold_to_append(key, label):
+                record = await store.load(key)
+                with suppress(StaleVersion):
+                    version = await store.commit(key, record.version if record else 0, {}, [])
+                    await asyncio.sleep(0.01)
+                    return await _commits(store, key, version, label)
+                return False
+
+        made = await asyncio.gather(*map(append, [self.store, self.other] * 2, "abcd"))
+        expect(all(made), "Two holders overlapped.")
 
     async def holds_keys_separately(self) -> None:
         """Holding keys, however many, delays neither other keys nor readers."""

@@ -4,7 +4,7 @@ import pytest
 
 from turnplan.adapters.llm.scripted import ScriptedLLM
 from turnplan.adapters.testing.llm_contract import check_llm
-from turnplan.ports import Capabilities, Delta, LLMError, LLMReply, Message, Usage
+from turnplan.ports import Capabilities, Delta, LLMError, LLMReply, LLMRequest, Message, Usage
 
 
 class Least:
@@ -163,3 +163,15 @@ async def test_an_overflow_must_be_named_and_a_backend_must_be_seen():
     vague = failing_with(lambda error: LLMError("No.") if error.kind == "context_overflow" else error)
     with pytest.raises(AssertionError, match=r"(?s)`sent` gained 0.*Its kind was other"):
         await check_llm(vague, sent=[])
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        (lambda _: LLMRequest([Message("user", "hello")]), "never read the request's messages, tools"),
+        (lambda given: LLMRequest(given.messages, given.tools), "request's stop, response_schema"),
+    ],
+)
+async def test_an_adapter_that_ignores_its_request_fails_even_without_sent(change, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        await check_llm(sending(change, []))

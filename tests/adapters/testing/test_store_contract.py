@@ -149,6 +149,11 @@ class FindsUnderAnyKey(Plain):
         return next((event for log in logs for event in log if event.id == event_id), None)
 
 
+class AppendsWithoutALock(Plain):
+    def hold_to_append(self, key, event_id=None):
+        return nullcontext()
+
+
 async def test_a_store_with_only_the_five_methods_passes_and_is_left_empty():
     store = Plain()
 
@@ -176,6 +181,7 @@ async def test_a_store_with_only_the_five_methods_passes_and_is_left_empty():
         (LetsGoAtACommit, "A hold lasts"),
         (ForgetsTheFormat, "The event came back as"),
         (FindsUnderAnyKey, "under that key"),
+        (AppendsWithoutALock, "`hold_to_append` has one holder"),
         (PagesFromZero, "choose a page"),
     ],
 )
