@@ -86,11 +86,9 @@ def _schema(tool: Any) -> JsonObject:
 def _output(message: ToolMessage) -> object:
     """Blocks are shown as their text, with a note for each of another kind."""
     content: Any = vars(message)["content"]
-    if isinstance(content, str):
+    if all(isinstance(part, str) for part in content):  # A text, or a list of texts.
         return content
     blocks = message.content_blocks
     if any(block["type"] == "non_standard" for block in blocks):
         return content
-    return (
-        "\n".join(b["text"] if b["type"] == "text" else f"({b['type']}, not shown)" for b in blocks) or "[]"
-    )
+    return "\n".join(b["text"] if b["type"] == "text" else f"({b['type']}, not shown)" for b in blocks)

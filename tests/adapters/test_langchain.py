@@ -11,7 +11,7 @@ from langchain_core import exceptions
 from langchain_core.language_models import BaseChatModel, GenericFakeChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
-from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables import ConfigurableField, RunnableConfig
 from langchain_core.tools import InjectedToolCallId, StructuredTool, Tool, ToolException, tool
 from pydantic import SecretStr
 
@@ -222,3 +222,46 @@ async def test_every_kind_of_tool_and_result():
 def test_a_bad_set_up_fails_at_once(build):
     with pytest.raises(SetupError):
         build()
+
+
+@pytest.mark.parametrize("on_event", [None, lambda event: None])
+async def test_a_call_that_cannot_be_forced_is_asked_for_in_words_which_stay(on_event):
+    refusal = failure(text="This model does not support tool_choice of type tool.", status_code=400)
+    script = [refusal, LLMReply(tool_calls=[RawCall("add", '{"a": 1, "b": 2}', "c1")]), LLMReply("3")]
+    llm = LangChainLLM(Chat(script=iter(script), sent=(sent := [])))
+    run = await ToolAgent(llm, [add]).run("Sum.", must_call="add", on_event=on_event)
+    assert (run.output, [each.get("tool_choice") for each in sent]) == ("3", ["add", None, None])
+    assert [each["messages"][0]["content"] for each in sent[1:]] == ["Sum.\n\nCall add now."] * 2
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda chat: chat.with_retry(),
+        lambda chat: chat.with_config(tags=["a"]).with_retry(),
+        lambda chat: Chat(script=iter([failure()]), sent=[]).with_fallbacks([chat]),
+        lambda chat: chat.configurable_fields(num_predict=ConfigurableField("length")),
+    ],
+)
+async def test_a_wrapped_model_keeps_function_calling_and_takes_sampling(wrap):
+    llm = LangChainLLM(wrap(Chat(script=iter([LLMReply("Hi.")]), sent=(sent := []))))
+    await ToolAgent(llm, [add], sampling=Sampling(temperature=0.3)).run("?")
+    assert (sent[0]["tools"][0]["function"]["name"], sent[0]["temperature"]) == ("add", 0.3)
+
+
+async def test_a_placeholder_key_does_not_garble_an_error():
+    chat = Chat(script=iter([failure(text="max_tokens is too large")]), sent=[], api_key="x")
+    with pytest.raises(LLMError, match="max_tokens is too large"):
+        await LangChainLLM(chat).complete(ASK)
+
+
+async def test_a_list_of_texts_stays_a_list_and_a_bare_tool_is_told_its_registry():
+    @tool
+    def names() -> list[str]:
+        """List the names."""
+        return ["Ada\nLovelace", "Bo"]
+
+    run = await ToolAgent(ScriptedLLM([call("names"), "Two."]), LangChainTools(names)).run("?")
+    assert run.steps[0].output == ["Ada\nLovelace", "Bo"]
+    with pytest.raises(SetupError, match="LangChainTools"):
+        ToolAgent(ScriptedLLM(), [names])
