@@ -35,9 +35,9 @@ _LABELS = (
     Answer(rf"{ACTION}\s*Final Answer\s*{_INPUT}", after_reasoning=True),
     INVENTED_RESULT,
 )
-_OTHER_INPUT = r"[\s,]{1,9}(?:[-#*\d.]{1,4} ?)?" + label(
-    r"(?i:(?:action |tool )?(?:input|arg\w{0,6}|param\w{0,5}))"
-)
+_BULLET = r"[\s,]{1,9}(?:[-#*\d.]{1,4} ?)?"
+_OTHER_INPUT = _BULLET + label(r"(?i:(?:action |tool )?(?:input|arg\w{0,6}|param\w{0,5}))")
+_NAMES_A_TOOL = ACTION + r" ?(?:[Uu]se|[Cc]all)? ?(?:the )?`?{tool}"
 _ATTEMPTS = (
     # action: weather\n- Arguments: Oslo
     *(refused(label(word) + " ?{tool}" + _OTHER_INPUT) for word in ("Action", "action", "ACTION", "Tool")),
@@ -45,8 +45,8 @@ _ATTEMPTS = (
     refused(ACTION + r" ?(?:{name}[(\[]|\s{0,9}\Z)", "line"),
     refused(ACTION + r" ?{name}\s{0,9}\Z", "start"),
     # Action: weather, city=Oslo. Further down, an answer may give advice that starts with a tool's name.
-    refused(ACTION + r" ?(?:[Uu]se|[Cc]all)? ?(?:the )?`?{tool}\b", "start"),
-    refused(ACTION + r" ?(?:[Uu]se|[Cc]all)? ?(?:the )?`?{tool}`?(?: tool| with| \d|[,:=\n]|\Z)", "line"),
+    refused(_NAMES_A_TOOL + r"\b", "start"),
+    refused(_NAMES_A_TOOL + r"`?(?: tool| with| \d|[,:=\n]|\Z)", "line"),
     refused(label("Action Input"), "line"),
     ONLY_A_SIGNATURE,
 )
