@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
@@ -17,7 +17,7 @@ from .anthropic_history import CACHE, THINKING, kept, turns
 from .failures import NOT_A_REPLY, Failure, reported
 from .features import with_schema_in_prompt
 from .history import filed
-from .pieces import whole_arguments
+from .pieces import PartialCall, whole_arguments, whole_calls
 from .remote import RemoteLLM, ReplyReader
 from .schemas import fits_anthropic
 
@@ -116,7 +116,7 @@ class _Block(BaseModel):
     signature: str = ""
     data: str = ""
     id: str | None = None
-    name: str = ""
+    name: str | None = None
     input: Json = None
     partial_json: str = ""
     stop_reason: str | None = None
@@ -164,6 +164,7 @@ class _Reader:
         self._sent = sent
         self._starts: dict[int, _Block] = {}
         self._changes: dict[int, list[_Block]] = {}
+        self._call_pieces: list[PartialCall] = []
         self._counts = _Counts()
         self.finish_reason: str | None = None
 
@@ -173,7 +174,8 @@ class _Reader:
             raise reported(body)
         if message.content is None:
             raise Failure(NOT_A_REPLY, dump_json(body))
-        self._starts = dict(enumerate(message.content))
+        for index, block in enumerate(message.content):
+            self._start(index, block)
         self.finish_reason = message.stop_reason
         self._count(message.usage)
         return self.reply()
@@ -183,12 +185,20 @@ class _Reader:
         self._count(read.message.usage if read.message else read.usage)
         change = read.content_block or read.delta or _Block()
         if read.content_block:
-            self._starts[read.index] = change
+            self._start(read.index, change)
         elif change.stop_reason:
             self.finish_reason = change.stop_reason
         elif read.delta:
             self._changes.setdefault(read.index, []).append(change)
+            start = self._starts.get(read.index)
+            if change.partial_json and (start is None or start.type == "tool_use"):
+                self._call_pieces.append(PartialCall.of(read.index, None, None, change.partial_json))
         return Delta(change.text, change.thinking)
+
+    def _start(self, index: int, block: _Block) -> None:
+        self._starts[index] = block
+        if block.type == "tool_use":
+            self._call_pieces.append(PartialCall.of(index, block.id, block.name, block.input or None))
 
     def _count(self, counts: _Counts | None) -> None:
         """A later count replaces an earlier one: they are running totals."""
@@ -200,13 +210,14 @@ class _Reader:
         if self.finish_reason in _TO_DISCARD:
             return LLMReply(finish_reason=finish_reason, usage=self._counts.usage)
         blocks = [_grown(start, self._changes.get(at, [])) for at, start in sorted(self._starts.items())]
-        cut_short = blocks[-1] if blocks and finish_reason == "length" else None
-        calls = (_call(block, block is cut_short) for block in blocks if block.type == "tool_use")
+        calls = [RawCall(c.name, c.arguments(None), c.id) for c in whole_calls(self._call_pieces)]
+        if finish_reason == "length" and calls and blocks and _was_closed_for_it(blocks[-1]):
+            calls[-1] = replace(calls[-1], arguments=calls[-1].arguments.removesuffix("}"))
         known = (block.model_dump(include=_FIELDS[block.type]) for block in blocks if block.type in _FIELDS)
         has_thought = any(block.type in THINKING for block in blocks)
         return LLMReply(
             text="".join(block.text for block in blocks),
-            tool_calls=tuple(dict.fromkeys(calls)),  # A gateway may send a block again.
+            tool_calls=tuple(calls),
             reasoning="".join(block.thinking for block in blocks),
             finish_reason=finish_reason,
             usage=self._counts.usage,
@@ -226,10 +237,6 @@ def _grown(start: _Block, changes: list[_Block]) -> _Block:
     return block
 
 
-def _call(block: _Block, cut_short: bool) -> RawCall:
-    arguments = block.partial_json
-    if arguments in ("", "{}"):
-        arguments = dump_json(block.input or {})
-        if cut_short:  # The server closes the object that the token limit cut, which makes it look whole.
-            arguments = arguments.removesuffix("}")
-    return RawCall(block.name, arguments, block.id)
+def _was_closed_for_it(block: _Block) -> bool:
+    """The server closes the object that the token limit cut, which makes it look whole."""
+    return block.type == "tool_use" and block.partial_json in ("", "{}")

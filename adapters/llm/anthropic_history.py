@@ -67,11 +67,10 @@ def turns(
     return found
 
 
-def _blocks(message: Message, provider: str, *, caches: bool) -> Iterator[JsonObject]:
+def _blocks(message: Message, provider: str, *, caches: bool) -> list[JsonObject]:
     if message.role == "tool":
         result = {"type": "tool_result", "tool_use_id": _id(message.tool_call_id), "content": message.content}
-        yield {**result, "is_error": True} if message.failed else result
-        return
+        return [{**result, "is_error": True} if message.failed else result]
     fixed, rest = message.content[: message.fixed_chars], message.content[message.fixed_chars :]
     if caches and fixed.strip():
         texts = [_text(fixed) | {"cache_control": CACHE}, _text(rest)]
@@ -82,9 +81,12 @@ def _blocks(message: Message, provider: str, *, caches: bool) -> Iterator[JsonOb
         for c in message.tool_calls
     ]
     own = own_data(message.provider_data, provider)
-    for block in _in_order(own.get("blocks") or own.get("thinking", ()), texts, calls):
-        if block["type"] != "text" or block["text"].strip():  # A blank text block is refused.
-            yield dict(block)
+    ordered = _in_order(own.get("blocks") or own.get("thinking", ()), texts, calls)
+    # A blank text is refused, and so is thinking that nothing follows.
+    blocks = [dict(block) for block in ordered if block["type"] != "text" or block["text"].strip()]
+    while blocks and blocks[-1]["type"] in THINKING:
+        blocks.pop()
+    return blocks
 
 
 def _in_order(

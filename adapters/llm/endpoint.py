@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from ...domain.errors import SetupError
+from ..shared.logs import guard_logs, without_keys
 
 _SHORTEST_SECRET = 6  # Hiding a stand-in such as "none" would only mangle the words around it.
-_ROUTE = "/chat/completions$"  # Azure's portal shows a deployment's address with it.
+_ROUTE = "/(chat/completions|responses)$"  # Azure's portal shows an address with one of these.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,8 @@ class Endpoint:
     preset: Preset
     address: str
     """The URL without a password or a query."""
+    is_for_responses: bool
+    """It was given with that API's route."""
     query: Mapping[str, str] = field(repr=False)
     key: str | None = field(repr=False)
     headers: Mapping[str, str] = field(repr=False)
@@ -54,7 +57,7 @@ class Endpoint:
         """Some servers quote the key that they refuse."""
         for secret in self.secrets:
             text = text.replace(secret, "[hidden]")
-        return text
+        return without_keys(text)
 
 
 def find_endpoint(
@@ -72,11 +75,13 @@ def find_endpoint(
     if url.username or password:  # In a header, since HTTP libraries log the URL.
         login = f"{unquote(url.username or '')}:{password}"
         sent["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
+    guard_logs(url.geturl())
     tokens = [value.rpartition(" ")[2] for value in sent.values()]
     secrets = [key, password, *tokens, *(value for name, value in query.items() if name != "api-version")]
     address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{path}"
+    is_for_responses = url.path.rstrip("/").endswith("/responses")
     hidden = tuple(secret for secret in secrets if len(secret) >= _SHORTEST_SECRET)
-    return Endpoint(preset, address, query, key or None, sent, hidden)
+    return Endpoint(preset, address, is_for_responses, query, key or None, sent, hidden)
 
 
 def _split(url: str) -> SplitResult:

@@ -39,7 +39,7 @@ _DAY_USED_UP = Cause("rate_limit", "says that today's quota is used up. Wait, or
 _FILTERED = Cause("bad_request", "has a content filter that refused the prompt. Change the text.")
 NEEDS_RESPONSES = Cause("bad_request", "takes this request only on its Responses API. Pass mode='responses'.")
 _NO_MODEL = Cause("unknown_model", "has no model {model!r}. Check the name, or load the model there.")
-_NO_ROUTE = Cause("bad_request", "has no such path. Check base_url, which for most servers ends in /v1.")
+NO_ROUTE = Cause("bad_request", "has no such path. Check base_url, which for most servers ends in /v1.")
 _NO_TOOLS = Cause("bad_request", "takes no tools for {model!r}. Use a text dialect, such as 'hermes'.")
 _TOO_LONG = Cause(
     "context_overflow",
@@ -47,6 +47,10 @@ _TOO_LONG = Cause(
     "fewer tools or a lower max_tokens, or use a larger context. {more_room}",
 )
 _RATE_LIMITED = Cause("rate_limit", "is limiting the rate of requests. Wait and try again, or send fewer.")
+_OVER_THE_RATE = Cause(
+    "context_overflow",
+    "allows fewer tokens in a minute than this request has. Send less, or raise the limit.",
+)
 FAILED = Cause("server", "failed or is overloaded. Try again later.")
 REFUSED = Cause("bad_request", "refused the request. Change what it names, in the options or extra_body.")
 
@@ -55,31 +59,35 @@ _BY_WORDS = [
     for words, cause in [
         (r"insufficient[ _]balance|arrear|billing_(error|hard|not)|credit[ _]balance|\[1113\]", _NO_CREDIT),
         (r"(spend|usage)_limit_|credits are depleted|free allocated quota|freetieronly", _NO_CREDIT),
+        (r"reached your specified (workspace )?api usage limit", _NO_CREDIT),
+        (r"request too large for .* per min", _OVER_THE_RATE),
         (r"\[\w+PerDay[\w-]*\]", _DAY_USED_UP),
         (r"resource_exhausted|gemini-api/docs/rate-limits|error-code#token-limit", _RATE_LIMITED),
         (r"current quota|insufficient_quota", _QUOTA),
-        (r"rate[ _]?limit|too many requests", _RATE_LIMITED),
+        (r"(?<![a-z]_)rate[ _]?limit|too many requests", _RATE_LIMITED),
         (r"\[(content_filter|content_policy_violation|data_inspection_failed|1301)\]", _FILTERED),
+        (r"requires moderation", _FILTERED),
         (
             r"(use|only supported in) /?v1/responses|reasoning_effort\W+does not support .none",
             NEEDS_RESPONSES,
         ),
         (r"(invalid|incorrect)[ _](x-)?api[ _-]?key|api key not valid|authentication_error", _WRONG_KEY),
+        (r"api key expired|pass a valid api key", _WRONG_KEY),
         (r"context[ _](length|size|window)|(prompt|input) is too long|range of input length", _TOO_LONG),
         (r"maximum model length|exceed context limit|no user query found|\[1261\]", _TOO_LONG),
         (r"exceeds the maximum (number of tokens allowed|allowed length \(\d+ tokens)", _TOO_LONG),
-        (r"deploymentnotfound|not a valid model id", _NO_MODEL),
+        (r"deploymentnotfound|not a valid model id|no endpoints found for", _NO_MODEL),
         (r"model_not_found|(unknown|invalid|no such) model|supported api model|\[1211\]", _NO_MODEL),
-        (r"\bmodel(s/\S+| \S+)? (does |is |was )?not (found|exist)|\[not_found_error\]", _NO_MODEL),
-        (r"not support tools|enable-auto-tool-choice|requires --jinja", _NO_TOOLS),
+        (r"\bmodel(s/\S+| \S+)? (does |is |was )?not (found|exist)|model\b.*\[not_found_error\]", _NO_MODEL),
+        (r"not support tools|enable-auto-tool-choice|requires --jinja|that support tool use", _NO_TOOLS),
     ]
 ]
 _BY_STATUS = {
     401: _WRONG_KEY,
     402: _NO_CREDIT,
     403: _WRONG_KEY,
-    404: _NO_ROUTE,
-    405: _NO_ROUTE,
+    404: NO_ROUTE,
+    405: NO_ROUTE,
     408: TOO_SLOW,
     409: FAILED,
     413: _TOO_LONG,

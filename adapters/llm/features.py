@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from ...domain.jsonvalue import JsonObject, dump_json
 from ...domain.messages import LLMReply, LLMRequest, Message, Sampling
 from .endpoint import Preset
-from .failures import FAILED, NEEDS_RESPONSES, REFUSED, Failure
+from .failures import FAILED, NEEDS_RESPONSES, NO_ROUTE, REFUSED, Failure
 from .history import own_data
 
 _FORMATS = ("json_schema", "json_object")
@@ -42,7 +42,7 @@ def suspects(failure: Failure) -> list[str]:
     named = [feature for feature, words in _WORDS.items() if re.search(words, failure.said, re.IGNORECASE)]
     if failure.cause is REFUSED:
         return [*named, *_FORMATS]  # Many servers refuse a format without naming it.
-    if failure.cause is NEEDS_RESPONSES:
+    if failure.cause in (NEEDS_RESPONSES, NO_ROUTE):  # OpenRouter has no route for what no provider takes.
         return named
     if failure.cause is FAILED:
         return [feature for feature in named if feature in _FORMATS]  # Some crash on a schema.

@@ -24,6 +24,8 @@ _MODES: dict[_Mode, tuple[str, Capabilities]] = {
     "chat": ("/chat/completions", Capabilities(tools=True, response_schema=True, stop=True)),
     "completion": ("/completions", Capabilities(stop=True)),
 }
+# Both APIs have `stream_options`, with other contents.
+_FIELDS_OF_RESPONSES = ResponseCreateParamsBase.__annotations__.keys() - {"stream_options"}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -42,12 +44,11 @@ class OpenAILLM(RemoteLLM):
         self._path, self.capabilities = _MODES[self.mode]
 
     def _default_mode(self) -> _Mode:
-        """OpenAI's reasoning models take tools only as responses. Extra fields may be meant for a chat."""
+        """OpenAI's reasoning models take tools only as responses. Options may be meant for a chat."""
         is_openai = f".{self._endpoint.host}".endswith(".api.openai.com")
         extra = {name for name, value in (self.extra_body or {}).items() if value is not None}
-        return (
-            "responses" if is_openai and extra <= ResponseCreateParamsBase.__annotations__.keys() else "chat"
-        )
+        needs_chat = self.sampling.seed is not None or not extra <= _FIELDS_OF_RESPONSES
+        return "responses" if self._endpoint.is_for_responses or (is_openai and not needs_chat) else "chat"
 
     def _new_client(self, **options: Any) -> Any:
         return openai.AsyncOpenAI(base_url=self._endpoint.address, **options)

@@ -1,7 +1,7 @@
 """OpenAI's chat and completions formats, read as the servers that imitate them really send them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from pydantic import BaseModel
 
@@ -12,8 +12,8 @@ from .endpoint import Preset
 from .failures import FAILED, NOT_A_REPLY, Failure, reported
 from .features import with_schema_in_prompt
 from .history import as_one_text, filed, own_data
-from .openai_common import CHOICE_WORDS, Counts, arguments_of, format_of, function_of
-from .pieces import PartialCall, StreamedCalls, whole_arguments
+from .openai_common import CHOICE_WORDS, Counts, format_of, function_of
+from .pieces import PartialCall, whole_calls
 
 _COMPLETION_TOKENS = 1024  # Left unsaid, this endpoint stops after 16.
 
@@ -114,10 +114,8 @@ class _CallPiece(BaseModel, extra="allow", coerce_numbers_to_str=True):
 
     def read(self) -> PartialCall:
         function = self.function or _Function()
-        given = function.arguments
-        text = given if given is None or isinstance(given, str) else dump_json(given)
         opaque = {name: value for name, value in (self.model_extra or {}).items() if value}
-        return PartialCall(self.index, self.id or None, function.name or "", [text] if text else [], opaque)
+        return replace(PartialCall.of(self.index, self.id, function.name, function.arguments), opaque=opaque)
 
 
 class _Part(BaseModel):
@@ -171,7 +169,8 @@ class _Choice(BaseModel):
 
     @property
     def said(self) -> _Message:
-        return self.delta or self.message or _Message(content=self.text)
+        is_empty = self.message and self.delta == _Message()
+        return (None if is_empty else self.delta) or self.message or _Message(content=self.text)
 
 
 class _Body(BaseModel):
@@ -184,7 +183,7 @@ class ChatReader:
     def __init__(self, provider: str) -> None:
         self._provider = provider
         self._deltas: list[Delta] = []
-        self._calls = StreamedCalls()
+        self._pieces: list[PartialCall] = []
         self._reasoning_places: set[str] = set()
         self._details: list[JsonObject] = []
         self._extra_content: Json = None
@@ -204,8 +203,7 @@ class ChatReader:
     def feed(self, event: Json) -> Delta:
         choice = self._read(event) or _Choice()
         message = choice.said
-        for piece in message.call_pieces:
-            self._calls.add(piece)
+        self._pieces += message.call_pieces
         if message is choice.message and choice.finish_reason and self._has_all_of(message):
             return Delta()  # The stream ends with the whole message again.
         for fragment in message.reasoning_details or ():
@@ -213,7 +211,7 @@ class ChatReader:
         return self._take(message)
 
     def reply(self) -> LLMReply:
-        return self._reply(self._calls.calls())
+        return self._reply(whole_calls(self._pieces))
 
     def _read(self, data: Json) -> _Choice | None:
         body = _Body.model_validate(data)
@@ -246,22 +244,18 @@ class ChatReader:
         opaque: JsonObject = dict.fromkeys(sorted(self._reasoning_places), reasoning)
         opaque |= {name: value for name, value in others.items() if value}
         said = "refusal" if self._is_refusal else self.finish_reason
+        said = said and said.partition(":")[0]  # Gemini adds the cause, as in "content_filter: RECITATION".
         ending = _FINISH_REASONS.get(said or "", said)
         return LLMReply(
             text=self._written(),
-            tool_calls=tuple(self._raw_call(call, ending) for call in calls),
+            tool_calls=tuple(
+                RawCall(call.name, call.arguments(ending), call.id, filed(call.opaque, self._provider))
+                for call in calls
+            ),
             reasoning=reasoning,
             finish_reason=ending,
             usage=self._counts.usage,
             provider_data=filed(opaque, self._provider),
-        )
-
-    def _raw_call(self, call: PartialCall, ending: str | None) -> RawCall:
-        arguments = whole_arguments(call.texts)
-        if ending == "length" and call.is_blank:
-            arguments = ""  # A `{}` may only have stood in for what was to come.
-        return RawCall(
-            call.name, arguments_of(arguments, ending), call.id, filed(call.opaque, self._provider)
         )
 
 

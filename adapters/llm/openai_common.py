@@ -48,14 +48,13 @@ class Counts(BaseModel):
         None, validation_alias=AliasChoices("prompt_cache_hit_tokens", "cached_tokens")
     )
     reasoning_tokens: int | None = None
+    total_tokens: int | None = None
 
     @property
     def usage(self) -> Usage:
         cached = (self.of_prompt or _Details()).cached_tokens or self.cached
         reasoning = (self.of_completion or _Details()).reasoning_tokens or self.reasoning_tokens
-        return Usage(self.prompt or 0, self.completion or 0, 1, cached or 0, reasoning or 0)
-
-
-def arguments_of(text: str, finish_reason: str | None) -> str:
-    """Arguments that the token limit cut off before they began are not "no arguments"."""
-    return text if text.strip() or finish_reason == "length" else "{}"
+        read, written = self.prompt or 0, self.completion or 0
+        # Gemini and xAI count reasoning in the total, but not in the completion.
+        apart = max((self.total_tokens or 0) - read - written, 0) if read else 0
+        return Usage(read, written + apart, 1, cached or 0, reasoning or apart)

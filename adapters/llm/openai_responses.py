@@ -11,7 +11,8 @@ from .endpoint import Preset
 from .failures import FAILED, NOT_A_REPLY, Failure, reported
 from .features import with_schema_in_prompt
 from .history import filed, own_data
-from .openai_common import CHOICE_WORDS, Counts, arguments_of, format_of, function_of
+from .openai_common import CHOICE_WORDS, Counts, format_of, function_of
+from .pieces import PartialCall, whole_calls
 
 _FEWEST_TOKENS = 16  # A lower limit is refused.
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
@@ -65,9 +66,8 @@ def _items(message: Message, filed_as: str) -> Iterator[JsonObject]:
 
 
 def _is_unchanged(message: Message, output: Sequence[JsonObject]) -> bool:
-    parts = [part for item in output if item["type"] == "message" for part in item["content"]]
     calls = sum(item["type"] == "function_call" for item in output)
-    text = "".join(part["text"] for part in parts)
+    text = _answer([_Item.model_validate(item) for item in output if item["type"] == "message"])
     return calls == len(message.tool_calls) and text.strip() == message.content.strip()
 
 
@@ -78,8 +78,8 @@ def _call(call: ToolCall) -> JsonObject:
 
 class _Part(BaseModel):
     type: str = ""
-    text: str = ""
-    refusal: str = ""
+    text: str | None = None
+    refusal: str | None = None
 
 
 class _Item(BaseModel):
@@ -91,13 +91,13 @@ class _Item(BaseModel):
     summary: list[_Part] | None = None
     encrypted_content: str | None = None
     call_id: str | None = None
-    name: str = ""
-    arguments: str | None = None
+    name: str | None = None
+    arguments: Json = None
 
     @property
     def text(self) -> str:
-        said = "".join(part.text or part.refusal for part in self.content or ())
-        return said or "\n\n".join(part.text for part in self.summary or ())
+        said = "".join(part.text or part.refusal or "" for part in self.content or ())
+        return said or "\n\n".join(part.text or "" for part in self.summary or ())
 
 
 class _Incomplete(BaseModel):
@@ -114,14 +114,17 @@ class _Response(BaseModel):
 
 class _Event(BaseModel):
     type: str = ""
-    output_index: int = 0
+    output_index: int | None = None
+    item_id: str | None = None
     delta: Json = None
+    name: str | None = None
+    arguments: Json = None
     item: _Item | None = None
     response: _Response | None = None
 
 
 class ResponsesReader:
-    """A stream gives each item in pieces, then whole, and at its end all of them. The latest counts."""
+    """A stream gives each item in pieces, then whole, and at its end all of them. Gateways leave some out."""
 
     def __init__(self, provider: str, max_tokens: int | None) -> None:
         self._provider = provider
@@ -130,6 +133,8 @@ class ResponsesReader:
         self._done: dict[int, _Item] = {}
         self._begun: dict[int, _Item] = {}
         self._pieces: dict[int, list[_Event]] = {}
+        self._call_pieces: list[PartialCall] = []
+        self._call_ids: dict[str | None, str | None] = {}
         self.finish_reason: str | None = None
 
     def whole(self, body: Json) -> LLMReply:
@@ -146,12 +151,17 @@ class ResponsesReader:
         if read.type in _ENDINGS:
             response = read.response or _Response()
             self._end(response, response.status or read.type.removeprefix("response."))
-        elif read.item:
-            (self._done if read.type.endswith(".done") else self._begun)[read.output_index] = read.item
-        elif isinstance(read.delta, str):
-            self._pieces.setdefault(read.output_index, []).append(read)
-            if part := _PART_OF_DELTA.get(read.type):
-                return Delta(reasoning=read.delta) if part == "reasoning_text" else Delta(read.delta)
+        elif item := read.item:
+            (self._done if read.type.endswith(".done") else self._begun)[read.output_index or 0] = item
+            if item.type == "function_call":
+                self._call_ids[item.id or ""] = item.call_id
+                self._call_pieces.append(_as_piece(read.output_index, item))
+        elif read.type.startswith("response.function_call_arguments."):
+            call_id, arguments = self._call_ids.get(read.item_id), read.delta or read.arguments
+            self._call_pieces.append(PartialCall.of(read.output_index, call_id, read.name, arguments))
+        elif (part := _PART_OF_DELTA.get(read.type)) and isinstance(read.delta, str):
+            self._pieces.setdefault(read.output_index or 0, []).append(read)
+            return Delta(reasoning=read.delta) if part == "reasoning_text" else Delta(read.delta)
         return Delta()
 
     def _end(self, response: _Response, status: str) -> None:
@@ -164,27 +174,34 @@ class ResponsesReader:
     def reply(self) -> LLMReply:
         places = sorted({*self._done, *self._begun, *self._pieces})
         items = self._response.output or [self._done.get(at) or self._from_pieces(at) for at in places]
-        calls = {item.call_id or id(item): item for item in items if item.type == "function_call"}.values()
+        calls = self._calls()
         usage = (self._response.usage or Counts.model_validate({})).usage
         ending = self._ending(items, usage.output_tokens) or ("tool_calls" if calls else "stop")
         return LLMReply(
-            text="".join(item.text for item in items if item.type == "message"),
-            tool_calls=tuple(
-                RawCall(c.name, arguments_of(c.arguments or "", ending), c.call_id) for c in calls
-            ),
+            text=_answer(items),
+            tool_calls=tuple(RawCall(call.name, call.arguments(ending), call.id) for call in calls),
             reasoning="\n\n".join(item.text for item in items if item.type == "reasoning" and item.text),
             finish_reason=ending,
             usage=usage,
             provider_data=filed(_kept(items), _filed_as(self._provider)),
         )
 
+    def _calls(self) -> list[PartialCall]:
+        """Those listed at the end count. What that list leaves blank is taken from the stream."""
+        output = enumerate(self._response.output or ())
+        listed = whole_calls([_as_piece(at, item) for at, item in output if item.type == "function_call"])
+        streamed = whole_calls(self._call_pieces)
+        by_id = {call.id: call for call in streamed if call.id}
+        for call in listed:
+            if (call.is_blank or not call.name) and call.id in by_id:
+                call.add(by_id[call.id])
+        return listed or streamed
+
     def _from_pieces(self, place: int) -> _Item:
         pieces = self._pieces.get(place, [])
         text = "".join(piece.delta for piece in pieces)
-        part = _PART_OF_DELTA.get(pieces[0].type, "") if pieces else ""
+        part = _PART_OF_DELTA[pieces[0].type] if pieces else ""
         begun = self._begun.get(place) or _Item(type="reasoning" if part == "reasoning_text" else "message")
-        if begun.type == "function_call":
-            return begun.model_copy(update={"arguments": text or begun.arguments})
         return _Item(type=begun.type, content=[_Part(type=part, text=text)])
 
     def _ending(self, items: Sequence[_Item], tokens: int) -> str | None:
@@ -196,6 +213,16 @@ class ResponsesReader:
         is_incomplete = "incomplete" in (self.finish_reason, *(item.status for item in items))
         # llama.cpp calls a reply completed although the limit cut it.
         return "length" if is_incomplete or tokens == self._max_tokens else None
+
+
+def _answer(items: Sequence[_Item]) -> str:
+    """Remarks made on the way are no part of a final answer."""
+    messages = [item for item in items if item.type == "message"]
+    return "".join(item.text for item in [m for m in messages if m.phase == "final_answer"] or messages)
+
+
+def _as_piece(index: int | None, item: _Item) -> PartialCall:
+    return PartialCall.of(index, item.call_id, item.name, item.arguments)
 
 
 def _kept(items: Sequence[_Item]) -> JsonObject:

@@ -20,6 +20,7 @@ from ...domain.jsonvalue import Json, JsonObject
 from ...domain.tools import Context, ToolCall, ToolResult, ToolSpec
 from ..shared.closing import Closing
 from ..shared.extras import needs_extra
+from ..shared.logs import guard_logs, without_keys
 
 with needs_extra("mcp"):
     import httpx2
@@ -65,6 +66,7 @@ class MCPTools(Closing):
         self._target: str | mcp.StdioServerParameters
         if isinstance(server, str) and server.startswith(("http://", "https://")):
             self._target, self._name = server, urlsplit(server).netloc.rpartition("@")[2]
+            guard_logs(server)
         else:
             self._target = _command(server, env, cwd)
             self._name = self._target.command  # Not its arguments, which may hold a key.
@@ -340,4 +342,4 @@ def _reason(error: BaseException, statuses: Sequence[int]) -> str:
     if isinstance(error, BaseExceptionGroup):
         return _reason(cast(BaseExceptionGroup[BaseException], error).exceptions[0], statuses)
     said = "no answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
-    return said + "".join(f"; HTTP {status}" for status in statuses[-1:] if status >= 400)
+    return without_keys(said) + "".join(f"; HTTP {status}" for status in statuses[-1:] if status >= 400)

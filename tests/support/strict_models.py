@@ -66,6 +66,8 @@ class Claude:
         if str(body).count("cache_control") > 4:
             return "A maximum of 4 blocks with cache_control may be provided."
         for at, turn in enumerate(body["messages"]):
+            if turn["content"][-1]["type"] == "thinking":
+                return f"messages.{at}: The final block in an assistant message cannot be `thinking`."
             for place, block in enumerate(turn["content"]):
                 if block.keys() - _BLOCK_FIELDS or not block.get("text", "-").strip():
                     return f"messages.{at}.content.{place}: Extra inputs and blank texts are not permitted"

@@ -192,3 +192,13 @@ async def test_a_session_keeps_its_thinking_through_the_store(claude):
     for question in ("Try.", "Thanks."):
         await agent.run(question, session="s1")
     assert (refusals, thoughts(server.sent)) == ([], [1, 1])
+
+
+@pytest.mark.parametrize("before", [[], [USE]])
+async def test_thinking_that_nothing_follows_does_not_go_back(served, before):
+    thinking = {"type": "thinking", "thinking": "Hm.", "signature": "s"}
+    model = Claude(in_turn("Three."))
+    llm, _ = served(
+        Whole({"content": [*before, thinking], "stop_reason": "end_turn"}), model, provider="anthropic"
+    )
+    assert ((await ToolAgent(llm, [add]).run("Add.")).output, model.refusals) == ("Three.", [])

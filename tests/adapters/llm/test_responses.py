@@ -41,6 +41,8 @@ def kinds(body):
         ({"base_url": "https://eu.api.openai.com/v1/"}, "/v1/responses"),
         ({"extra_body": {"reasoning": {"effort": "low"}}}, "/v1/responses"),
         ({"extra_body": {"reasoning_effort": "none"}}, "/v1/chat/completions"),
+        ({"extra_body": {"stream_options": {"include_usage": True}}}, "/v1/chat/completions"),
+        ({"seed": 0}, "/v1/chat/completions"),
         ({"mode": "chat"}, "/v1/chat/completions"),
         ({"base_url": "http://mock.test/v1"}, "/v1/chat/completions"),
     ],
@@ -215,3 +217,12 @@ async def test_the_solver_runs_with_no_refusal(served):
     llm, server = served(model, mode="responses")
     assert ((await TaskSolver(llm, [add]).run("Sum.")).status, model.refusals) == ("done", [])
     assert max(kinds(each.body).count("reasoning") for each in server.requests) == 2
+
+
+async def test_remarks_on_the_way_are_not_the_answer_but_go_back(served):
+    said = [output_message("Let me see.", phase="commentary"), output_message("42", phase="final_answer")]
+    llm, server = served(response(said), mode="responses")
+    agent = ToolAgent(llm, [])
+    run = await agent.run("How many?")
+    await agent.run("Sure?", parent=run.steps[-1])
+    assert (run.output, server.sent["input"][1:3]) == ("42", said)

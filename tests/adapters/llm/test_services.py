@@ -32,6 +32,7 @@ def upstream(raw):
         ("openai", refusal("Add some.", 429, code="credit_balance_exhausted"), False, None, "billing"),
         ("openai", refusal("Reached.", 429, code="project_spend_limit_exceeded"), False, None, "billing"),
         ("openai", refusal("Rate limit reached.", 429, code="rate_limit_exceeded"), True, None, "Wait"),
+        ("openai", refusal("You have reached your specified API usage limits."), False, None, "billing"),
         ("qwen", refusal(QUOTA, 429, code="insufficient_quota"), True, None, "Wait"),
         ("qwen", refusal("Access denied.", code="Arrearage"), False, None, "billing"),
         (
@@ -73,6 +74,16 @@ async def test_a_passing_limit_is_told_from_an_empty_account(
             "context_overflow",
             "9 tokens",
         ),
+        (refusal("No endpoints found for m1.", 404), "unknown_model", "Check the name"),
+        (refusal("No endpoints found that support tool use.", 404), "bad_request", "text dialect"),
+        (refusal("m1 requires moderation. Your input was flagged.", 403), "bad_request", "content filter"),
+        (refusal("Not found", 404, type="not_found_error"), "bad_request", "no such path"),
+        (gemini("API key expired.", 400, "INVALID_ARGUMENT"), "auth", "API key"),
+        (
+            refusal("Request too large for m1 on tokens per min (TPM).", 429, code="rate_limit_exceeded"),
+            "context_overflow",
+            "Send less",
+        ),
         (refusal("m1 is not a valid model ID"), "unknown_model", "Check the name"),
         (
             refusal("The API deployment does not exist.", 404, code="DeploymentNotFound"),
@@ -101,7 +112,7 @@ async def test_an_azure_deployment_keeps_its_query_and_gets_its_header(served, r
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
-@pytest.mark.parametrize("place", ["api_key", "header", "password"])
+@pytest.mark.parametrize("place", ["api_key", "header", "password", "query"])
 async def test_no_key_reaches_any_log(served, caplog, provider, place):
     key = "a-key-that-must-stay-hidden"
     _, server = served("Hi", refusal(f"Bad key {key}", 401), provider=provider)
@@ -109,6 +120,7 @@ async def test_no_key_reaches_any_log(served, caplog, provider, place):
         "api_key": {"base_url": server.url, "api_key": key},
         "header": {"base_url": server.url, "headers": {"X-Gateway-Key": key}},
         "password": {"base_url": server.url.replace("//", f"//me:{key}@")},
+        "query": {"base_url": f"{server.url}?token={key}"},
     }[place]
     caplog.set_level(logging.DEBUG)
     async with connect(f"{provider}:m1", **options) as llm:
@@ -118,6 +130,39 @@ async def test_no_key_reaches_any_log(served, caplog, provider, place):
     assert "401" in caplog.text
     assert key not in caplog.text
     assert place != "password" or server.requests[0].headers["authorization"].startswith("Basic bWU6YS1r")
+    assert place != "query" or server.requests[0].path.endswith(key)
+
+
+async def test_a_tools_name_is_not_taken_for_a_cause(served):
+    llm, _ = served(refusal("Invalid schema for function 'set_rate_limit'."))
+    assert (await error_of(llm.complete(ask()))).kind == "bad_request"
+
+
+async def test_a_call_is_asked_for_in_words_where_openrouter_has_no_route_to_force_it(served):
+    no_route = refusal("No endpoints found that support the provided 'tool_choice' value.", 404)
+    llm, server = served(lambda body: no_route if "tool_choice" in body else "Hi")
+    await llm.complete(ask(tools=[WEATHER], tool_choice="weather"))
+    assert server.sent["messages"][-1]["content"].endswith("Call weather now.")
+
+
+async def test_an_address_that_ends_in_responses_chooses_that_api(served):
+    _, server = served("Hi")
+    async with connect("openai:d", base_url=f"{server.url}/responses?api-version=preview") as llm:
+        assert (await llm.complete(ask())).text == "Hi"
+    assert server.requests[0].path == "/v1/responses?api-version=preview"
+
+
+async def test_geminis_filter_fails_a_run_and_its_calls_do_not_run(served):
+    llm, _ = served(Whole(completion("content_filter: RECITATION", content="Part", tool_calls=[CALL])))
+    reply = await llm.complete(ask())
+    assert (reply.finish_reason, reply.tool_calls) == ("content_filter", ())
+
+
+@pytest.mark.parametrize("details", [{}, {"completion_tokens_details": {"reasoning_tokens": 100}}])
+async def test_reasoning_that_is_counted_only_in_the_total_is_output(served, details):
+    usage = {"prompt_tokens": 10, "completion_tokens": 3, "total_tokens": 113, **details}
+    llm, _ = served(Whole({**completion(content="Hi"), "usage": usage}))
+    assert (await llm.complete(ask())).usage == Usage(10, 103, 1, reasoning_tokens=100)
 
 
 async def sent_back(served, *deltas, provider="openai", then=("Hi",)):

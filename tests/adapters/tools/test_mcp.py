@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from support.model_server import ModelServer, Whole
 from support.processes import free_port, listens, running
 from turnplan import ScriptedLLM, ToolAgent
 from turnplan.adapters.testing.registry_contract import check_tool_registry
@@ -345,3 +346,13 @@ async def test_content_that_adds_to_a_structured_result_is_kept(structured, cont
     proxy = answering(200, success(structuredContent=structured, content=blocks), forwards=False)
     async with over_http([pay], proxy=proxy) as registry:
         assert (await call(registry, "pay")).output == output
+
+
+@pytest.mark.parametrize("address", ["{host}/mcp?apiKey={key}", "me:{key}@{host}/mcp"])
+async def test_a_key_in_the_address_reaches_no_log(caplog, address):
+    key = "a-key-that-must-stay-hidden"
+    caplog.set_level("DEBUG")
+    with ModelServer(Whole({}, 401)) as server, pytest.raises(SetupError, match="401") as raised:
+        await MCPTools("http://" + address.format(host=f"127.0.0.1:{server.server_port}", key=key)).specs()
+    assert "[hidden]" in caplog.text
+    assert key not in caplog.text + str(raised.value)
