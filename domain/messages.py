@@ -1,11 +1,24 @@
 """What is sent to a model and what comes back, in no provider's format."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from pydantic_core import SchemaSerializer, core_schema
 
 from .jsonvalue import Json, JsonObject
 from .tools import ToolCall, ToolSpec
+
+
+def _written_only_if_set(*names: str) -> SchemaSerializer:
+    """For fields that the first stored format lacks: a record without them is still of that format."""
+
+    def written(value: Any) -> JsonObject:
+        every = {each.name: getattr(value, each.name) for each in fields(value)}
+        return {name: held for name, held in every.items() if held or name not in names}
+
+    as_json = core_schema.plain_serializer_function_ser_schema(written)
+    return SchemaSerializer(core_schema.any_schema(serialization=as_json))
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +37,8 @@ class Message:
     """The call that a `tool` message answers did not succeed."""
     fixed_chars: int = 0
     """The request is the same as many others up to this place in `content`, so that much is worth caching."""
+
+    __pydantic_serializer__ = _written_only_if_set("failed", "fixed_chars")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +60,8 @@ class Usage:
     """The part of `input_tokens` that was read from the provider's cache."""
     reasoning_tokens: int = 0
     """The part of `output_tokens` that went on reasoning."""
+
+    __pydantic_serializer__ = _written_only_if_set("cached_tokens", "reasoning_tokens")
 
     @property
     def total_tokens(self) -> int:
