@@ -6,6 +6,7 @@ import turnplan
 from support.dialogue import YES, Chat, engine_of, fill, start, task
 from support.outfitter import to_summary
 from turnplan import ClarifyReason, ClarifyResponder, DialogueState, LLMError, Prompts, ScriptedLLM, TurnPlan
+from turnplan.ports import LLMReply
 
 ORDER, PRODUCT = {"type": "order", "id": "A1001"}, {"type": "product", "id": "P100"}
 
@@ -121,6 +122,14 @@ async def test_when_the_rewording_fails_the_base_message_is_sent(line):
     chat = shop(line)
     await chat.say("some service", plan=task())
     assert chat.said("missing_task_commands")
+
+
+@pytest.mark.parametrize("ending", ["length", "content_filter"])
+async def test_a_reply_that_the_model_did_not_finish_is_not_sent_and_is_noted(ending):
+    chat = shop(LLMReply("What can", finish_reason=ending))
+    turn = await chat.say("some service", plan=task())
+    assert chat.said("missing_task_commands")
+    assert turn.errors == (f"clarify/rewrite: The reply was not used: it ended as {ending!r}.",)
 
 
 @pytest.mark.parametrize("reason", ClarifyReason)

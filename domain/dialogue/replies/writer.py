@@ -45,8 +45,12 @@ class Writer:
             return self.give_up(f"{prompt}: {error}")
         turn.trace.usage += reply.usage
         written = storable(ToolCallParser([]).parse(reply.text).text).strip()  # Without its reasoning.
-        is_whole = reply.finish_reason in (None, "stop") and 0 < len(written) <= longest
-        return written if is_whole and not written.startswith(_NOT_PROSE) else None
+        if reply.finish_reason not in (None, "stop"):
+            turn.trace.errors.append(
+                f"{prompt}: The reply was not used: it ended as {reply.finish_reason!r}."
+            )
+            return None
+        return written if 0 < len(written) <= longest and not written.startswith(_NOT_PROSE) else None
 
     def reword(self, base: BotMessage, reason: ClarifyReason | None) -> Machine[BotMessage]:
         """A clarifying question in the model's words, with the same buttons."""
