@@ -145,8 +145,8 @@ async def send_rasa_message(call: Admitted) -> Response:
         return "".join(f"{dump_json(reply)}\n" for reply in said)
 
     if _asks_to_stream(call):
-        return await call.stream(lines, body.sender, body.message, **details)
-    return json_response(replies(*(await call.send(body.sender, body.message, **details)).messages))
+        return await call.stream(lines, body.sender, body.text, **details)
+    return json_response(replies(*(await call.send(body.sender, body.text, **details)).messages))
 
 
 async def greet_rasa_widget(_: Admitted) -> Response:

@@ -18,6 +18,8 @@ from ...domain.jsonvalue import Json, JsonObject
 M = TypeVar("M", bound=BaseModel)
 
 _READING_SECONDS = 20
+_RASA_OPENINGS = ("/greet", "/session_start")
+_SMALL_TALK = '/{"chitchat":{}}'
 
 
 def _number_as_text(value: object) -> object:
@@ -58,6 +60,12 @@ class RasaMessage(BaseModel):
     sender: _Id = Field(description="The conversation's id.")
     message: str
     metadata: RasaMetadata | None = None
+
+    @property
+    def text(self) -> str:
+        """A widget opens with a command, which may carry entities in braces."""
+        is_opening = self.message.partition("{")[0].strip() in _RASA_OPENINGS
+        return _SMALL_TALK if is_opening else self.message
 
 
 class Paging(BaseModel):

@@ -133,6 +133,17 @@ async def test_rasa_widgets_get_each_paragraph_by_itself(client):
     assert [reply["text"] for reply in response.json()] == ["Noted: Ring twice.", "Then wait."]
 
 
+@pytest.mark.parametrize("command", ["/greet", '/session_start{"page": "/"}'])
+async def test_a_widgets_opening_command_is_answered_and_fills_no_slot(client, command):
+    async def said(message):
+        response = await client.post(WEBHOOK, json={"sender": "c1", "message": message})
+        return [reply["text"] for reply in response.json()]
+
+    assert "I can help" in (await said(command))[0]
+    [question] = await said("Take a note")
+    assert (await said(command))[-1] == question
+
+
 @pytest.mark.parametrize("sender", [{}, {"sender": ""}, {"sender": None}])
 async def test_a_missing_sender_is_an_error(client, sender):
     response = await client.post(WEBHOOK, json={"message": "hello", **sender})
