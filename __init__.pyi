@@ -9,6 +9,8 @@ from .application.runs.tool_agent import ToolAgent as ToolAgent
 from .application.toolbox import Toolbox as Toolbox
 from .domain.agent.run import Run as Run
 from .domain.dialogue.conversation.messages import BotMessage as BotMessage
+from .domain.language.language import Language as Language
+from .domain.language.packs import register_language as register_language
 from .domain.dialogue.conversation.state import ClarifyReason as ClarifyReason, DialogueState as DialogueState
 from .domain.dialogue.conversation.turn import Turn as Turn
 from .domain.dialogue.conversation.turn_plan import TurnPlan as TurnPlan

@@ -5,6 +5,7 @@ The data is public and is not kept here. `TURNPLAN_DATA` names a folder with one
     clinc150, banking77, crosswoz   train.jsonl and open.jsonl of {text, intent}; crosswoz/open_multi.jsonl
     bfcl                            one file per category, of {id, messages, tools, answers}
     bfcl_outputs_2025               questions.jsonl, and replies/MODEL.jsonl of {id, text, bfcl_valid}
+    recognizers                     open.jsonl of {language, type, now, text, values}, from Recognizers-Text
     json5                           cases.jsonl of {name, text, valid}, from json5/json5-tests
     sgd                             schema.json, and open.jsonl of dialogues with their labels
     tau_retail                      users.json, orders.json, products.json and open_tasks.jsonl

@@ -148,6 +148,9 @@ def measure():
     yield Figure("Turns of the user", len(typed))
     yield Figure("As typed: turns that need no model", 100 * len(unaided) / len(typed), "%")
     yield Figure(
-        "As typed: of those, right", 100 * sum(each.is_right for each in unaided) / len(unaided), "%"
+        "As typed: of those, right",
+        100 * sum(each.is_right for each in unaided) / len(unaided),
+        "%",
+        at_least=99,
     )
     yield Figure("As typed: of those, turns with a wrong write", sum(each.wrote_wrongly for each in unaided))

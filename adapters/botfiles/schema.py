@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from ...domain.dialogue.bot.definition import Bot
 from ...domain.jsonvalue import Json, JsonObject
-from ...domain.language.default_texts import DEFAULT_TEXTS
+from ...domain.language.packs import TEXT_NAMES, default_text
 
 _DIALECT = "http://json-schema.org/draft-07/schema#"
 _WORD = {"type": ["string", "number", "boolean"]}
@@ -35,7 +35,7 @@ def bot_schema() -> JsonObject:
     listing["pattern"] = schema["$defs"]["TextSlot"]["properties"]["pattern"]
     text = bot["texts"]["additionalProperties"]
     bot["texts"]["properties"] = {
-        name: text | {"description": each["en"]} for name, each in DEFAULT_TEXTS.items()
+        name: text | {"description": default_text(name, "en")} for name in TEXT_NAMES
     }
     return schema
 

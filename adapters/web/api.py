@@ -13,12 +13,10 @@ from starlette.types import Receive, Scope, Send
 
 from ...application.dialogue.dialogue_engine import DialogueEngine
 from ...application.driver import events_of
-from ...domain.dialogue.bot.definition import Bot
 from ...domain.dialogue.checks.graph import flow_graph
 from ...domain.dialogue.conversation.messages import BotMessage
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn import Turn
-from ...domain.dialogue.planning.rules.language import detect_language
 from ...domain.dialogue.slots import in_language
 from ...domain.errors import NotFound
 from ...domain.jsonvalue import Json, dump_json
@@ -115,7 +113,7 @@ def _reply(turn: Turn) -> Response:
 
 async def send_message(call: Admitted) -> Response:
     body: bodies.CustomerMessage = call.body
-    details = {"focus": body.focus, "message_id": body.message_id, "reply_to": body.reply_to}
+    details = {name: getattr(body, name) for name in ("focus", "message_id", "reply_to", "language")}
     if call.request.headers.get("accept", "").startswith(_EVENT_STREAM) or _asks_to_stream(call):
         return await call.stream(_server_sent, call.id, body.text or "", **details)
     return _reply(await call.send(call.id, body.text or "", **details))
@@ -193,15 +191,16 @@ async def describe_bot(call: Admitted) -> Response:
     card_types += [intent.needs_focus for intent in intents]
     outline = {
         "name": in_language(bot.name or "", language),
-        "examples": [_example(choices, bot, language) for choices in examples[:_MOST_EXAMPLES]],
+        "examples": [_example(choices, call.engine, language) for choices in examples[:_MOST_EXAMPLES]],
         "card_types": sorted({kind for kind in card_types if kind}),
         "flows": {flow.id: asdict(flow_graph(flow, language)) for flow in flows},
     }
     return json_response(outline)
 
 
-def _example(choices: Sequence[str], bot: Bot, language: str) -> str:
-    fitting = (text for text in choices if detect_language(text, None, bot.languages).startswith(language))
+def _example(choices: Sequence[str], engine: DialogueEngine, language: str) -> str:
+    detect = engine.cascade.machine.detector.detect
+    fitting = (text for text in choices if detect(text, None).startswith(language))
     return next(fitting, choices[0])
 
 

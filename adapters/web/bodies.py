@@ -36,6 +36,7 @@ class CustomerMessage(BaseModel):
     message_id: _Id | None = Field(None, description="Sending the same id again gives the saved reply.")
     reply_to: int | None = Field(None, description="The id of the last turn that the customer had seen.")
     focus: JsonObject | None = Field(None, description='A card, such as {"type": "order", "id": "A1001"}.')
+    language: str | None = Field(None, description="One of the bot's languages, in which to reply.")
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:

@@ -11,6 +11,7 @@ from ...domain.dialogue.conversation.turn_plan import TurnPlan
 from ...domain.dialogue.planning.cascade import CascadeMachine, MatchExamples, PlannerMode, ProposePlan
 from ...domain.dialogue.planning.rules.situation import Guess, Planned
 from ...domain.errors import SetupError
+from ...domain.language.packs import lexicon_for
 from ...domain.machine.effects import Consult
 from ...domain.messages import Usage
 from ...ports.embedder import Embedder
@@ -37,7 +38,7 @@ class Cascade:
             raise SetupError("planner='llm' needs a model. Give one, or use planner='cascade'.")
         has_model = turn_planner is not None and planner != "examples"
         self.machine = CascadeMachine(bot, planner, has_model, getattr(turn_planner, "compact", False))
-        self._matcher = ExampleMatcher(self.machine.catalog.examples(), embedder)
+        self._matcher = ExampleMatcher(self.machine.catalog.examples(), embedder, lexicon_for(bot.languages))
 
     async def plan(self, state: DialogueState, now: datetime) -> Planned:
         """The plan for `state.pending`, outside a turn. A model's failure is reported, never raised."""
@@ -65,7 +66,7 @@ class Cascade:
         model, bot = self._model, self._bot
         assert model is not None
         if type(model).predict is TurnPlanner.predict:
-            return await model.propose(effect.state, bot.flows, bot.knowledge, effect.likely)
+            return await model.propose(effect.state, bot.flows, bot.knowledge, effect.likely, bot.languages)
         async with asyncio.timeout(getattr(model, "timeout", None)):
             plan = await model.predict(effect.state.model_copy(deep=True), bot.flows, bot.knowledge)
         return Planned(plan, planned_by="llm")

@@ -29,6 +29,7 @@ from ...domain.errors import InputError, WrongUser
 from ...domain.gate.values.policy import RepairPolicy
 from ...domain.ids import checked_id
 from ...domain.jsonvalue import Json, JsonObject
+from ...domain.language.packs import lexicon_for
 from ...domain.machine.effects import AskModel, Consult, Replied, RunEvent, ToolJob, ToolOutcome
 from ...domain.tools import Context
 from ...ports import LLM, Embedder, Store
@@ -81,7 +82,7 @@ class DialogueEngine:
         self.cascade = Cascade(bot, embedder=embedder, planner=planner, turn_planner=turn_planner)
         self._validator, self._responder = validator, responder or ClarifyResponder(bot)
         self._render = None if llm is None else (prompts or Prompts()).render
-        self._knowledge = KnowledgeSearch(bot.documents, embedder)
+        self._knowledge = KnowledgeSearch(bot.documents, embedder, lexicon_for(bot.languages))
         self._log = ConversationLog(store)
         self._clock = clock or partial(datetime.now, bot.zone)
         self._parts: Parts | None = None
@@ -106,17 +107,20 @@ class DialogueEngine:
         reply_to: int | str | None = None,
         plan: TurnPlan | Mapping[str, Json] | None = None,
         on_event: OnEvent | None = None,
+        language: str | None = None,
     ) -> Turn:
         """Handle one message, and return the turn once it is stored.
 
         `user` is the host's id for the customer; a conversation belongs to its first. `deps` reaches actions
         and is never stored. `focus` is a card. A repeated `message_id` gets the saved turn. `reply_to` is the
         id of the last turn that the customer had seen. `plan` stands in for the planner's. `on_event` is
-        given each message of the reply as soon as it is sure.
+        given each message of the reply as soon as it is sure. `language` sets the language of the replies.
         """
         received_at = time.time()
         check_listener(on_event)
-        incoming = Incoming.of(self.bot, conversation_id, text, user, focus, message_id, reply_to, plan)
+        incoming = Incoming.of(
+            self.bot, conversation_id, text, user, focus, message_id, reply_to, plan, language
+        )
         facts: dict[str, object] = {"conversation_id": incoming.conversation_id}
         with span("turn", facts):
             async with self._log.hold(incoming.conversation_id, incoming.message_id):
@@ -141,13 +145,15 @@ class DialogueEngine:
         message_id: str | None = None,
         reply_to: int | str | None = None,
         plan: TurnPlan | Mapping[str, Json] | None = None,
+        language: str | None = None,
     ) -> AsyncGenerator[RunEvent]:
         """`send`, as a `message` event for each message and then an `end` with the stored turn.
 
         Closing the iterator early does not stop the turn: it waits until that is stored.
         """
         send = partial(self.send, user=user, deps=deps, focus=focus, message_id=message_id, reply_to=reply_to)
-        return events_of(lambda show: send(conversation_id, text, plan=plan, on_event=show), stoppable=False)
+        send = partial(send, conversation_id, text, plan=plan, language=language)
+        return events_of(lambda show: send(on_event=show), stoppable=False)
 
     def send_sync(
         self,
@@ -161,10 +167,11 @@ class DialogueEngine:
         reply_to: int | str | None = None,
         plan: TurnPlan | Mapping[str, Json] | None = None,
         on_event: OnEvent | None = None,
+        language: str | None = None,
     ) -> Turn:
         """`send`, for callers that block."""
         send = partial(self.send, user=user, deps=deps, focus=focus, message_id=message_id, reply_to=reply_to)
-        return run_blocking(send(conversation_id, text, plan=plan, on_event=on_event))
+        return run_blocking(send(conversation_id, text, plan=plan, on_event=on_event, language=language))
 
     async def history(self, conversation_id: str, after: int = 0, limit: int | None = None) -> list[Turn]:
         """The turns whose id is above `after`, oldest first. An unknown conversation has none."""

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from ...domain.dialogue.matching.matcher import Match, Matcher
 from ...domain.dialogue.matching.passages import UNRELATED, Passage, PassageFinder, split_passages
 from ...domain.errors import SetupError
+from ...domain.language.lexicon import Lexicon
 from ...ports.embedder import Embedder, embed_for_search
 
 Index = TypeVar("Index")
@@ -17,9 +18,14 @@ _log = logging.getLogger(__name__)
 
 
 class ExampleMatcher:
-    def __init__(self, examples: Mapping[str, Sequence[str]], embedder: Embedder | None = None) -> None:
-        self._examples, self._embedder = examples, embedder
-        self._by_words = Matcher(examples)
+    def __init__(
+        self,
+        examples: Mapping[str, Sequence[str]],
+        embedder: Embedder | None = None,
+        lexicon: Lexicon | None = None,
+    ) -> None:
+        self._examples, self._embedder, self._lexicon = examples, embedder, lexicon
+        self._by_words = Matcher(examples, None, lexicon)
         self._by_meaning = _BuiltOnce(self._build_by_meaning)
 
     async def match(self, text: str) -> Match:
@@ -34,16 +40,18 @@ class ExampleMatcher:
         assert self._embedder
         texts = list(dict.fromkeys(text for of_label in self._examples.values() for text in of_label))
         vectors = dict(zip(texts, await self._embedder.embed(texts), strict=False))
-        return await asyncio.to_thread(Matcher, self._examples, vectors)
+        return await asyncio.to_thread(Matcher, self._examples, vectors, self._lexicon)
 
 
 class KnowledgeSearch:
     """The documents are indexed at the first question. Indexing and searching are done off the event loop."""
 
-    def __init__(self, documents: Mapping[str, str], embedder: Embedder | None = None) -> None:
-        self._embedder = embedder
+    def __init__(
+        self, documents: Mapping[str, str], embedder: Embedder | None = None, lexicon: Lexicon | None = None
+    ) -> None:
+        self._embedder, self._lexicon = embedder, lexicon
         self._by_words = _BuiltOnce(
-            lambda: asyncio.to_thread(lambda: PassageFinder(split_passages(documents)))
+            lambda: asyncio.to_thread(lambda: PassageFinder(split_passages(documents), lexicon=lexicon))
         )
         self._by_meaning = _BuiltOnce(self._build_by_meaning)
 
@@ -67,7 +75,8 @@ class KnowledgeSearch:
         finder = await self._by_words.get()
         texts = [passage.searched for passage in finder.passages]
         vectors, count = await embed_for_search(self._embedder, texts, UNRELATED), len(texts)
-        return await asyncio.to_thread(PassageFinder, finder.passages, vectors[:count], vectors[count:])
+        own, unrelated = vectors[:count], vectors[count:]
+        return await asyncio.to_thread(PassageFinder, finder.passages, own, unrelated, self._lexicon)
 
 
 class _BuiltOnce(Generic[Index]):

@@ -13,6 +13,7 @@ from ...domain.dialogue.planning.prompt import Shortlist, prompt_inputs, shortli
 from ...domain.dialogue.planning.rules.situation import Guess, Planned, Situation
 from ...domain.errors import LLMError
 from ...domain.gate.values.policy import RepairPolicy
+from ...domain.language.packs import lexicon_for
 from ...ports.llm import LLM, capabilities_of, model_of, timeout_of
 from ...prompts import Prompts
 from ..driver import drive_alone
@@ -67,10 +68,14 @@ class TurnPlanner:
         flows: Flows,
         knowledge_intents: KnowledgeIntents,
         likely: Sequence[Guess] = (),
+        languages: Sequence[str] = (),
     ) -> Planned:
         """Like `predict`, with the cost. `likely` ranks what to list when not everything can be."""
         whole = Shortlist(by_id(flows), by_id(knowledge_intents))
-        situation = Situation(state.heard, state, whole.flows, state.updated_at or datetime.now(UTC))
+        now = state.updated_at or datetime.now(UTC)
+        situation = Situation(
+            state.heard, state, whole.flows, now, lexicon_for(languages or [state.language or "en"])
+        )
         takes_schema = capabilities_of(self._llm).response_schema
         planning = ModelPlanning(situation, whole, likely, self._prompts.render, self._policy, takes_schema)
         whole_plan = planning.whole_plan_if_able if self._may_fall_back else planning.whole_plan

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
-from unicodedata import normalize
 
 from ..gate.calls.arguments import meaning_of, with_defaults
 from ..gate.calls.checker import make_call_id
 from ..jsonvalue import JsonObject, dump_json
+from ..language.packs import every_language
 from ..machine.effects import (
     HumanAnswer,
     Machine,
@@ -30,20 +30,12 @@ LocalTools = Mapping[str, Callable[[JsonObject], str]]
 
 _CUT_OFF = "A first try was interrupted, and it is not known whether it took effect. Of the second:"
 
-# Narrower than a bot's yes: to "Run it again?", the answer "it did" must not count.
-_YES = (
-    {"y", "yes", "true", "ok", "okay", "sure", "yes please", "go ahead"}
-    | {"approve", "approved", "allow", "confirm"}
-    | {"对", "行", "是", "是的", "好", "好的", "可以", "同意", "确认", "批准"}
-)
-_AGAIN = {"run it again", "send it again", "try again", "retry", "再试一次", "重试"}
-
 
 def is_yes(answer: HumanAnswer) -> bool:
     """Only a plain yes counts: "yes, but only half" approves nothing."""
     if isinstance(answer, bool):
         return answer
-    return _plain(answer) in _YES
+    return every_language().words.approving.has(_plain(answer))
 
 
 def answer_for(
@@ -52,13 +44,14 @@ def answer_for(
     """The answer, unless it may have been meant for another question."""
     if answer is None or reply_to not in (None, question_id):
         return None
-    if question_id.startswith("unknown_outcome") and isinstance(answer, str) and _plain(answer) in _AGAIN:
+    sends_again = isinstance(answer, str) and every_language().words.sending_again.has(_plain(answer))
+    if question_id.startswith("unknown_outcome") and sends_again:
         return True
     return None if follows_a_yes and reply_to is None and is_yes(answer) else answer
 
 
 def _plain(answer: str) -> str:
-    return normalize("NFKC", answer).casefold().replace(",", "").strip(" \t\r\n.!。")
+    return every_language().fold(answer).replace(",", "").strip(" \t\r\n.!。")
 
 
 def carry_out(

@@ -1,62 +1,46 @@
-"""Lists of phrases, matched against typed text in Chinese and English alike."""
+"""Lists of phrases, matched against folded text in any script."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import cast
 
 import regex
 
-from .text import fold
+from .spans import Span, between
+from .text import EDGE, fold, is_unspaced
 
-_PUNCTUATION = re.compile(r"[^\w'👍👌✅👎❌]+|_|(?<![a-z])'|'(?![a-z])")
-# A place that is not inside an English word.
-_EDGE = r"(?!(?<=[a-z0-9'])[a-z0-9'])"
-_AT_AN_EDGE = re.compile(_EDGE)
+# A sign or a face can change what a message means, so these count as words. Skin tones do not.
+_SYMBOLS = "%+<>$¥€£\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
+_PUNCTUATION = re.compile(rf"[^\w'{_SYMBOLS}]+|_|(?<![a-z])'|'(?![a-z])")
+_AT_AN_EDGE = re.compile(EDGE)
 _LONGEST = 120  # No set phrase is this long, and the limit bounds the search.
 
 
-@lru_cache(maxsize=256)  # Every rule asks about the same message.
+@lru_cache(maxsize=256)
 def plain_words(text: str) -> str:
     """A text folded, with each run of punctuation and spaces as one space."""
     return " ".join(_PUNCTUATION.sub(" ", fold(text)).split())
 
 
-def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """A text with spaces in place of these parts, so that offsets stay true."""
-    characters = list(text)
-    for start, end in spans:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
-
-
-def between(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
-    """What comes before, between and after these parts of a text."""
-    edges = [0, *(edge for span in spans for edge in span), len(text)]
-    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-
-
 class Phrases:
     """Regular expressions over folded text, compiled when first used.
 
-    None matches inside an English word, and none may match an empty text.
+    None matches inside a word, and none may match an empty text.
     """
 
     def __init__(self, *patterns: str) -> None:
-        self._patterns = patterns
+        self.pattern = f"(?:{'|'.join(filter(None, patterns)) or '(?!)'})"
 
     @classmethod
     def of(cls, names: Iterable[str]) -> "Phrases":
-        """Phrases that are taken literally, such as the names in a bot file."""
+        """Phrases that are taken literally, such as the names in a bot file, and their plurals."""
         return _literal(tuple(names))
-
-    def __or__(self, other: "Phrases") -> "Phrases":
-        return Phrases(*self._patterns, *other._patterns)
 
     @cached_property
     def _any(self) -> re.Pattern[str]:
         """Tells whether a phrase is there. Mostly none is, and `re` finds that out sooner than `regex`."""
-        return re.compile(f"{_EDGE}(?:{'|'.join(self._patterns)}){_EDGE}")
+        return re.compile(EDGE + self.pattern + EDGE)
 
     @cached_property
     def _longest(self) -> re.Pattern[str]:
@@ -70,14 +54,17 @@ class Phrases:
     def found_in(self, words: str) -> bool:
         return self._any.search(words) is not None
 
-    def spans(self, words: str) -> list[tuple[int, int]]:
-        found: list[tuple[int, int]] = []
+    def has(self, phrase: str) -> bool:
+        return self._any.fullmatch(phrase) is not None
+
+    def spans(self, words: str) -> list[Span]:
+        found: list[Span] = []
         while match := self.search(words, found[-1][1] if found else 0):
             found.append(match.span())
         return found
 
-    def opening(self, words: str) -> re.Match[str] | None:
-        return self._any.match(words) and self._longest.match(words)
+    def opening(self, words: str, start: int = 0) -> re.Match[str] | None:
+        return self._any.match(words, start) and self._longest.match(words, start)
 
     def ends(self, words: str) -> bool:
         return self.start_of_ending(words) is not None
@@ -92,49 +79,53 @@ class Phrases:
     def removed_from(self, words: str) -> str:
         return " ".join(" ".join(between(words, self.spans(words))).split())
 
-    def consists_of(self, words: str, also: "Phrases | None" = None) -> bool:
-        """Whether the words are one or more of these phrases, with only politeness and `also` around them."""
+    def consists_of(self, words: str, *fillers: "Phrases") -> bool:
+        """Whether the words are one or more of these phrases, with nothing but fillers around them."""
         if len(words) > _LONGEST or not self.found_in(words):
             return False
-        if self._any.fullmatch(words):
-            return True
-        fillers = (POLITE, also) if also else (POLITE,)
-        reached = {0: False}  # Each place that phrases lead up to, and whether one of them can be ours.
-        for start, character in enumerate(words):
-            if start not in reached:
-                continue
-            if character == " ":
-                passed = [start + 1]
-            else:
-                reached.update(dict.fromkeys(self._ends(words, start), True))
-                passed = [end for each in fillers for end in each._ends(words, start)]
-            for end in passed:
-                reached[end] = reached[start] or reached.get(end, False)
-        return reached.get(len(words), False)
+        return self.has(words) or _cover(words, self, fillers) is True
 
-    def _ends(self, words: str, start: int) -> list[int]:
+    def possible_ends(self, words: str, start: int) -> list[int]:
         """Every place where a phrase that begins at `start` can end."""
-        longest = self._any.match(words, start) and self._longest.match(words, start)
+        longest = self.opening(words, start)
         if longest is None:
             return []
         whole = (end for end in range(start + 1, longest.end() + 1) if _AT_AN_EDGE.match(words, end))
         return [end for end in whole if self._any.fullmatch(words, start, end)]
 
 
-def following(*texts: str) -> str:
-    """A pattern for the place after any of these. In `re`, one look-behind can have only one width."""
-    return "(?:" + "|".join(f"(?<={text})" for text in texts) + ")"
+NO_PHRASES = Phrases()
+
+
+def made_of(words: str, *lists: Phrases) -> bool:
+    """Whether every word belongs to a phrase of these lists. An empty text does."""
+    return not words or (len(words) <= _LONGEST and _cover(words, NO_PHRASES, lists) is not None)
+
+
+def without(words: str, *lists: Phrases) -> str:
+    """What is left when the phrases of one list after another are taken out."""
+    for phrases in lists:
+        words = words and phrases.removed_from(words)
+    return words
+
+
+def _cover(words: str, wanted: Phrases, fillers: Sequence[Phrases]) -> bool | None:
+    """None if the phrases cannot make up the words; otherwise whether one of them can be a wanted one."""
+    reached = {0: False}
+    for start, character in enumerate(words):
+        if start not in reached:
+            continue
+        if character == " ":
+            passed = [start + 1]
+        else:
+            reached.update(dict.fromkeys(wanted.possible_ends(words, start), True))
+            passed = [end for each in fillers for end in each.possible_ends(words, start)]
+        for end in passed:
+            reached[end] = reached[start] or reached.get(end, False)
+    return reached.get(len(words))
 
 
 @lru_cache(maxsize=4096)
 def _literal(names: tuple[str, ...]) -> Phrases:
     plain = sorted(set(map(plain_words, names)) - {""})
-    return Phrases(*(re.escape(name) + ("s?" if name.isascii() else "") for name in plain), "(?!)")
-
-
-POLITE = Phrases(
-    "please|pls|plz|thanks?(?: you)?(?: (?:so|very) much| a lot)?|thx|ty|cheers|sorry|oh|ah|well|then|just",
-    "now|and|actually",
-    "请|麻烦你?|麻烦您|谢谢[你您]?|多谢|感谢|不好意思|抱歉|那|那就|就|亲|哦|噢|啊|呀|吧|啦|了|哈|呢|嘛|呗",
-    "哟|喔|唉|哎",
-)
+    return Phrases(*(re.escape(name) + ("" if is_unspaced(name) else "(?:e?s)?") for name in plain))

@@ -6,68 +6,54 @@ import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
-from .text import HAN
+from .lexicon import Lexicon
+from .text import UNSPACED, is_unspaced
 
-_UNSPACED = f"\u3040-\u30ff{HAN}\uf900-\ufaff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _DIGITS = re.compile(r"\d+")
 
-# A handful of examples cannot show that these words say little, so they are known beforehand.
-FUNCTION_WORDS = frozenset(
-    """
-    a about am an and any are as at be been but by can could did do does for from get had has have hello hey
-    hi i id if im in is it its ive just know like me my need of on or our please should so some tell that
-    the there this to us want was we were will with would you your
-    我 你 您 们 他 她 它 的 了 吗 呢 吧 啊 呀 嘛 哦 是 这 那 个 一 下 请 帮 给 把 想 要 就 也 都 和
-    """.split()  # noqa: SIM905
-)
+# A handful of examples cannot show that function words say little, so a language tells which they are.
 _FUNCTION_WEIGHT = 0.8
 _WORD_WEIGHT = 0.7
-_STEM = 4
+_START = 4
 
 
-def normalized(text: str) -> str:
+def normalized(text: str, lexicon: Lexicon) -> str:
     """One form for full-width and upper-case characters, and for apostrophes.
 
     Unlike `fold` it may change the length, which suits terms, as they have no offsets.
     """
-    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    return lexicon.respelled(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
 
 
-def words(text: str) -> list[str]:
-    return _WORD.findall(normalized(text).replace("'", ""))
+def terms_in(text: str, lexicon: Lexicon) -> list[str]:
+    return _WORD.findall(normalized(text, lexicon).replace("'", ""))
 
 
-def is_unspaced(text: str) -> bool:
-    """Whether the text has a script that is written without spaces."""
-    return _IS_UNSPACED.search(text) is not None
+def telling_starts(text: str, lexicon: Lexicon) -> set[str]:
+    """The first letters of the words that say what a text is about."""
+    telling = (word for word in terms_in(text, lexicon) if not lexicon.is_function_word(word))
+    return {word[:_START].removesuffix("s") for word in telling}
 
 
-def telling_stems(text: str) -> set[str]:
-    """The starts of the words that say what a text is about."""
-    return {word[:_STEM].removesuffix("s") for word in words(text) if word not in FUNCTION_WORDS}
-
-
-def ngrams(text: str) -> dict[str, float]:
+def ngrams(text: str, lexicon: Lexicon) -> dict[str, float]:
     """Words, the letter n-grams inside them, and pairs of neighbours, each with a weight."""
-    found = words(_DIGITS.sub("0", text))
+    found, says_little = terms_in(_DIGITS.sub("0", text), lexicon), lexicon.is_function_word
     weights: dict[str, float] = {}
     for word in found:
-        weights.update(_word_ngrams(word))
+        weights.update(_word_ngrams(word, _FUNCTION_WEIGHT if says_little(word) else 1))
     for first, second in pairwise(found):
-        empty = first in FUNCTION_WORDS and second in FUNCTION_WORDS
-        weights[f"{first[:_STEM]} {second[:_STEM]}"] = _WORD_WEIGHT * (_FUNCTION_WEIGHT if empty else 1)
+        scale = _FUNCTION_WEIGHT if says_little(first) and says_little(second) else 1
+        weights[f"{first[:_START]} {second[:_START]}"] = _WORD_WEIGHT * scale
     return weights
 
 
 @lru_cache(maxsize=4096)
-def _word_ngrams(word: str) -> dict[str, float]:
+def _word_ngrams(word: str, scale: float) -> dict[str, float]:
     weights: dict[str, float] = {f"={word}": _WORD_WEIGHT}
     if not is_unspaced(word):
         padded = f"<{word[:30]}>"
         pieces = [padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1)]
         weights |= dict.fromkeys(pieces, math.pow(len(pieces), -0.25))  # Long words must not drown the short.
-        weights[f"~{word[:_STEM]}"] = _WORD_WEIGHT
-    scale = _FUNCTION_WEIGHT if word in FUNCTION_WORDS else 1
+        weights[f"~{word[:_START]}"] = _WORD_WEIGHT
     return {term: weight * scale for term, weight in weights.items()}

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import TypeAlias, cast
 
@@ -14,12 +14,19 @@ Text: TypeAlias = str | dict[str, str]
 HAN = "\u3400-\u9fff"
 """The Chinese characters, for use inside a regular expression's brackets."""
 
+UNSPACED = f"\u3040-\u30ff{HAN}\uf900-\ufaff"
+"""Those, and the other scripts that are written without spaces."""
+SPACED = "a-z0-9\u00df-\u024f\u0370-\u1fff\uac00-\ud7af"
+"""Digits, and the folded letters of the scripts that put spaces between words."""
+
 # `\b` never matches between a Chinese character and a letter, so boundaries are spelled out.
-START = r"(?<![a-z0-9])"
-END = r"(?![a-z0-9])"
+START = f"(?<![{SPACED}])"
+END = f"(?![{SPACED}])"
+EDGE = f"(?!(?<=[{SPACED}'])[{SPACED}'])"
+"""Any place that is not inside a word."""
 
 _QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
-_HAS_HAN = re.compile(f"[{HAN}]")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _MAY_BE_WIDE = re.compile(rf"[^\x00-\x7f{HAN}]")
 
 
@@ -36,12 +43,14 @@ def base_language(language: str) -> str:
     return language.replace("_", "-").partition("-")[0].lower()
 
 
-def is_chinese(language: str) -> bool:
-    return base_language(language) == "zh"
+def trimmed(text: str) -> str:
+    """Without the punctuation at its ends, but for a question mark."""
+    return text.strip(" \t\n,，.。;；:：、!！¡")
 
 
-def has_han(text: str) -> bool:
-    return _HAS_HAN.search(text) is not None
+def is_unspaced(text: str) -> bool:
+    """Whether the text has a script that is written without spaces."""
+    return _IS_UNSPACED.search(text) is not None
 
 
 def wordings(text: Text | None) -> list[str]:
@@ -80,11 +89,8 @@ def _narrow_character(character: str) -> str:
 
 
 def phrase_pattern(phrase: str) -> str:
-    """A regular expression for a folded phrase: whole words in English, anywhere in Chinese."""
-    body = r"[\s_-]*".join(map(re.escape, re.split(r"[\s_-]+", phrase)))
-    before = START if phrase[:1].isascii() and phrase[:1].isalnum() else ""
-    after = END if phrase[-1:].isascii() and phrase[-1:].isalnum() else ""
-    return before + body + after
+    """A regular expression for a folded phrase, which is not found inside a word."""
+    return EDGE + r"[\s_-]*".join(map(re.escape, re.split(r"[\s_-]+", phrase))) + EDGE
 
 
 def appears_in(identifier: str, text: str) -> bool:
@@ -105,7 +111,3 @@ def _searchable(text: str) -> tuple[set[str], str]:
     """The words and quoted parts of a text, and its letters and digits."""
     folded = fold(text)
     return {*re.split(r"[\s,;、]", folded), *folded.split('"')[1::2]}, re.sub(r"[\W_]+", "", folded)
-
-
-def joined(items: Iterable[str], language: str) -> str:
-    return ("、" if is_chinese(language) else ", ").join(items)

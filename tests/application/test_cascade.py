@@ -37,7 +37,11 @@ async def test_with_no_model_the_three_best_options_are_offered():
     llm = ScriptedLLM()
     planned = await plan("预订", llm=llm, planner="examples")
     assert not planned.plan.tracks and not llm.requests
-    assert {guess.name for guess in planned.options} == {"book_room", "cancel_booking", "booking_status"}
+    assert {each.commands[0].flow for each in planned.options} == {
+        "book_room",
+        "cancel_booking",
+        "booking_status",
+    }
 
 
 async def test_in_llm_mode_all_that_is_typed_goes_to_the_model_and_no_tap_does():

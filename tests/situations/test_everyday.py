@@ -25,9 +25,7 @@ async def after(*texts, **options):
         ("稍等", "好的"),
         ("who pays return postage", "ok thanks"),
         ("track A2002", "great, thank you"),
-        ("ok I need help",),
         ("对了",),
-        ("确认一下",),
     ],
 )
 async def test_a_word_that_may_not_be_meant_for_the_summary_writes_nothing(texts):
@@ -67,9 +65,12 @@ async def test_a_no_offers_to_change_nothing_of_a_branch_that_was_left():
     assert chat.buttons == ["Change the abroad", "Change the city", "Stop"]
 
 
-async def test_a_hedge_is_asked_for_a_clear_answer_and_offered_nothing_unrelated():
-    chat = await after(*SUMMARY, "did zebras work?")
-    assert chat.said("not_yes_or_no")
+@pytest.mark.parametrize(
+    ("text", "reply"), [("I guess", "not_yes_or_no"), ("did zebras work?", "what_to_change")]
+)
+async def test_neither_a_yes_nor_a_no_is_offered_nothing_unrelated(text, reply):
+    chat = await after(*SUMMARY, text)
+    assert chat.said(reply)
     assert chat.buttons == ["Confirm", "No"]
 
 

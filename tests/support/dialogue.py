@@ -9,8 +9,8 @@ from ruamel.yaml import YAML
 import turnplan
 from turnplan.domain.dialogue.bot.definition import Bot
 from turnplan.domain.dialogue.bot.templates import render
-from turnplan.domain.language.default_texts import DEFAULT_TEXTS
-from turnplan.domain.language.text import has_han
+from turnplan.domain.language.packs import default_text
+from turnplan.domain.language.text import is_unspaced
 
 
 class Clock:
@@ -83,11 +83,11 @@ class Chat:
         return chinese if self.language == "zh" and chinese is not None else english
 
     def default(self, name, **variables):
-        return render(DEFAULT_TEXTS[name], self.language, variables)
+        return render(default_text(name, self.language), self.language, variables)
 
     def said(self, name):
         """Whether the last reply has the default text of this name, whatever fills its gaps."""
-        wording = render(DEFAULT_TEXTS[name], self.language, dict.fromkeys(_GAPS, "\0"))
+        wording = render(default_text(name, self.language), self.language, dict.fromkeys(_GAPS, "\0"))
         return all(part.strip() in self.reply for part in wording.split("\0"))
 
     @property
@@ -100,7 +100,7 @@ class Chat:
 
     @property
     def reply_language(self):
-        return "zh" if has_han(self.reply) else "en"
+        return "zh" if is_unspaced(self.reply) else "en"
 
     @property
     def buttons(self):
@@ -131,4 +131,17 @@ class Chat:
         ]
 
 
-_GAPS = ("flow", "flows", "topics", "slot", "value", "options", "outcome", "limit", "type", "id", "name")
+_GAPS = (
+    "confirm",
+    "flow",
+    "flows",
+    "topics",
+    "slot",
+    "value",
+    "options",
+    "outcome",
+    "limit",
+    "type",
+    "id",
+    "name",
+)

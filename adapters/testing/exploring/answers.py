@@ -12,6 +12,7 @@ from hypothesis.errors import HypothesisException
 from ....domain.dialogue import slots
 from ....domain.dialogue.slots import InvalidValue, Option, Slot, SlotContext
 from ....domain.jsonvalue import Json
+from ....domain.language.packs import lexicon_for
 from ...botfiles.folder import BotFiles
 from ...botfiles.parts import YAML_SUFFIXES, files_under
 from ...files.faults import FileError
@@ -28,7 +29,7 @@ QUIET = settings(
 _SEARCHED = (".py", ".json", ".csv", ".md", *YAML_SUFFIXES)
 _MOST_CHARACTERS = 300_000
 _MOST_FOUND = 12
-_WORDS = ("something else", "别的", "x", "{{ 7*7 }} <b>'%s'</b>", "a long answer " * 20)
+_WORDS = ("something else", "ünï 🙂", "x", "{{ 7*7 }} <b>'%s'</b>", "a long answer " * 20)
 _NUMBERS = (1, 2, 3, 0, 10, 100, 1000, 1_000_000, -1)
 _DAYS = (1, 0, 2, 3, 4, 5, 6, 7, 30, 400, -1, -30, -11_000)
 _HOURS = (10, 15, 19, 0, 23)
@@ -40,7 +41,8 @@ _ID = re.compile(r"\b[A-Z]{1,4}-?[0-9]{2,12}\b")
 class Answers:
     def __init__(self, files: BotFiles, now: datetime, typed_in_tests: Sequence[str]) -> None:
         self._typed = list(dict.fromkeys(typed_in_tests))
-        self._context = SlotContext(now if now.tzinfo else now.replace(tzinfo=files.bot.zone))
+        zoned = now if now.tzinfo else now.replace(tzinfo=files.bot.zone)
+        self._context = SlotContext(zoned, lexicon=lexicon_for(files.bot.languages))
         self._text = "\n".join([*self._typed, *_texts_of(files)])[:_MOST_CHARACTERS]
         self._of_slot: dict[str, list[Json]] = {}
         self.ids = _first(_ID.findall(self._text)) or ["1"]

@@ -11,6 +11,7 @@ from ....domain.dialogue.conversation import turn_plan as plans
 from ....domain.dialogue.conversation.state import DialogueState
 from ....domain.dialogue.conversation.turn_plan import Command, TurnPlan
 from ....domain.jsonvalue import Json
+from ....domain.language.packs import translations
 from ...conversation_tests.script import Exchange, Stub
 from ...conversation_tests.stage import Stage
 from .answers import Answers
@@ -34,7 +35,15 @@ _COMMANDS: Sequence[Command] = (
     plans.Repeat(),
     plans.Wait(),
 )
-_NOISE = ("hello", "谢谢", "no", "yes", "", "qwzx", "0", "{{ 7*7 }}", "🙂")
+_NOISE = (
+    *translations("greeting").values(),
+    *translations("button_no").values(),
+    "",
+    "qwzx",
+    "0",
+    "{{ 7*7 }}",
+    "🙂",
+)
 OUTAGE = Stub(raises="The backend is down.")
 
 
@@ -66,7 +75,8 @@ class Customer:
         if question.kind == "change":
             return [_planned(plans.CancelFlow())]
         if question.kind != "slot" or question.slot is None:
-            return [Exchange(user="yes")]
+            typed = question.message.buttons[0].title if question.message else ""
+            return [Exchange(user=typed)]
         slot = self._bot.flows[question.flow].slots[question.slot]
         values = self._answers.to(slot, question.options)
         skip = [_planned(plans.SkipQuestion())] if slot.optional else []

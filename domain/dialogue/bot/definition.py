@@ -1,15 +1,16 @@
 """A bot: its flows, its knowledge and its settings. These models are the format of the bot file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, tzinfo
 from functools import cached_property
 from typing import Literal, Self, TypeAlias, TypeVar, cast
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ModelWrapValidatorHandler, PrivateAttr, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from ...language.default_texts import check_text_name
+from ...language.packs import TEXT_NAMES, no_such
+from ...language.text import wordings
 from ..slots import AnySlot, Slot, in_language
 from .steps import Call, Card, Definition, ForEach, Steps, collected, walk
 from .templates import Expression, Text
@@ -32,6 +33,19 @@ class Offering(Definition):
     examples: tuple[str, ...] = ()
     """Things a customer says when they mean it, in any of the bot's languages."""
 
+    _grouped: Mapping[str, Sequence[object]] = PrivateAttr(default={})
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _remember_groups(cls, given: object, build: ModelWrapValidatorHandler[Self]) -> Self:
+        built = build(given)
+        examples = cast(Mapping[str, object], given).get("examples") if isinstance(given, Mapping) else None
+        if isinstance(examples, Mapping):
+            built._grouped = {
+                key: _as_list(group) for key, group in cast(Mapping[str, object], examples).items()
+            }
+        return built
+
     @field_validator("examples", mode="before")
     @classmethod
     def _one_list(cls, examples: object) -> object:
@@ -43,6 +57,17 @@ class Offering(Definition):
 
     def title(self, language: str) -> str:
         return in_language(self.name, language) if self.name else self.id.replace("_", " ")
+
+
+def titles_of(entry: Offering) -> tuple[str, ...]:
+    return entry.id, *wordings(entry.name)
+
+
+def texts_by_language(entry: Offering) -> Iterator[tuple[str, str]]:
+    """Its names and examples. Those that do not say their language have an empty one."""
+    yield from entry.name.items() if isinstance(entry.name, dict) else ()
+    groups = entry._grouped or {"": entry.examples}  # pyright: ignore[reportPrivateUsage]
+    yield from ((str(language), str(text)) for language, texts in groups.items() for text in texts)
 
 
 class Flow(Offering):
@@ -147,8 +172,10 @@ class Bot(Definition):
     @field_validator("texts")
     @classmethod
     def _known_texts(cls, texts: dict[str, Text]) -> dict[str, Text]:
+        """Besides the default texts, a bot may name its own types of card, as `type_booking`."""
         for name in texts:
-            check_text_name(name)
+            if name not in TEXT_NAMES and not name.startswith("type_"):
+                raise ValueError(no_such("default text", name, TEXT_NAMES))
         return texts
 
     @field_validator("flows", "knowledge")

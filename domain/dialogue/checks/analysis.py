@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
-from ...language.default_texts import DEFAULT_TEXTS
+from ...language.packs import TEXT_NAMES, has_text
 from ...language.phrases import plain_words
 from ...language.text import base_language
 from ...tools import ToolSpec
@@ -162,15 +162,17 @@ def _check_translations(bot: Bot) -> Iterator[Finding]:
                 problem = f"The translation into {' and '.join(map(repr, missing))} is missing."
                 yield Finding("missing_translation", keys, f"{problem} Add it, or give one text for all.")
     for code in bot.languages:
-        lacking = [key for key, text in DEFAULT_TEXTS.items() if not _has(code, text, bot.texts.get(key, {}))]
+        lacking = [
+            key for key in TEXT_NAMES if not (has_text(key, code) or _has(code, bot.texts.get(key, {})))
+        ]
         if lacking:
             problem = f"{len(lacking)} default texts, such as {lacking[0]!r}, have no translation into"
             message = f"{problem} {code!r}. Give them under `texts`."
             yield Finding("missing_translation", ("languages",), message, "warning")
 
 
-def _has(language: str, *texts: str | Mapping[str, str]) -> bool:
-    return any(isinstance(text, str) or language in text or base_language(language) in text for text in texts)
+def _has(language: str, text: str | Mapping[str, str]) -> bool:
+    return isinstance(text, str) or language in text or base_language(language) in text
 
 
 def _texts(bot: Bot) -> _Texts:

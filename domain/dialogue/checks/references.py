@@ -6,7 +6,7 @@ A bot that names an unknown slot, flow or action is not loaded.
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
-from ...language.default_texts import DEFAULT_TEXTS
+from ...language.packs import default_text
 from ...tools import ToolSpec
 from ..bot.definition import Bot, Flow, KnowledgeIntent, with_called
 from ..bot.steps import Action, Call, Collect, Reask, Step, walk
@@ -74,7 +74,7 @@ def check_names(paths: Paths, actions: Mapping[str, ToolSpec]) -> Iterator[Findi
     for intent in paths.bot.knowledge.values():
         yield from _in_answer(intent, memory, actions)
     for name, text in paths.bot.texts.items():
-        given = {use.name for use in uses_in_text(name, dict(DEFAULT_TEXTS.get(name, {})))}
+        given = {use.name for use in uses_in_text(name, default_text(name, "en"))}
         yield from _unknown(("texts",), uses_in_text(name, text), given | {"name", "flow"})
 
 

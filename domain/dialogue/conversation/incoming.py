@@ -9,6 +9,7 @@ from pydantic_core import from_json, to_json
 from ...errors import InputError
 from ...ids import checked_id, storable
 from ...jsonvalue import Json, JsonObject
+from ...language.text import base_language
 from ..bot.definition import Bot
 from .messages import UserMessage
 from .turn_plan import TurnPlan
@@ -27,6 +28,8 @@ class Incoming:
     message_id: str | None
     reply_to: int | None
     plan: TurnPlan | None
+    language: str | None = None
+    """One of the bot's, if the host chose the language of the reply."""
 
     @classmethod
     def of(
@@ -39,6 +42,7 @@ class Incoming:
         message_id: object,
         reply_to: object,
         plan: TurnPlan | Mapping[str, Json] | None,
+        language: object = None,
     ) -> Self:
         too_long = isinstance(text, str) and len(text) > bot.max_message_length
         words = checked_text(f"{text:.{_KEPT_OF_TOO_LONG}}…" if too_long else "" if text is None else text)
@@ -50,7 +54,18 @@ class Incoming:
             None if message_id in (None, "") else checked_id(message_id, "message_id"),
             None if reply_to is None else _turn_id(reply_to),
             plan if plan is None or isinstance(plan, TurnPlan) else TurnPlan.from_dict(plan),
+            None if language is None else _language(language, bot),
         )
+
+
+def _language(language: object, bot: Bot) -> str:
+    """The bot's own code for a language: `es-MX` is taken for `es`."""
+    wanted = language.replace("_", "-").lower() if isinstance(language, str) else ""
+    exact = (each for each in bot.languages if each.replace("_", "-").lower() == wanted)
+    near = (each for each in bot.languages if base_language(each) == base_language(wanted))
+    if found := next(exact, None) or next(near, None):
+        return found
+    raise InputError(f"`language` is one of the bot's ({', '.join(bot.languages)}), not {language!r:.40}.")
 
 
 def checked_text(text: object) -> str:

@@ -182,6 +182,8 @@ class Question(_Part):
     turn: int = 0
     """The turn that first showed it; 0 once another question has come between."""
     shown_at: float = 0
+    is_doubted: bool = False
+    """A message at this summary was not understood. It may have been a correction, so a yes is not enough."""
 
     @property
     def takes_yes_or_no(self) -> bool:

@@ -24,7 +24,7 @@ from ..conversation.turn_plan import (
     Wait,
 )
 from ..replies.clarifying import MOST_GUESSES, ask_which, say_abilities
-from ..replies.consent import Consent, counts, has_seen
+from ..replies.consent import Consent, counts, has_seen, is_too_weak
 from ..replies.context import TurnContext
 from ..slots import YesNoSlot, in_language
 from ..validation.identifiers import is_identifier
@@ -184,6 +184,8 @@ class CommandProcessor:
             self._drop(run)
         elif question.takes_yes_or_no and counts(turn, command, question):
             self._answer(run, question, command.answer)
+        elif is_too_weak(turn, command, question):
+            turn.reply.missed = True
         elif question.kind == "retry" and command.token is None and has_seen(turn, question):
             turn.say(turn.text("how_to_send_again"))
         else:

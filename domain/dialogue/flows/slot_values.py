@@ -177,7 +177,12 @@ class SlotValues:
             self._candidates[key] = invalid.candidates
             if invalid.candidates and key not in self.locked:
                 run.slots.pop(key, None)
-            self._complain(key, invalid.reason)
+            own = (
+                None
+                if invalid.text == "several_fit"
+                else slot.invalid or getattr(slot, "items", slot).invalid
+            )
+            self._complain(key, own or turn.text(invalid.text, **invalid.variables))
             return
         if key in self.locked:
             if value != old and key in run.final:
@@ -219,4 +224,4 @@ class SlotValues:
         frame.shown[name] = "" if value is None else slot.show(value, self._context(name))
 
     def _context(self, name: str) -> SlotContext:
-        return SlotContext(self._turn.now, self._turn.language, tuple(self._run.options.get(name, ())))
+        return self._turn.slot_context(self._run, name)

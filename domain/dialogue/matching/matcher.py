@@ -11,8 +11,11 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Self, TypeAlias
 
-from ...language.terms import is_unspaced, telling_stems, words
-from .doubts import clauses, declines, is_negated
+from ...language.lexicon import Lexicon
+from ...language.packs import lexicon_for
+from ...language.terms import telling_starts, terms_in
+from ...language.text import is_unspaced
+from ...language.utterance import Utterance, read
 from .prototypes import Prototypes
 from .vectors import Neighbourhoods
 
@@ -110,26 +113,28 @@ class Matcher:
     """`vectors` holds an embedding of each example's text; with it, `match` needs one of the message too."""
 
     def __init__(
-        self, examples: Mapping[str, Sequence[str]], vectors: Mapping[str, Sequence[float]] | None = None
+        self,
+        examples: Mapping[str, Sequence[str]],
+        vectors: Mapping[str, Sequence[float]] | None = None,
+        lexicon: Lexicon | None = None,
     ) -> None:
+        self._examples, self._lexicon = examples, lexicon or lexicon_for()
         self._names = [name for name in examples if examples[name]]
         texts = [text for name in self._names for text in examples[name]]
         self._labels = [label for label, name in enumerate(self._names) for _ in examples[name]]
         self._verbatim: dict[str, set[int]] = defaultdict(set)
-        self._complaints: set[int] = set()
+        self._complains: dict[int, bool] = {}
         for text, label in zip(texts, self._labels, strict=True):
-            self._verbatim[" ".join(words(text))].add(label)
-            if is_negated(text):
-                self._complaints.add(label)
-        self._stems = [telling_stems(" ".join(examples[name])) for name in self._names]
-        self._prototypes = Prototypes(texts, self._labels)
+            self._verbatim[" ".join(terms_in(text, self._lexicon))].add(label)
+        self._starts = [telling_starts(" ".join(examples[name]), self._lexicon) for name in self._names]
+        self._prototypes = Prototypes(texts, self._labels, self._lexicon)
         self._near = Neighbourhoods([vectors[text] for text in texts], self._labels) if vectors else None
         tried = _worth_trying(texts, self._labels)
         self._ngram_threshold = self._calibrate(tried, None)
         self._threshold = self._calibrate(tried, self._near) if self._near else self._ngram_threshold
 
     def match(self, text: str, vector: Sequence[float] | None = None) -> Match:
-        key = " ".join(words(text))
+        key = " ".join(terms_in(text, self._lexicon))
         if not self._names or not key:
             return Match()
         scores = self._prototypes.scores(text)
@@ -143,17 +148,28 @@ class Matcher:
         return Match(tuple(self._names[label] for label in ranked), sure)
 
     def _is_clear(self, text: str, leader: Leader) -> bool:
+        said, starts = read(text, self._lexicon), self._starts[leader.label]
         return (
             self._threshold.admits(leader)
             # By n-grams alone, "I want to dance" is much like "I want to pay".
-            and (self._near is not None or not telling_stems(text).isdisjoint(self._stems[leader.label]))
-            and not (declines(text) if leader.label in self._complaints else is_negated(text))
-            and not self._asks_for_another(text, leader.label)
+            and (self._near is not None or not telling_starts(text, self._lexicon).isdisjoint(starts))
+            and not (said.denies and (said.declines or not self._has_complaints(leader.label)))
+            and not self._asks_for_another(said, leader.label)
         )
 
-    def _asks_for_another(self, text: str, label: int) -> bool:
+    def _has_complaints(self, label: int) -> bool:
+        if label not in self._complains:
+            texts = self._examples[self._names[label]]
+            self._complains[label] = any(Utterance(text, self._lexicon).denies for text in texts)
+        return self._complains[label]
+
+    def _asks_for_another(self, said: Utterance, label: int) -> bool:
         """Whether some part of the message, taken alone, is a request for something else."""
-        parts = clauses(text)
+        parts = [
+            each.text
+            for each in said.items
+            if len(each.plain) > 1 and not each.is_small_talk and not each.answer
+        ]
         for part in set(parts) if len(parts) > 1 else ():
             scores = self._prototypes.scores(part)
             best = max(scores)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
+from ...language.lexicon import Lexicon
 from ...language.search import SearchIndex
-from ...language.terms import is_unspaced
+from ...language.text import is_unspaced
 from .vectors import cosine, unit
 
 _LONGEST = 800
@@ -81,9 +82,10 @@ class PassageFinder:
         passages: Sequence[Passage],
         vectors: Sequence[Sequence[float]] = (),
         unrelated: Sequence[Sequence[float]] = (),
+        lexicon: Lexicon | None = None,
     ) -> None:
         self.passages = passages
-        self._index = SearchIndex([f"{passage.heading}\n{passage.searched}" for passage in passages])
+        self._index = SearchIndex([f"{passage.heading}\n{passage.searched}" for passage in passages], lexicon)
         self._vectors = [unit(vector) for vector in vectors]
         cosines = [cosine(asked, each) for asked in map(unit, unrelated) for each in self._vectors]
         self._floor = min(max(fmean(cosines or [0]), 0), 0.99)

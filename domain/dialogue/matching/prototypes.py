@@ -8,7 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from ...language.terms import is_unspaced, ngrams
+from ...language.lexicon import Lexicon
+from ...language.terms import ngrams
+from ...language.text import is_unspaced
 
 _Vector: TypeAlias = dict[str, float]
 
@@ -21,10 +23,10 @@ class Prototypes:
 
     stray_score = 0.22
 
-    def __init__(self, texts: Sequence[str], labels: Sequence[int]) -> None:
+    def __init__(self, texts: Sequence[str], labels: Sequence[int], lexicon: Lexicon) -> None:
         self._size = max(labels, default=-1) + 1
-        self._labels = labels
-        grams = [ngrams(text) for text in texts]
+        self._labels, self._lexicon = labels, lexicon
+        grams = [ngrams(text, lexicon) for text in texts]
         self._rarity, self._unseen = _rarities(grams, labels, self._size)
         self._vectors = [self._weighed(terms) for terms in grams]
         # A label has one prototype per script, or its Chinese examples would dilute its English ones.
@@ -39,7 +41,7 @@ class Prototypes:
 
     def scores(self, text: str) -> list[float]:
         """A cosine for each label."""
-        return self._scores(self._weighed(ngrams(text)))
+        return self._scores(self._weighed(ngrams(text, self._lexicon)))
 
     def scores_without(self, example: int) -> list[float]:
         """The scores that an example would get if it were not one."""

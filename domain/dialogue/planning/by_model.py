@@ -53,7 +53,7 @@ class ModelPlanning:
         except LLMError:
             yield RunEvent("warning", "The planning prompt is too long for the model. Consider compact=True.")
             return (yield from self.one_label())
-        if not fills_tracks_blindly(first.plan, self.situation.text):
+        if not fills_tracks_blindly(first.plan, self.situation.said):
             return first
         yield RunEvent("warning", "The model filled every track, as small models do. Consider compact=True.")
         try:

@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, TypeAlias
 
+from ...language.detection import Detector
+from ...language.packs import lexicon_for
+from ...language.utterance import Utterance
 from ...machine.effects import Consult, Machine
-from ..bot.definition import Bot
+from ..bot.definition import Bot, texts_by_language
 from ..conversation.state import DialogueState
 from ..conversation.turn_plan import TurnPlan
 from ..matching.matcher import Match
+from ..validation.identifiers import ID_LIKE
 from .rules import order as rules
 from .rules.catalog import Catalog
 from .rules.clause_requests import texts_to_match
 from .rules.offers import tapped, with_earlier_values
-from .rules.sentences import without_identifiers
 from .rules.situation import Guess, Planned, Situation
 
 PlannerMode: TypeAlias = Literal["cascade", "llm", "examples"]
@@ -37,38 +40,59 @@ class ProposePlan(Consult):
 
 class CascadeMachine:
     def __init__(self, bot: Bot, mode: PlannerMode, has_model: bool, compact: bool) -> None:
-        self.catalog = Catalog(bot.flows, bot.knowledge, bot.documents)
-        self._flows, self._mode, self._has_model, self._compact = bot.flows, mode, has_model, compact
+        self.catalog = Catalog(bot.flows, bot.knowledge, lexicon_for(bot.languages), bot.documents)
+        offered = (*bot.flows.values(), *bot.knowledge.values())
+        texts = [each for entry in offered for each in texts_by_language(entry)]
+        self.detector = Detector(bot.languages, lexicon_for(bot.languages), texts)
+        self._bot, self._mode, self._has_model, self._compact = bot, mode, has_model, compact
 
     def plan(self, state: DialogueState, now: datetime) -> Machine[Planned]:
-        """The plan for `state.pending`."""
-        situation = Situation(state.heard, state, self._flows, now)
+        """The plan for `state.pending`. A model that fails leaves the plan that there is without one."""
+        situation = Situation(state.heard, state, self._bot.flows, now, self.catalog.lexicon)
         planned = tapped(situation)
         # One label cannot carry a value or a yes, so with the compact prompt the rules read answers.
-        if planned is None and (self._mode != "llm" or (self._compact and state.question)):
+        rules_go_first = self._mode != "llm" or bool(self._compact and state.question)
+        if planned is None and rules_go_first:
             planned = yield from self._without_model(situation)
-        if planned and (planned.sure or not self._has_model):
-            return replace(planned, plan=with_earlier_values(planned.plan, situation))
-        match = yield from _match(situation.text)
-        options = self.catalog.options_for(situation, match)
-        if not self._has_model:
-            return Planned(TurnPlan(), planned_by="examples", options=options)
+        is_for_the_model = self._mode == "llm" and planned and planned.planned_by == "examples"
+        if not self._has_model or (planned and planned.sure and not is_for_the_model):
+            return (yield from self._settled(planned, situation))
+        match = yield from _match(situation.said)
         proposed: Planned = yield ProposePlan(state, self.catalog.ranked(match))
+        if proposed.failure:
+            planned = planned if rules_go_first else (yield from self._without_model(situation))
+            own = yield from self._settled(planned, situation)
+            by = own.planned_by if own.plan.tracks else "llm"
+            return replace(own, planned_by=by, usage=proposed.usage, failure=proposed.failure)
         plan = rules.without_doubtful_consent(proposed.plan, situation)
-        return replace(proposed, plan=plan, options=() if proposed.plan.tracks else options)
+        options = () if proposed.plan.tracks else self._options(planned, situation, match)
+        return replace(proposed, plan=plan, options=options, is_a_hedge=plan != proposed.plan)
+
+    def _settled(self, planned: Planned | None, situation: Situation) -> Machine[Planned]:
+        if planned and (planned.plan.tracks or planned.sure):
+            return replace(planned, plan=with_earlier_values(planned.plan, situation))
+        options = self._options(planned, situation, (yield from _match(situation.said)))
+        return Planned(TurnPlan(), planned_by=planned.planned_by if planned else "examples", options=options)
+
+    def _options(self, planned: Planned | None, situation: Situation, match: Match) -> tuple[TurnPlan, ...]:
+        """The buttons for an unclear message: the rules' best reading, else the best guesses."""
+        if planned and planned.options:
+            return planned.options
+        return tuple(guess.plan for guess in self.catalog.options_for(situation, match))
 
     def _without_model(self, situation: Situation) -> Machine[Planned | None]:
-        planned = rules.before_matching(situation, self.catalog)
-        if planned is None:
-            matches: dict[str, Match] = {}
-            for text in texts_to_match(situation.text):
-                matches[text] = yield from _match(text)
-            planned = rules.after_matching(situation, self.catalog, matches)
-        return None if self._mode == "llm" and planned and planned.planned_by == "examples" else planned
+        if planned := rules.before_matching(situation, self.catalog):
+            return planned
+        if not self.detector.is_readable(situation.text, situation.state.language or self._bot.languages[0]):
+            return rules.understand(situation) or rules.as_an_answer(situation)
+        matches: dict[str, Match] = {}
+        for text in texts_to_match(situation.said):
+            matches[text] = yield from _match(situation.read(text))
+        return rules.after_matching(situation, self.catalog, matches)
 
 
-def _match(text: str) -> Machine[Match]:
+def _match(said: Utterance) -> Machine[Match]:
     """An order number says nothing about what is wanted, and can hide a likeness to an example."""
-    match: Match = yield MatchExamples(text)
-    bare = text if match.sure else without_identifiers(text)
-    return match if bare == text or not bare.strip() else (yield MatchExamples(bare))
+    match: Match = yield MatchExamples(said.text)
+    bare = said if match.sure else said.without(*ID_LIKE.spans(said.folded))
+    return match if bare is said or not bare.plain else (yield MatchExamples(bare.text))

@@ -10,9 +10,11 @@ from functools import lru_cache
 from typing import TypeVar
 
 from ...jsonvalue import Json, JsonObject, dump_json
+from ...language.packs import default_text
 from ...language.search import SearchIndex
 from ...language.terms import ngrams
-from ...language.text import Text, has_han, in_language, wordings
+from ...language.text import Text, in_language, is_unspaced, wordings
+from ...language.utterance import Utterance
 from ..bot.definition import Flow, KnowledgeIntent, slots_of
 from ..conversation.messages import Line, transcript
 from ..conversation.state import DialogueState, FlowRun, Question
@@ -21,7 +23,6 @@ from ..slots import ChoiceSlot, ListSlot, Slot, TextSlot
 from .rules.catalog import Catalog, examples_of
 from .rules.order import as_an_answer, understand
 from .rules.requests import plan_for_guess
-from .rules.sentences import clauses_of
 from .rules.situation import Guess, Situation
 
 ALL_UP_TO = 100
@@ -175,16 +176,18 @@ def labels_for(situation: Situation, menu: Shortlist, likely: Sequence[Guess] = 
 
     The likeliest comes last, because a small model leans towards what it has just read.
     """
-    entries, text = Catalog(menu.flows, menu.intents).entries, situation.text
+    entries, text = Catalog(menu.flows, menu.intents, situation.lexicon).entries, situation.text
     ranked = [*likely, *_ranked_by_words(entries, text)] if len(likely) < _MOST_LABELS else likely
     labels = [
-        Label(_name(guess, menu), in_language(entry.description, "en"), _example(entry, text), guess)
+        Label(
+            _name(guess, menu), in_language(entry.description, "en"), _example(entry, situation.said), guess
+        )
         for guess in reversed(list(dict.fromkeys(ranked))[:_MOST_LABELS])
         if (entry := entries.get(guess))
     ]
     if situation.expects_free_text:
         labels.append(Label(_ANSWER, f"Tells us the {situation.form.asked}.", ""))
-    greeting = "你好" if has_han(text) else "Hello!"
+    greeting = default_text("greeting", "zh" if is_unspaced(text) else situation.state.language or "en")
     return [Label(_CHITCHAT, "Greetings, thanks and small talk.", greeting), *labels]
 
 
@@ -193,9 +196,10 @@ def _name(guess: Guess, menu: Shortlist) -> str:
     return f"{guess.kind}_{guess.name}" if is_taken else guess.name
 
 
-def _example(entry: Flow | KnowledgeIntent, text: str) -> str:
-    said, examples = ngrams(text).keys(), examples_of(entry)
-    return max(examples, key=lambda each: (has_han(each) == has_han(text), len(said & ngrams(each))))
+def _example(entry: Flow | KnowledgeIntent, said: Utterance) -> str:
+    terms, script = ngrams(said.text, said.lexicon).keys(), is_unspaced(said.text)
+    likeness = {each: len(terms & ngrams(each, said.lexicon)) for each in examples_of(entry)}
+    return max(likeness, key=lambda each: (is_unspaced(each) == script, likeness[each]))
 
 
 def plan_for_label(label: Label, situation: Situation) -> TurnPlan:
@@ -209,9 +213,9 @@ def plan_for_label(label: Label, situation: Situation) -> TurnPlan:
     return TurnPlan() if label.guess is None else plan_for_guess(situation, label.guess)
 
 
-def fills_tracks_blindly(plan: TurnPlan, message: str) -> bool:
+def fills_tracks_blindly(plan: TurnPlan, said: Utterance) -> bool:
     """Whether a plan has all three tracks for a message too short to mean three things."""
-    return len(clauses_of(message)) < len(plan.tracks) == 3
+    return len(said.clauses) < len(plan.tracks) == 3
 
 
 def plan_schema(menu: Shortlist, flows: Mapping[str, Flow]) -> JsonObject:

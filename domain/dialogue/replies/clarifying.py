@@ -26,7 +26,8 @@ from .reply import button, message
 
 MOST_GUESSES = 3
 _MOST_OPTIONS = 8
-_NOT_UNDERSTOOD = (ClarifyReason.MISSING_TRACK, ClarifyReason.UNKNOWN_SLOT)
+NOT_UNDERSTOOD = (ClarifyReason.MISSING_TRACK, ClarifyReason.UNKNOWN_SLOT)
+_TO_A_PERSON = TurnPlan.of(HandOff())
 _APOLOGIES = {
     ClarifyReason.UNKNOWN_FLOW: "unsupported",
     ClarifyReason.UNKNOWN_INTENT: "no_answer",
@@ -46,15 +47,50 @@ def clarify(turn: TurnContext, plan: TurnPlan, verdict: TurnPlanValidationResult
         turn.state.clarification, turn.reply.prompt = earlier.model_copy(), earlier.message
         return turn.say(turn.text("not_understood"))
     if turn.reply.missed and turn.state.question and turn.state.stack:
-        turn.state.clarification = Clarification(reason=reason, text=turn.heard)
-        apology = "not_understood" if reason in _NOT_UNDERSTOOD else _APOLOGIES[reason]
-        if reason is ClarifyReason.MISSING_TRACK and turn.state.question.takes_yes_or_no and not guesses:
-            apology = "not_yes_or_no"
-        return turn.say(turn.text(apology), _buttons(turn, guesses))
+        return _apologise(turn, reason, turn.state.question, guesses)
     if guesses and reason is ClarifyReason.MISSING_TRACK:
         perhaps = turn.text("guesses", options=_titles(turn, guesses))
         return _ask(turn, reason, f"{turn.text('missing_track')}\n{perhaps}", guesses)
     return _ask_about(turn, reason, plan, verdict)
+
+
+def _apologise(
+    turn: TurnContext, reason: ClarifyReason, question: Question, guesses: Sequence[TurnPlan]
+) -> BotMessage:
+    """The open question is to follow. Beside a yes-or-no question, no other is asked."""
+    takes_yes = question.takes_yes_or_no or question.kind == "change"
+    is_a_reading = (
+        len(guesses) == 1 and not takes_yes and (_values_in(turn, guesses[0]) or guesses[0] == _TO_A_PERSON)
+    )
+    options = list(guesses) if is_a_reading else []
+    turn.state.clarification = Clarification(reason=reason, text=turn.heard, options=options)
+    buttons = [button(_title(turn, each, is_checked=True), each) for each in guesses]
+    apology = (
+        "did_you_mean"
+        if is_a_reading
+        else "not_understood"
+        if reason in NOT_UNDERSTOOD
+        else _APOLOGIES[reason]
+    )
+    if (
+        reason is ClarifyReason.MISSING_TRACK
+        and question.takes_yes_or_no
+        and not (guesses or question.is_doubted)
+    ):
+        apology = "not_yes_or_no"
+    return turn.say(turn.text(apology, reading=buttons[0].title if buttons else ""), buttons)
+
+
+def _values_in(turn: TurnContext, option: TurnPlan) -> list[str]:
+    """As the customer reads them, if the plan only gives the running task values."""
+    run, flows = turn.state.active, turn.bot.flows
+    match option.commands:
+        case (SetSlots(slots=values),) if (
+            run and values.keys() <= (slots := slots_of(flows[run.flow], flows)).keys()
+        ):
+            return [slots[name].show(value, turn.slot_context(run, name)) for name, value in values.items()]
+        case _:
+            return []
 
 
 def use_instead(turn: TurnContext, base: BotMessage, own: BotMessage) -> None:
@@ -251,12 +287,12 @@ def _titles(turn: TurnContext, options: Sequence[TurnPlan]) -> str:
     return turn.listed(_title(turn, option) for option in options)
 
 
-def _title(turn: TurnContext, option: TurnPlan) -> str:
+def _title(turn: TurnContext, option: TurnPlan, *, is_checked: bool = False) -> str:
     flows, intents = turn.bot.flows, turn.bot.knowledge
     named = [each.flow for each in option.commands if isinstance(each, StartFlow | ResumeFlow)]
     titles = [flows[name].title(turn.language) for name in named if name in flows and name]
     titles += [intents[name].title(turn.language) for name in option.intents if name in intents]
-    if titles:
+    if titles := titles or (_values_in(turn, option) if is_checked else []):
         return turn.listed(titles)
     if any(isinstance(each, HandOff) for each in option.commands):
         return turn.text("button_person")

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from ...language.phrases import plain_words
-from ...language.words import commands
 from ..conversation.messages import BotMessage
 from ..conversation.state import Question
 from ..conversation.turn_plan import Confirm
@@ -33,6 +31,7 @@ def ask(turn: TurnContext, question: Question, prompt: BotMessage) -> None:
     before, written_with = turn.state.question, question.token
     if before and (before.subject, before.run) == (question.subject, question.run):
         question.turn, question.shown_at, question.opened = before.turn, before.shown_at, before.opened
+        question.is_doubted = before.is_doubted and turn.reply.missed
     else:
         question.opened = turn.id
     question.turn = question.turn or turn.id
@@ -44,7 +43,29 @@ def ask(turn: TurnContext, question: Question, prompt: BotMessage) -> None:
         )
         prompt = prompt.model_copy(update={"buttons": tuple(buttons)})
     question.message, question.language = prompt, turn.language
+    if question.is_doubted:
+        text = turn.text("what_to_change", confirm=turn.text("button_confirm"))
+        prompt = BotMessage(text=text, buttons=prompt.buttons)
     turn.state.question, turn.reply.prompt = question, prompt
+
+
+def doubt_summary(turn: TurnContext) -> None:
+    """What was not understood at a summary may have been a correction, so a plain yes no longer counts."""
+    question = turn.state.question
+    if question and question.kind == "confirm":
+        question.is_doubted = turn.reply.missed = True
+
+
+def is_too_weak(turn: TurnContext, answer: Confirm, question: Question) -> bool:
+    """Whether a yes to a doubted summary is neither its button, nor a word that means only "confirm".
+
+    With no message, the plan is the host application's own.
+    """
+    said = turn.said
+    if not (question.is_doubted and answer.answer and answer.token is None and said.text):
+        return False
+    is_the_title = said.plain == said.lexicon.plain(turn.text("button_confirm")) and not said.answer
+    return not is_the_title and (said.denies or not said.says(said.words.confirming))
 
 
 def counts(turn: TurnContext, answer: Confirm, question: Question) -> bool:
@@ -53,6 +74,8 @@ def counts(turn: TurnContext, answer: Confirm, question: Question) -> bool:
         return False
     if answer.token is not None:
         return question.is_named_by(answer.token)
+    if is_too_weak(turn, answer, question):
+        return False
     return has_seen(turn, question) and not (answer.answer and may_be_an_old_yes(turn, question))
 
 
@@ -74,5 +97,5 @@ def may_be_an_old_yes(turn: TurnContext, question: Question) -> bool:
     run = next((run for run in turn.state.stack if run.id == question.run and run.in_doubt), None)
     if question.kind != "retry" or run is None or turn.arrival.reply_to is not None:
         return False
-    words = plain_words(turn.heard)
-    return not commands.RETRY.found_in(words) or words in map(plain_words, run.agreed_in)
+    said = turn.said
+    return not said.says(said.words.retry) or said.plain in map(said.lexicon.plain, run.agreed_in)

@@ -5,15 +5,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ...jsonvalue import Json
-from ...language.default_texts import DEFAULT_TEXTS
-from ...language.text import base_language, joined
+from ...language.lexicon import Lexicon
+from ...language.packs import default_text, joined, lexicon_for
+from ...language.text import base_language
+from ...language.utterance import Utterance, read
 from ...messages import Usage
-from ..bot.definition import Bot
+from ..bot.definition import Bot, titles_of
+from ..bot.names import words_of_names
 from ..bot.templates import TemplateFault, render
 from ..conversation.messages import BotMessage, Button
-from ..conversation.state import DialogueState
+from ..conversation.state import DialogueState, FlowRun
 from ..conversation.turn import ActionRun
 from ..conversation.turn_plan import Command, HandOff, TurnPlan
+from ..slots import SlotContext
 from .reply import Reply, button, message
 
 
@@ -64,6 +68,19 @@ class TurnContext:
         """The text of the message."""
         return self.state.heard
 
+    @property
+    def lexicon(self) -> Lexicon:
+        return lexicon_for(self.bot.languages)
+
+    @property
+    def said(self) -> Utterance:
+        return read(self.heard, self.lexicon)
+
+    def slot_context(self, run: FlowRun, name: str) -> SlotContext:
+        lexicon, flow = self.lexicon, self.bot.flows[run.flow]
+        options, own = tuple(run.options.get(name, ())), words_of_names(titles_of(flow), lexicon)
+        return SlotContext(self.now, self.language, options, "", lexicon, name, own)
+
     def text(self, name: str, /, **variables: object) -> str:
         """A default text, or the bot's replacement if it has a working one in this language."""
         own = self.bot.texts.get(name, {})
@@ -72,7 +89,7 @@ class TurnContext:
                 return render(own, self.language, variables)
             except TemplateFault as fault:
                 self.trace.errors.append(str(fault))
-        return render(DEFAULT_TEXTS.get(name, ""), self.language, variables)
+        return render(default_text(name, self.language), self.language, variables)
 
     def title(self, flow: str) -> str:
         known = self.bot.flows.get(flow)

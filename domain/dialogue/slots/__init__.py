@@ -1,7 +1,8 @@
 """The values that flows collect: how a bot file declares them, and how they are read and shown."""
 
+from ...language.spans import Mention
 from ...language.text import Text, appears_in, in_language
-from .base import InvalidValue, Mention, Option, Slot, SlotContext
+from .base import InvalidValue, Option, Slot, SlotContext
 from .choice import ChoiceSlot
 from .moments import DateSlot, DateTimeSlot, TimeSlot
 from .numbers import AmountSlot, IntegerSlot

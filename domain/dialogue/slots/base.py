@@ -1,7 +1,7 @@
 """What all slot types share."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar
 
@@ -9,11 +9,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ...errors import InputError
 from ...jsonvalue import Json, JsonObject
-from ...language.slot_names import usual_names
+from ...language.accounting import is_accounted_for, sort_out
+from ...language.lexicon import Lexicon
+from ...language.packs import lexicon_for, spoken
+from ...language.phrases import NO_PHRASES, Phrases
+from ...language.spans import Mention
 from ...language.text import Text, in_language, wordings
-
-MOST_MENTIONS = 50
-"""More values than this in one message are not looked for, which keeps the time for any message short."""
+from ...language.utterance import Utterance, read
+from .defaults import defaults_for
 
 
 class Option(BaseModel):
@@ -38,24 +41,27 @@ class SlotContext:
     """The choices that an action's result gave this slot."""
     earlier: str = ""
     """The slot's present value, or the last attempt at it. It supplies the day when only a time is given."""
+    lexicon: Lexicon = field(default_factory=lexicon_for)
+    key: str = ""
+    """Under which the flow keeps the slot."""
+    flow_words: Phrases = NO_PHRASES
+    """The words of the flow's name, which may stand beside a value as the slot's own name may."""
+    is_asked: bool = True
+    """If so, a mere number can be a time."""
 
-
-@dataclass(frozen=True, slots=True)
-class Mention:
-    """A value found at `text[start:end]`. It may still fail the slot's `check`."""
-
-    start: int
-    end: int
-    value: Json
+    def read(self, text: str) -> Utterance:
+        return read(text, self.lexicon)
 
 
 class InvalidValue(InputError):
-    """A slot cannot take a value. `reason` is fit to show; `candidates` are the options that all fit."""
+    """A slot cannot take a value. `text` names the default text that says why, and `variables` fill it in.
 
-    def __init__(self, reason: Text, candidates: tuple[Option, ...] = ()) -> None:
-        super().__init__(in_language(reason, "en"))
-        self.reason = reason
-        self.candidates = candidates
+    `candidates` are the options that all fit.
+    """
+
+    def __init__(self, text: str, candidates: tuple[Option, ...] = (), **variables: object) -> None:
+        super().__init__(text)
+        self.text, self.candidates, self.variables = text, candidates, variables
 
 
 class Slot(BaseModel, ABC):
@@ -63,8 +69,10 @@ class Slot(BaseModel, ABC):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    type_names: ClassVar[tuple[str, ...]] = ()
-    """What any slot of this type may be called."""
+    topics: ClassVar[tuple[str, ...]] = ()
+    """Under which the packs have what any slot of this type may be called."""
+    may_be_suggested: ClassVar[bool] = False
+    """Whether a value with a question mark is still meant, as "Friday?" is."""
 
     name: Text | None = Field(default=None, description="What customers call it.")
     aliases: tuple[str, ...] = Field(default=(), description="Other words that customers use for it.")
@@ -79,11 +87,11 @@ class Slot(BaseModel, ABC):
 
     @abstractmethod
     def check(self, value: Json, context: SlotContext) -> Json:
-        """The form to store, given that form or a customer's words. Raises `InvalidValue`."""
+        """The form to store, given that form or words that say nothing else. Raises `InvalidValue`."""
 
     @abstractmethod
     def find(self, text: str, context: SlotContext) -> list[Mention]:
-        """Everything in a typed text that looks like such a value, from left to right."""
+        """All that looks like such a value, from left to right. It may still fail `check`."""
 
     @abstractmethod
     def json_schema(self) -> JsonObject:
@@ -123,28 +131,39 @@ class Slot(BaseModel, ABC):
 
     def called(self, key: str, language: str) -> str:
         """What a sentence calls the slot that a flow keeps under `key`."""
-        return in_language(self.name or usual_names(key).shown, language)
+        if self.name:
+            return in_language(self.name, language)
+        usual, pack = defaults_for(key), spoken(language)
+        # In English the key itself is a name, and says more than its last word.
+        by_last_word = "" if pack.code == "en" else pack.slot_names.get(usual.topic.rpartition("_")[2], "")
+        return (pack.slot_names.get(usual.topic) or by_last_word or usual.spoken).partition("|")[0]
 
-    def names(self, key: str) -> list[str]:
+    def names(self, context: SlotContext) -> list[str]:
         """Every word by which a customer may refer to the slot."""
-        return [*wordings(self.name), *self.aliases, *usual_names(key).heard, *self.type_names]
+        usual, lexicon = defaults_for(context.key), context.lexicon
+        last_word = usual.topic.rpartition("_")[2]
+        known = lexicon.names_for(usual.topic) or lexicon.names_for(last_word)
+        of_key = [usual.spoken, usual.topic, *([last_word, *known] if known else [])]
+        of_type = [name for topic in self.topics for name in lexicon.names_for(topic)]
+        return list(map(lexicon.respelled, [*wordings(self.name), *self.aliases, *of_key, *of_type]))
 
-    def refusal(self, *, zh: str, en: str) -> InvalidValue:
-        return InvalidValue(self.invalid or {"en": en, "zh": zh})
+    def own_units(self, context: SlotContext) -> Phrases:
+        """The words beside a number that show it to be for this slot."""
+        return NO_PHRASES
 
-    def only_mention(self, text: str, context: SlotContext) -> Json:
-        """The one value that a text holds, or None if it holds none or several."""
-        values = [mention.value for mention in self.find(text, context)]
-        return values[0] if values and all(value == values[0] for value in values) else None
+    def known_words(self, context: SlotContext) -> tuple[Phrases, ...]:
+        """All that may stand beside a value, other than fillers."""
+        return Phrases.of(self.names(context)), self.own_units(context), context.flow_words
 
+    def values_in(self, text: str, context: SlotContext) -> list[Json]:
+        """The values that a text gives and does not take back. None, if it says anything else."""
+        said, known = context.read(text), self.known_words(context)
+        kept, denied = sort_out(said, self.find(text, context), known)
+        spans = [mention.span for mention in kept]
+        is_whole = is_accounted_for(said, spans, denied, known, may_ask=self.may_be_suggested)
+        return [mention.value for mention in kept] if is_whole else []
 
-def longest_first(mentions: list[Mention]) -> list[Mention]:
-    """Of mentions that overlap, keep the longest; the result reads from left to right."""
-    kept: list[Mention] = []
-    taken: set[int] = set()
-    for mention in sorted(mentions, key=lambda each: each.start - each.end):
-        places = range(mention.start, mention.end)
-        if taken.isdisjoint(places):
-            kept.append(mention)
-            taken.update(places)
-    return sorted(kept, key=lambda each: each.start)
+    def only_value(self, text: str, context: SlotContext) -> Json:
+        """The value of a text that gives one and says nothing else, or None."""
+        values = self.values_in(text, context)
+        return values[0] if len(values) == 1 else None

@@ -8,9 +8,12 @@ from pydantic import Field, field_validator
 from pydantic_core import to_jsonable_python
 
 from ...jsonvalue import Json, JsonObject
-from ...language.text import Text, in_language, joined, texts_in
-from .base import InvalidValue, Mention, Option, Slot, SlotContext, longest_first
-from .options import Options, differs_from
+from ...language.packs import joined
+from ...language.spans import Mention, longest_first
+from ...language.text import Text, in_language, texts_in
+from .base import InvalidValue, Option, Slot, SlotContext
+from .options import Options
+from .pointing import Pointer
 from .text import Pattern, matches_of
 
 _VALUE_FIELDS = ("value", "id")
@@ -53,7 +56,7 @@ class ChoiceSlot(Slot):
         return [mention.value for mention in matches_of(self.pattern, str(value))]
 
     def offered(self, context: SlotContext) -> Options:
-        return Options.of(context.options) if isinstance(self.choices, str) else self._fixed
+        return Options.of(context.options if isinstance(self.choices, str) else self._fixed, context.lexicon)
 
     @cached_property
     def _fixed(self) -> Options:
@@ -81,28 +84,27 @@ class ChoiceSlot(Slot):
         return Option(value=_scalar(value), label=_label(label), aliases=tuple(texts_in(fields)))
 
     def check(self, value: Json, context: SlotContext) -> Json:
-        options, ids = self.offered(context), self.identifiers(value)
-        written = ids[0] if len(ids) == 1 else str(value)
-        if same := options.written_as(written):
+        options, text = self.offered(context), str(value)
+        if same := options.written_as(text):
             return same[0].value
-        if len(ids) == 1 and len(same := options.with_id(written)) == 1:
-            return same[0].value
-        # An id is right or wrong: one that is nearly an option is not that option.
-        meant = options.meant(written) if isinstance(value, str | int) and not ids else []
-        if len(meant) == 1 and not differs_from(str(value), meant[0]):
+        if self.identifiers(
+            value
+        ):  # An id is right or wrong: one that is nearly an option is not that option.
+            written = str(self.only_value(text, context) or "")
+            meant = options.written_as(written) or options.with_id(written)
+        else:
+            pointer = Pointer(options, context, self.known_words(context))
+            meant = pointer.meant(text) if isinstance(value, str | int) else []
+        if len(meant) == 1:
             return meant[0].value
-        if len(meant) > 1:
-            raise InvalidValue({"en": "More than one fits.", "zh": "符合的不止一个。"}, tuple(meant))
-        raise self._not_offered(options)
-
-    def _not_offered(self, options: Options) -> InvalidValue:
+        if meant:
+            raise InvalidValue("several_fit", tuple(meant))
         if not options.is_searchable:
-            en = "There are too many to search. Please give the exact id."
-            return self.refusal(zh="选项太多，请告诉我准确的编号。", en=en)
-        if not 0 < len(options) <= _MOST_LISTED:
-            return self.refusal(zh="没有这个选项。", en="That is not one of the options.")
-        zh, en = (joined((in_language(o.label, code) for o in options), code) for code in ("zh", "en"))
-        return self.refusal(zh=f"没有这个选项，可选：{zh}。", en=f"That is not one of the options: {en}.")
+            raise InvalidValue("too_many_options")
+        labels = (
+            in_language(each.label, context.language) for each in options if len(options) <= _MOST_LISTED
+        )
+        raise InvalidValue("not_an_option", options=joined(labels, context.language))
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
         return longest_first(self.offered(context).named(text) + matches_of(self.pattern, text))

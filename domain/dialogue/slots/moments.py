@@ -1,19 +1,24 @@
 """A date, a time of day, or both, in the bot's time zone."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from ...jsonvalue import Json, JsonObject
-from ...language.text import fold, is_chinese
-from .base import InvalidValue, Mention, Slot, SlotContext, longest_first
-from .dates import MONTHS, WEEKDAYS, ZH_WEEKDAYS, find_days
-from .times import find_delays, find_times
+from ...language.accounting import is_accounted_for
+from ...language.moments import DAY, Moment, WrongWeekday
+from ...language.packs import spoken
+from ...language.spans import Mention, Span
+from .base import InvalidValue, Slot, SlotContext
 
+_ON_THE_CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?")
+_NIGHT_ENDS = 5
 _DAYS_AWAY = re.compile(r"[+-]?\d{1,5}")
 _SOME_DAY = datetime(2000, 1, 1, tzinfo=UTC)
 
@@ -49,67 +54,106 @@ _Bound = Annotated[str, BeforeValidator(str, json_schema_input_type=str | int), 
 
 
 def _show_day(day: date, language: str) -> str:
-    if is_chinese(language):
-        return f"{day.year}年{day.month}月{day.day}日（周{ZH_WEEKDAYS[day.weekday()]}）"
-    return f"{WEEKDAYS[day.weekday()]} {day.day} {MONTHS[day.month - 1]} {day.year}"
+    pack = spoken(language)
+    month = pack.months[day.month - 1].partition("|")[0] if pack.months else ""
+    weekday = pack.weekdays[day.weekday()].partition("|")[0] if pack.weekdays else ""
+    return pack.day_format.format(weekday=weekday, day=day.day, month=month, number=day.month, year=day.year)
 
 
-def _out_of_bounds(slot: Slot, *, early: bool, zh: str, en: str) -> InvalidValue:
-    if early:
-        return slot.refusal(zh=f"不能早于{zh}。", en=f"It cannot be before {en}.")
-    return slot.refusal(zh=f"不能晚于{zh}。", en=f"It cannot be after {en}.")
+def moments_in(text: str, context: SlotContext) -> list[Mention]:
+    """Each holds a `Moment`."""
+    return context.lexicon.moments(context.read(text).folded, context.language)
 
 
-def _as_one_day(first: Mention, second: Mention, folded: str) -> Mention | None:
-    """In "Friday, 3 March" the weekday only describes the date beside it."""
-    if not re.fullmatch(r"[ ,(]{0,2}", folded[first.end : second.start]):
-        return None
-    dated = [each for each in (first, second) if re.search(r"[\d月]", folded[each.start : each.end])]
-    if len(dated) == 1 or first.value == second.value:
-        return Mention(first.start, second.end, [*dated, first][0].value)
+def _mention(span: Span, text: str, work_out: Callable[[], str]) -> Mention:
+    """What is no real day or time stays as it was typed, for `check` to refuse."""
+    try:
+        return Mention(*span, work_out())
+    except (ValueError, OverflowError):
+        return Mention(*span, text[span[0] : span[1]])
+
+
+def _after(delay: timedelta, now: datetime) -> datetime:
+    return _in_zone(now.astimezone(UTC) + delay, now).replace(second=0, microsecond=0)
+
+
+def _exact_moment(written: str, now: datetime) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        if ":" in written:
+            return _placed(datetime.fromisoformat(written), now).replace(second=0, microsecond=0)
     return None
 
 
+def _placed(moment: datetime, now: datetime) -> datetime:
+    """In the hour that repeats, a time with no offset is the first that has not gone by."""
+    first, second = (_in_zone(moment.replace(fold=fold), now) for fold in (0, 1))
+    return second if first.timestamp() < now.timestamp() - 59 < second.timestamp() else first
+
+
 class _CalendarSlot(Slot):
+    may_be_suggested = True
     min: _Bound | None = Field(default=None, description="A date, today, now, or days from today (+1).")
     max: _Bound | None = Field(default=None, description="A date, today, now, or days from today (+30).")
 
-    def _days(self, folded: str, now: datetime) -> list[Mention]:
+    def _day(self, moment: Moment, now: datetime) -> date:
+        """The day on which its time falls: "tonight at one" is tomorrow."""
         past = self.max is not None and _limit(self.max, now, upper=True).date() <= now.date()
-        days: list[Mention] = []
-        for day in find_days(folded, now.date(), past=past):
-            if days and (both := _as_one_day(days[-1], day, folded)):
-                days[-1] = both
-            else:
-                days.append(day)
-        return days
+        day = moment.find_day(now.date(), past=past)
+        if not moment.names_a_time or moment.find_minutes()[0] < DAY:
+            return day
+        is_tonight = moment.days == 0
+        # Friday at midnight may be either end of Friday, and so may "tonight" when it is said at night.
+        if now.hour < _NIGHT_ENDS if is_tonight else moment.period == "midnight":
+            raise ValueError
+        return day + timedelta(1)
 
-    def _check_bounds(self, first: datetime, last: datetime, now: datetime) -> None:
-        """Refuse a span of time that lies wholly outside the bounds."""
+    def _unreadable(self, text: str, default: str, context: SlotContext) -> InvalidValue:
+        for mention in moments_in(text, context):
+            try:
+                self._day(mention.value, context.now)
+            except WrongWeekday as error:
+                return InvalidValue("wrong_weekday", day=_show_day(error.day, context.language))
+            except (ValueError, OverflowError):
+                continue
+        return InvalidValue(default)
+
+    def _check_bounds(self, first: datetime, last: datetime, context: SlotContext) -> None:
+        """Refuse a span of time that lies wholly outside the bounds. Clock times would mislead."""
         for bound, upper in ((self.min, False), (self.max, True)):
-            limit = None if bound is None else _limit(bound, now, upper=upper)
-            if limit is not None and (first > limit if upper else last < limit):
-                zh, en = (self.show(limit.isoformat(), SlotContext(now, code)) for code in ("zh", "en"))
-                raise _out_of_bounds(self, early=not upper, zh=zh, en=en)
+            limit = None if bound is None else _limit(bound, context.now, upper=upper)
+            if limit and (
+                first.timestamp() > limit.timestamp() if upper else last.timestamp() < limit.timestamp()
+            ):
+                shown = self.show(limit.isoformat(), context)
+                raise InvalidValue("too_far_ahead" if upper else "too_early", limit=shown)
 
 
 class DateSlot(_CalendarSlot):
     """A day."""
 
     type: Literal["date"] = "date"
-    type_names = ("date", "day", "日期", "日子", "时间")
+    topics = ("date",)
 
     def check(self, value: Json, context: SlotContext) -> str:
+        written = str(value).strip()
         try:
-            day = date.fromisoformat(self.only_mention(str(value), context) or "")
+            is_exact = _exact_moment(written, context.now) is not None
+            day = date.fromisoformat(written[:10] if is_exact else self.only_value(written, context) or "")
         except ValueError:
-            raise self.refusal(zh="我没看懂是哪一天。", en="I could not tell which day that is.") from None
+            raise self._unreadable(written, "need_day", context) from None
         first, last = (datetime.combine(day, at, context.now.tzinfo) for at in (time.min, time(23, 59)))
-        self._check_bounds(first, last, context.now)
+        self._check_bounds(first, last, context)
         return day.isoformat()
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
-        return [_as_text(each, text) for each in self._days(fold(text), context.now)]
+        return [
+            _mention(moment.day_at, text, partial(self._written, moment, context.now))
+            for moment in (mention.value for mention in moments_in(text, context))
+            if moment.names_a_day
+        ]
+
+    def _written(self, moment: Moment, now: datetime) -> str:
+        return self._day(moment, now).isoformat()
 
     def json_schema(self) -> JsonObject:
         return {"type": "string", "description": "YYYY-MM-DD, or the customer's own words"}
@@ -125,21 +169,22 @@ class TimeSlot(Slot):
     """A time of day."""
 
     type: Literal["time"] = "time"
-    type_names = ("time", "时间")
+    topics = ("time",)
+    may_be_suggested = True
     min: time | None = Field(default=None, description="The earliest time allowed, such as '09:00'.")
     max: time | None = Field(default=None, description="The latest time allowed.")
 
     def check(self, value: Json, context: SlotContext) -> str:
         written = str(value).strip()
-        found = self.only_mention(written, context) or self.only_mention(f"at {written}", context)
+        found = written if _ON_THE_CLOCK.fullmatch(written) else self.only_value(written, context) or ""
         try:
-            at = time.fromisoformat(found or "")
+            at = time.fromisoformat(found if _ON_THE_CLOCK.fullmatch(found) else "")
         except ValueError:
-            raise self.refusal(zh="我没看懂是几点。", en="I could not tell what time that is.") from None
+            raise InvalidValue("need_time") from None
         if not self._allows(at):
-            early = self.min is not None and at < self.min
-            limit = f"{self.min if early else self.max:%H:%M}"
-            raise _out_of_bounds(self, early=early, zh=limit, en=limit)
+            is_early = self.min is not None and at < self.min
+            limit = f"{self.min if is_early else self.max:%H:%M}"
+            raise InvalidValue("too_early" if is_early else "too_far_ahead", limit=limit)
         return f"{at:%H:%M}"
 
     def _allows(self, at: time) -> bool:
@@ -147,19 +192,20 @@ class TimeSlot(Slot):
         return first <= at <= last if first <= last else at >= first or at <= last
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
-        folded, now = fold(text), context.now
-        soon = [replace(each, value=(now + each.value).time()) for each in find_delays(folded)]
-        times = [self._within_hours(each, folded) for each in find_times(folded)]
-        return [_as_text(each, text) for each in longest_first(soon + times)]
+        found: list[Mention] = []
+        for mention in moments_in(text, context):
+            moment: Moment = mention.value
+            if moment.names_a_time or moment.is_a_delay or (moment.is_bare and context.is_asked):
+                span = moment.clock_at or mention.span
+                found.append(_mention(span, text, partial(self._written, moment, context.now)))
+        return found
 
-    def _within_hours(self, mention: Mention, folded: str) -> Mention:
+    def _written(self, moment: Moment, now: datetime) -> str:
         """At a place that opens in the evening, "at 7" is 19:00."""
-        at = mention.value
-        is_explicit = re.search(r"a\.?m|morning|[早上凌]|(?<![\d:])0\d", folded[mention.start : mention.end])
-        if at is None or at.hour >= 12 or is_explicit or self._allows(at):
-            return mention
-        later = at.replace(hour=at.hour + 12)
-        return Mention(mention.start, mention.end, later) if self._allows(later) else mention
+        if moment.is_a_delay:
+            return f"{_after(moment.find_delay(), now):%H:%M}"
+        times = [time(*divmod(minutes % DAY, 60)) for minutes in moment.find_minutes()]
+        return f"{next(filter(self._allows, times), times[0]):%H:%M}"
 
     def json_schema(self) -> JsonObject:
         return {"type": "string", "description": "HH:MM on the 24-hour clock"}
@@ -172,80 +218,52 @@ class DateTimeSlot(_CalendarSlot):
     """A day and a time."""
 
     type: Literal["datetime"] = "datetime"
-    type_names = ("time", "date", "day", "时间", "日期")
+    topics = ("when", "date")
 
     def check(self, value: Json, context: SlotContext) -> str:
         written = str(value).strip()
         moment = _exact_moment(written, context.now)
-        moment = moment or _exact_moment(self.only_mention(written, context) or "", context.now)
+        moment = moment or _exact_moment(self.only_value(written, context) or "", context.now)
         if moment is None:
-            en = "I need a day and a time, such as “tomorrow at 3 pm”."
-            raise self.refusal(zh="请告诉我哪天几点，比如“明天下午三点”。", en=en)
-        self._check_bounds(moment, moment, context.now)
+            raise self._unreadable(written, "need_day_and_time", context)
+        self._check_bounds(moment, moment, context)
         return moment.isoformat()
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
-        folded, now = fold(text), context.now
-        days, times = self._days(folded, now), find_times(folded)
-        utc = now.astimezone(UTC)
-        found = [replace(each, value=_in_zone(utc + each.value, now)) for each in find_delays(folded)]
-        earlier = fold(context.earlier)
-        if _exact_moment(context.earlier, now):
-            earlier = earlier[: len("2000-01-01T00:00")]
-        if not days:
-            known = next((each.value for each in self._days(earlier, now)), None)
-            days = [replace(at, value=known or _next_day_with(at.value, now)) for at in times]
-        elif not times:
-            known = next((each.value for each in find_times(earlier)), None)
-            times = [replace(day, value=known) for day in days]
-        found += [_together(day, at, now) for day, at in _paired(days, times)]
-        return [_as_text(each, text) for each in longest_first(found)]
+        return [
+            _mention(mention.span, text, partial(self._written, moment, context))
+            for mention in moments_in(text, context)
+            if (moment := mention.value).names_a_day or moment.names_a_time or moment.is_a_delay
+        ]
+
+    def _written(self, moment: Moment, context: SlotContext) -> str:
+        """A day or a time alone takes its other half from what was said before."""
+        now = context.now
+        if moment.is_a_delay:
+            return _after(moment.find_delay(), now).isoformat()
+        if moment.names_a_day != moment.names_a_time:
+            moment = moment.completed_by(self._earlier(context))
+        at = time(*divmod(moment.find_minutes()[0] % DAY, 60))
+        if moment.day_at:
+            return _placed(datetime.combine(self._day(moment, now), at), now).isoformat()
+        coming = (_placed(datetime.combine(now.date() + timedelta(days), at), now) for days in (0, 1))
+        return next(each for each in coming if each.timestamp() > now.timestamp() - 60).isoformat()
+
+    def _earlier(self, context: SlotContext) -> Moment:
+        if known := _exact_moment(context.earlier, context.now):
+            clock = Moment(hour=known.hour, minute=known.minute, is_exact=True)
+            return replace(clock, year=known.year, month=known.month, day=known.day, day_at=(0, 0))
+        mentions = moments_in(context.earlier, context)
+        said, known = context.read(context.earlier), self.known_words(context)
+        is_whole = len(mentions) == 1 and is_accounted_for(said, [mentions[0].span], (), known, may_ask=True)
+        return mentions[0].value if is_whole else Moment()
 
     def json_schema(self) -> JsonObject:
         return {"type": "string", "description": "YYYY-MM-DD HH:MM, or the customer's own words"}
 
     def show(self, value: Json, context: SlotContext) -> str:
-        moment = self.native(value)
-        gap = "" if is_chinese(context.language) else ", "
-        return f"{_show_day(moment.date(), context.language)}{gap}{moment:%H:%M}"
+        moment, language = self.native(value), context.language
+        return f"{_show_day(moment.date(), language)}{spoken(language).before_time}{moment:%H:%M}"
 
     def native(self, value: Json) -> datetime:
         return datetime.fromisoformat(value)
-
-
-def _exact_moment(written: str, now: datetime) -> datetime | None:
-    with suppress(ValueError, OverflowError):
-        if ":" in written:
-            return _in_zone(datetime.fromisoformat(written), now).replace(second=0, microsecond=0)
-    return None
-
-
-def _next_day_with(at: time | None, now: datetime) -> date:
-    return now.date() + timedelta(at is not None and at < now.time())
-
-
-def _paired(days: list[Mention], times: list[Mention]) -> list[tuple[Mention, Mention]]:
-    """In "not Monday, Tuesday at 3" the time goes with the nearest day, and the other day has none."""
-    if len(days) == len(times):
-        return list(zip(days, times, strict=True))
-    if len(days) < len(times):
-        return [(days[0], times[0]), *((replace(at, value=days[0].value), at) for at in times[1:])]
-    nearest = {min(days, key=lambda day: abs(day.end - at.start)): at for at in times}
-    return [(day, nearest.get(day, replace(day, value=None))) for day in days]
-
-
-def _together(day: Mention, at: Mention, now: datetime) -> Mention:
-    moment = datetime.combine(day.value, at.value, now.tzinfo) if day.value and at.value else None
-    return Mention(min(day.start, at.start), max(day.end, at.end), moment)
-
-
-def _as_text(mention: Mention, text: str) -> Mention:
-    """A mention in ISO form. What is no real day or time stays as it was typed, for `check` to refuse."""
-    match mention.value:
-        case None:
-            written = text[mention.start : mention.end]
-        case time() as at:
-            written = f"{at:%H:%M}"
-        case moment:
-            written = moment.isoformat()
-    return Mention(mention.start, mention.end, written)

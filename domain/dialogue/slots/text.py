@@ -11,13 +11,18 @@ import regex
 from pydantic import AfterValidator, Field
 
 from ...jsonvalue import Json, JsonObject
+from ...language.spans import Mention, longest_first
 from ...language.text import narrow
-from .base import Mention, Slot, SlotContext
+from .base import InvalidValue, Slot, SlotContext
+from .defaults import TextKind
 
 _SECONDS = 0.25  # A pattern that backtracks without end must not stop the bot.
 _ANCHORS = re.compile(r"^(?:\^|\\A|\\b)|(?<!\\)(?:\$|\\[Zzb])$")
 _FLAGS = re.compile(r"^\(\?[aimsux]+\)")
-_SPACED = re.compile(r"(?<![A-Za-z0-9])(?:[A-Za-z]{1,3}[ -]|\(\d+\) ?)?\d+(?:[ -]\d+){0,5}(?![A-Za-z0-9])")
+_SPACED = [
+    re.compile(rf"(?<![A-Za-z0-9]){start}\d+(?:[ -]\d+){{0,5}}(?![A-Za-z0-9])")
+    for start in (r"(?:[A-Za-z]{1,3}[ -]|\(\d+\) ?)", "")
+]
 _EDGE = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
 _SEPARATOR = re.compile(r"[\s()-]")
 
@@ -57,9 +62,11 @@ def matches_of(pattern: str | None, text: str) -> list[Mention]:
         return []
     # A full stop ends the sentence, even where the pattern would take it.
     spans = [(start, start + len(plain[start:end].rstrip("."))) for start, end in spans]
-    spans = spans or [each.span() for each in _SPACED.finditer(plain)]
+    spans = spans or [each.span() for spaced in _SPACED for each in spaced.finditer(plain)]
     forms = {each: _in_form(pattern, each) for each in {plain[start:end] for start, end in spans}}
-    return [Mention(start, end, form) for start, end in spans if (form := forms[plain[start:end]])]
+    return longest_first(
+        Mention(start, end, form) for start, end in spans if (form := forms[plain[start:end]])
+    )
 
 
 def _in_form(pattern: str, text: str) -> str | None:
@@ -79,6 +86,7 @@ class TextSlot(Slot):
 
     type: Literal["text"] = "text"
     pattern: Pattern | None = Field(default=None, description="A regular expression for the whole value.")
+    kind: TextKind | None = Field(default=None, description="What free text holds, so that it is recognised.")
     min_length: int = Field(default=1, ge=1)
     max_length: int | None = Field(default=None, ge=1)
     identifier: bool | None = Field(
@@ -95,18 +103,16 @@ class TextSlot(Slot):
 
     def check(self, value: Json, context: SlotContext) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | float) or not str(value).strip():
-            raise self.refusal(zh="请用文字告诉我。", en="I need that in words.")
+            raise InvalidValue("need_text")
         text: str | None = str(value).strip()
         if self.pattern is not None:
-            text = _in_form(self.pattern, narrow(text)) or self.only_mention(text, context)
+            text = _in_form(self.pattern, narrow(text)) or self.only_value(text, context)
         if text is None:
-            raise self.refusal(zh="格式好像不对。", en="That is not in the right format.")
+            raise InvalidValue("wrong_format")
         if len(text) < self.min_length:
-            shortest = self.min_length
-            raise self.refusal(zh=f"至少需要{shortest}个字。", en=f"It needs at least {shortest} characters.")
+            raise InvalidValue("text_too_short", limit=self.min_length)
         if self.max_length is not None and len(text) > self.max_length:
-            longest = self.max_length
-            raise self.refusal(zh=f"最多{longest}个字。", en=f"It can have at most {longest} characters.")
+            raise InvalidValue("text_too_long", limit=self.max_length)
         return text
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:

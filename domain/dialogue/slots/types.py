@@ -1,5 +1,6 @@
 """The slot types that a bot file can name. A new type is one file, and its name in `_Types`."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Literal, TypeAlias, cast
@@ -7,16 +8,21 @@ from typing import Annotated, Literal, TypeAlias, cast
 from pydantic import BeforeValidator, Field, model_validator
 
 from ...jsonvalue import Json, JsonObject
-from ...language.text import joined
-from .base import MOST_MENTIONS, InvalidValue, Mention, Option, Slot, SlotContext
+from ...language.packs import joined
+from ...language.phrases import Phrases
+from ...language.spans import Mention
+from ...language.text import trimmed
+from .base import InvalidValue, Option, Slot, SlotContext
 from .choice import ChoiceSlot
 from .moments import DateSlot, DateTimeSlot, TimeSlot
 from .numbers import AmountSlot, IntegerSlot
-from .options import Options, list_parts
+from .options import Options
+from .pointing import Pointer, list_parts
 from .text import TextSlot
 from .yes_no import YesNoSlot
 
 _ITEM_KEYS = ("choices", "value", "label", "pattern")
+_GROUPED = re.compile(r"\d+(?:,\d+)+")
 
 
 class ListSlot(Slot):
@@ -50,36 +56,46 @@ class ListSlot(Slot):
         return self.items.is_free_text
 
     def check(self, value: Json, context: SlotContext) -> list[Json]:
-        context = replace(context, options=Options.of(context.options))
+        context = replace(context, options=Options.of(context.options, context.lexicon))
         given = value if isinstance(cast(object, value), list | tuple) else self._split(str(value), context)
-        try:
-            values = [self.items.check(each, context) for each in given]
-        except InvalidValue as error:
-            raise InvalidValue(self.invalid or error.reason, error.candidates) from None
+        values = [self.items.check(each, context) for each in given]
         if len(values) < self.min_items:
-            raise self.refusal(zh=f"至少需要{self.min_items}项。", en=f"I need at least {self.min_items}.")
+            raise InvalidValue("too_few_items", limit=self.min_items)
         if self.max_items is not None and len(values) > self.max_items:
-            raise self.refusal(zh=f"最多{self.max_items}项。", en=f"I can take at most {self.max_items}.")
+            raise InvalidValue("too_many_items", limit=self.max_items)
         return values
 
     def _split(self, text: str, context: SlotContext) -> list[Json]:
-        if options := Options.of(self.offered(context)):
-            if options.describes_too_many(text):
-                en = f"Please describe at most {MOST_MENTIONS} at a time."
-                raise self.refusal(zh=f"请一次最多描述{MOST_MENTIONS}项。", en=en)
-            return options.picked(text) or [text]
-        if mentions := self.items.find(text, context):
-            return [mention.value for mention in mentions]
-        return list_parts(text)
+        """What is unclear stays as words, for the items' own type to refuse."""
+        if options := self.offered(context):
+            return Pointer(options, context, self.known_words(context)).picked(text) or [text]
+        if self.is_free_text:
+            return [trimmed(text[start:end]) for start, end in list_parts(context.read(text))]
+        if lists := self.values_in(text, context):
+            return [item for each in lists for item in each]
+        if _GROUPED.search(context.read(text).folded):
+            raise InvalidValue("unclear_list")
+        return [text]
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
-        return [Mention(each.start, each.end, [each.value]) for each in self.items.find(text, context)]
+        """In a list, 204,305 may be one number or two, and so is neither. 12,14 can only be two."""
+        folded = context.read(text).folded
+        if isinstance(self.items, IntegerSlot | AmountSlot) and "," in folded:
+            numbers = {each.span for each in context.lexicon.numbers(folded, context.language)}
+            runs = [each for each in _GROUPED.finditer(folded) if folded[each.end() : each.end() + 1] != "."]
+            if any(each.span() in numbers for each in runs):
+                return []
+            text = _GROUPED.sub(lambda each: each[0].replace(",", ";"), folded) if runs else text
+        return [Mention(*each.span, [each.value]) for each in self.items.find(text, context)]
+
+    def own_units(self, context: SlotContext) -> Phrases:
+        return self.items.own_units(context)
 
     def json_schema(self) -> JsonObject:
         return {"type": "array", "items": self.items.json_schema()}
 
     def show(self, value: Json, context: SlotContext) -> str:
-        context = replace(context, options=Options.of(context.options))
+        context = replace(context, options=Options.of(context.options, context.lexicon))
         return joined((self.items.show(each, context) for each in value), context.language)
 
     def native(self, value: Json) -> list[object]:

@@ -35,7 +35,7 @@ class Agenda:
     """One track each, in the order to take them. A question among them may still need its card."""
     refused: Item | None = None
     """If set, there are no items: the turn only asks."""
-    query: Query = field(default=Query())
+    query: Query = field(default_factory=Query)
 
 
 def plan_for_card(turn: TurnContext) -> TurnPlan | None:
@@ -71,7 +71,7 @@ def take_named_cards(turn: TurnContext, plan: TurnPlan) -> None:
     said = [turn.heard, state.clarification.text if state.clarification else ""]
     for intent in filter(None, map(turn.bot.knowledge.get, plan.intents)):
         if (kind := intent.needs_focus) and not (state.pending and state.pending.focus):
-            situation = Situation(turn.heard, state, turn.bot.flows, turn.now)
+            situation = Situation(turn.heard, state, turn.bot.flows, turn.now, turn.lexicon)
             cards = (typed_card(text, kind, situation) for text in said if from_payload(text) is None)
             if card := next(filter(None, cards), None):
                 state.focus, state.subject = card, None

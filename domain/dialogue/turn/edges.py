@@ -2,26 +2,27 @@
 
 from datetime import timedelta
 
+from ...language.detection import Detector
+from ...language.phrases import plain_words
+from ..conversation.incoming import Incoming
 from ..conversation.messages import BotMessage, Line, UserMessage
 from ..conversation.state import DialogueState
 from ..flows.actions import Actions
 from ..flows.adopting import adopt_stored_runs
 from ..flows.stack import drop, follow_edits
-from ..planning.rules.language import detect_language
-from ..planning.rules.sentences import without_numbers
 from ..replies.context import TurnContext
-from ..validation.identifiers import note_identifiers
+from ..validation.identifiers import ID_LIKE, note_identifiers
 
 _RECENT_LINES = 12
 _LONGEST_LINE = 400
 
 
-def open_turn(turn: TurnContext, received: UserMessage, actions: Actions) -> None:
+def open_turn(turn: TurnContext, incoming: Incoming, actions: Actions, detector: Detector) -> None:
     """Take in a message, after dropping whatever time or an edit of the bot has overtaken."""
-    state, now = turn.state, turn.now
+    state, now, received = turn.state, turn.now, incoming.message
     turn.reply.messages += state.untold
     adopt_stored_runs(turn, actions)
-    state.language = detect_language(received.text, _settled_language(state), turn.bot.languages)
+    state.language = incoming.language or detector.detect(received.text, _settled_language(state))
     if state.updated_at and now - state.updated_at > timedelta(minutes=turn.bot.expire_after_minutes):
         _expire(turn)
     follow_edits(turn)
@@ -33,10 +34,10 @@ def open_turn(turn: TurnContext, received: UserMessage, actions: Actions) -> Non
 
 def _settled_language(state: DialogueState) -> str | None:
     """A card or an id that opens a conversation shows no language, so the next message still chooses."""
-    is_unshown = (
-        state.turns == 1 and state.clarification is not None and not without_numbers(state.clarification.text)
-    )
-    return None if is_unshown else state.language
+    if state.turns != 1 or state.clarification is None:
+        return state.language
+    rest = ID_LIKE.removed_from(plain_words(state.clarification.text))
+    return state.language if any(map(str.isalpha, rest)) else None
 
 
 def _expire(turn: TurnContext) -> None:

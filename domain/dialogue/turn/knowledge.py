@@ -12,7 +12,6 @@ from ..bot.templates import TemplateFault, Variables, as_text, evaluate, fill, r
 from ..flows.actions import Actions, arguments_for, perform
 from ..flows.stops import FlowFault
 from ..matching.passages import Passage
-from ..planning.rules.sentences import kind_of
 from ..replies.clarifying import say_abilities
 from ..replies.context import TurnContext
 from ..replies.writer import Writer
@@ -54,7 +53,7 @@ def answer(
 
 def chat(turn: TurnContext, writer: Writer) -> Machine[None]:
     """Greetings, thanks and the like have fixed replies. Other small talk goes to the model, if any."""
-    kind, written = kind_of(turn.heard), None
+    kind, written = turn.said.kind_of_small_talk, None
     if kind == "other" and turn.heard:
         written = yield from writer.write("chitchat/reply", turn.heard, longest=400)
     name = in_language(turn.bot.name, turn.language) if turn.bot.name else ""

@@ -13,7 +13,8 @@ from ..flows.actions import Actions
 from ..flows.tasks import ask_again, carry_out
 from ..planning.cascade import CascadeMachine
 from ..planning.rules.situation import Planned
-from ..replies.clarifying import clarify, request_card, use_instead
+from ..replies.clarifying import NOT_UNDERSTOOD, clarify, request_card, use_instead
+from ..replies.consent import doubt_summary
 from ..replies.context import TurnContext
 from ..replies.writer import Writer
 from ..validation.validator import TurnPlanValidationResult, TurnPlanValidator
@@ -51,7 +52,7 @@ class TurnMachine:
         """The turn to store. While a person has the conversation, the message is only recorded."""
         turn, state = self._turn, self._turn.state
         is_with_person = state.handoff is not None
-        open_turn(turn, incoming.message, self._parts.actions)
+        open_turn(turn, incoming, self._parts.actions, self._parts.cascade.detector)
         earlier = state.clarification
         planned = Planned(TurnPlan()) if is_with_person else (yield from self._respond(incoming))
         messages = close_turn(turn, is_silent=is_with_person)
@@ -79,6 +80,7 @@ class TurnMachine:
         turn, planned, is_complete = self._turn, Planned(TurnPlan()), False
         if incoming.too_long:
             turn.say(turn.text("too_long", limit=turn.bot.max_message_length))
+            doubt_summary(turn)
         elif incoming.message.is_empty and incoming.plan is None:
             turn.say(turn.text("empty_message", limit=turn.bot.max_message_length))
         else:
@@ -107,8 +109,10 @@ class TurnMachine:
         turn, state = self._turn, self._turn.state
         agenda = judge_plan(turn, planned.plan, self._parts.validator)
         if agenda.refused:
-            guesses = tuple(guess.plan for guess in planned.options)
-            yield from self._clarify(agenda.refused.plan, replace(agenda.refused.verdict, guesses=guesses))
+            verdict = replace(agenda.refused.verdict, guesses=planned.options)
+            if verdict.reason in NOT_UNDERSTOOD and not planned.is_a_hedge:
+                doubt_summary(turn)
+            yield from self._clarify(agenda.refused.plan, verdict)
             return False
         if not all(_is_aside(item.plan) for item in agenda.items):
             state.clarification, state.topics = None, []

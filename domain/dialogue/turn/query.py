@@ -1,13 +1,14 @@
 """Which words a knowledge answer responds to. They are not always those of the latest message."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ...language.phrases import plain_words
+from ...language.lexicon import Lexicon
+from ...language.packs import lexicon_for
 from ...language.search import SearchIndex
+from ...language.utterance import read
 from ..bot.definition import KnowledgeIntent
 from ..conversation.turn_plan import TurnPlan, from_payload
-from ..matching.doubts import clauses
 from ..planning.rules.catalog import is_only_about
 from ..replies.context import TurnContext
 
@@ -20,6 +21,7 @@ class Query:
     """The topic was picked from a list, so anything about it is an answer."""
     mixed: bool = False
     """The message was about other things too."""
+    lexicon: Lexicon = field(default_factory=lexicon_for)
 
     @property
     def text(self) -> str:
@@ -27,14 +29,14 @@ class Query:
 
     def is_general(self, intent: KnowledgeIntent) -> bool:
         """Whether it has no word beyond the topic's own, so that an overview answers it."""
-        return is_only_about(plain_words(self.text), intent, by_examples=True)
+        return is_only_about(read(self.text, self.lexicon), intent, by_examples=True)
 
     def questions(self, intent: KnowledgeIntent) -> list[str]:
         """What to search for, in order. First, of a mixed message, the part most like the examples."""
-        parts = list(clauses(self.text)) if self.mixed else []
+        parts = [each.text for each in read(self.text, self.lexicon).items] if self.mixed else []
         if len(parts) < 2:
             return list(self.wordings)
-        examples = SearchIndex(intent.examples)
+        examples = SearchIndex(intent.examples, self.lexicon)
         return [
             max(parts, key=lambda part: sum(hit.score for hit in examples.rank(part)[:1])),
             *self.wordings,
@@ -55,4 +57,4 @@ def query_of(turn: TurnContext, plan: TurnPlan, parts: Sequence[TurnPlan], *, re
     else:
         texts = [turn.heard]
     wordings = tuple(text for text in texts if text and from_payload(text) is None)
-    return Query(wordings, picked or not wordings, mixed=len(parts) > 1 or len(plan.intents) > 1)
+    return Query(wordings, picked or not wordings, len(parts) > 1 or len(plan.intents) > 1, turn.lexicon)

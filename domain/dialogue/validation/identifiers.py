@@ -3,9 +3,14 @@
 import re
 
 from ...jsonvalue import Json, dump_json
+from ...language.phrases import Phrases
 from ...language.text import narrow
 from ..conversation.state import DialogueState
 from ..slots import Slot, TextSlot, appears_in
+from ..slots.defaults import defaults_for
+
+ID_LIKE = Phrases(r"[a-z]{1,4}-?\d[a-z0-9-]*|\d{4,}")
+"""What may be an id, in folded text."""
 
 _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_@.-]{2,}")
 _DIGIT = re.compile(r"\d")
@@ -39,7 +44,9 @@ def is_made_up(name: str, slot: Slot, value: Json, state: DialogueState) -> bool
 def is_identifier(name: str, slot: Slot) -> bool:
     """A text slot that does not say is one if it takes a card's id, or is named like an id."""
     is_undeclared = isinstance(slot, TextSlot) and slot.identifier is None
-    return slot.is_identifier or (is_undeclared and bool(slot.from_focus or name.endswith("_id")))
+    return slot.is_identifier or (
+        is_undeclared and bool(slot.from_focus or defaults_for(name).holds == "identifier")
+    )
 
 
 def _identifiers(name: str, slot: Slot, value: Json) -> list[str]:

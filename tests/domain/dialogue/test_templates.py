@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from support.dialogue import bot_of
 from turnplan.domain.dialogue.bot.templates import TemplateFault, evaluate, fill, names_in_text, render
-from turnplan.domain.language.default_texts import DEFAULT_TEXTS
+from turnplan.domain.language.packs import TEXT_NAMES, translations
 
 ORDER = {"order": {"items": ["lamp", "mug"], "total": Decimal("19.90"), "note": None}}
 
@@ -91,6 +91,7 @@ def test_a_faulty_definition_is_refused_when_it_is_read(source, cause):
         bot_of(source)
 
 
-@pytest.mark.parametrize("name", DEFAULT_TEXTS)
+@pytest.mark.parametrize("name", TEXT_NAMES)
 def test_both_versions_of_a_default_text_show_the_same_values(name):
-    assert names_in_text(DEFAULT_TEXTS[name]["en"]) == names_in_text(DEFAULT_TEXTS[name]["zh"])
+    english, chinese, spanish = (names_in_text(translations(name)[code]) for code in ("en", "zh", "es"))
+    assert english == chinese == spanish

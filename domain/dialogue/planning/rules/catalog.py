@@ -1,25 +1,22 @@
 """What a bot offers, and how well the words of a clause fit each flow or knowledge intent."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from ....language.lexicon import Lexicon
 from ....language.phrases import plain_words
-from ....language.terms import telling_stems
-from ....language.text import HAN, wordings
-from ....language.words import grammar
-from ...bot.definition import Flow, KnowledgeIntent
+from ....language.terms import telling_starts, terms_in
+from ....language.text import is_unspaced, wordings
+from ....language.utterance import Utterance, read, stems_in
+from ...bot.definition import Flow, KnowledgeIntent, titles_of
 from ...matching.matcher import Match
 from ...matching.passages import PassageFinder, split_passages
 from .situation import Guess, Situation
 
-_RUN = re.compile(f"[{HAN}]+|[^\\W{HAN}]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:l?ation|ment|l?ing|l?ed|es|(?<!s)s|e)$")
 _OFFERED = 3
 _CONSIDERED = 6
 _SMALL = 30
-_FEW_EXAMPLES = 6
 
 
 class Catalog:
@@ -29,9 +26,10 @@ class Catalog:
         self,
         flows: Mapping[str, Flow],
         intents: Mapping[str, KnowledgeIntent],
+        lexicon: Lexicon,
         documents: Mapping[str, str] | None = None,
     ) -> None:
-        self._documents = documents or {}
+        self.lexicon, self._documents = lexicon, documents or {}
         self.entries: dict[Guess, Flow | KnowledgeIntent] = {
             **{Guess("flow", name): flow for name, flow in flows.items() if flow.startable},
             **{Guess("knowledge", name): intent for name, intent in intents.items()},
@@ -43,7 +41,7 @@ class Catalog:
         owners: dict[str, set[Guess]] = {}
         for guess, entry in self.entries.items():
             for example in entry.examples:
-                owners.setdefault(plain_words(example), set()).add(guess)
+                owners.setdefault(self.lexicon.plain(example), set()).add(guess)
         return owners
 
     def with_example(self, plain: str) -> Guess | None:
@@ -66,24 +64,49 @@ class Catalog:
         """Whether a word can tell entries apart. Among many, each word belongs to several."""
         return len(self.entries) <= _SMALL
 
-    def sure_of(self, match: Match) -> Guess | None:
-        return self._by_label[match.ranked[0]] if match.sure else None
+    def sure_of(self, said: Utterance, match: Match) -> Guess | None:
+        guess = self._by_label[match.ranked[0]] if match.sure else None
+        return None if guess is None or self.doubts(said, guess) else guess
+
+    def doubts(self, said: Utterance, guess: Guess) -> bool:
+        """Whether a text that is like a flow may ask for its opposite, or only tell of it.
+
+        It may deny only what the examples deny, and undo only what they undo.
+        """
+        if guess.kind != "flow" or self.with_example(said.plain) == guess:
+            return False
+        flow, words = self.entries[guess], said.words
+        if _has_opposite(said, flow):
+            return True
+        if not (said.denies or said.says(words.undoing, words.past)):
+            return False
+        moods = _moods((*titles_of(flow), *flow.examples), self.lexicon)
+        if said.declines or (said.denies and not _denied_words(said) <= moods.denied):
+            return True
+        if said.says(words.undoing):
+            undone = read(words.undoing.removed_from(said.plain), self.lexicon)
+            parts = (read(each, self.lexicon) for each in undone.telling if not any(map(str.isdigit, each)))
+            fits = [self._has_some_of(each, flow) for each in parts]
+            return not moods.undoes or (bool(fits) and not any(fits))
+        return said.says(words.past) and not moods.tells_history
+
+    def _has_some_of(self, said: Utterance, flow: Flow | KnowledgeIntent) -> bool:
+        own = telling_starts(" ".join(examples_of(flow)), self.lexicon)
+        return not own.isdisjoint(telling_starts(said.text, self.lexicon))
 
     def best_options(self, match: Match) -> tuple[Guess, ...]:
         return tuple(self.ranked(match)[:_OFFERED])
 
     def options_for(self, situation: Situation, match: Match) -> tuple[Guess, ...]:
         """What to offer for an unclear message. Within a task, only what shares a word with it."""
-        said = telling_stems(situation.text)
+        best, is_idle = self.best_options(match), situation.running is None
         return tuple(
-            guess
-            for guess in self.best_options(match)
-            if situation.running is None or said & telling_stems(" ".join(examples_of(self.entries[guess])))
+            each for each in best if is_idle or self._has_some_of(situation.said, self.entries[each])
         )
 
     @cached_property
     def _passages(self) -> PassageFinder:
-        return PassageFinder(split_passages(self._documents))
+        return PassageFinder(split_passages(self._documents), lexicon=self.lexicon)
 
     def covers(self, topic: KnowledgeIntent, question: str) -> bool:
         named = topic.documents
@@ -97,86 +120,97 @@ def examples_of(entry: Flow | KnowledgeIntent) -> list[str]:
     return list(dict.fromkeys([*examples, *wordings(entry.name)]))
 
 
-def is_only_about(plain: str, entry: Flow | KnowledgeIntent, *, by_examples: bool = False) -> bool:
-    """Whether every telling word is in the entry's name, or with `by_examples` in its examples."""
-    return _words_in((*_titles(entry), *(entry.examples if by_examples else ()))).has_all(_telling(plain))
+def is_only_about(
+    said: Utterance, entry: Flow | KnowledgeIntent, *, by_examples: bool = False, also: tuple[str, ...] = ()
+) -> bool:
+    """Whether every telling word is in the entry's name, `also`, or with `by_examples` its examples."""
+    texts = (*titles_of(entry), *also, *(entry.examples if by_examples else ()))
+    return _vocabulary(texts, said.lexicon).has_all(said.telling)
 
 
-def opens_with_name(plain: str, entry: Flow | KnowledgeIntent) -> bool:
-    """Whether the first telling word is one that opens the entry's name, as in "renew the licence"."""
-    first = _telling(plain)[:1]
-    return bool(first) and first in _openings(_titles(entry))
+def opens_with_name(said: Utterance, entry: Flow | KnowledgeIntent) -> bool:
+    """Whether a request opens with the word that opens the entry's name, as "renew the licence" does."""
+    if not (said.is_request or (said.telling and said.plain.startswith(said.telling[0]))):
+        return False
+    return any(name[:1] == said.telling[:1] for name in _telling_in_each(titles_of(entry), said.lexicon))
 
 
-def opens_like(plain: str, entry: Flow | KnowledgeIntent) -> bool:
-    """Whether the first telling word opens a name, or some of the examples."""
-    first = _telling(plain)[:1]
-    needed = 2 if len(entry.examples) > _FEW_EXAMPLES else 1
-    return bool(first) and (_openings(entry.examples).count(first) >= needed or opens_with_name(plain, entry))
+def opens_an_example(said: Utterance, entry: Flow | KnowledgeIntent) -> bool:
+    """Whether its one telling word is the first of an example, as a verb is."""
+    return any(each[:1] == said.telling for each in _telling_in_each(entry.examples, said.lexicon))
 
 
-def restates(plain: str, flow: Flow) -> bool:
-    """Whether the words only name a flow, or are the one verb that its examples open with."""
-    telling = _telling(plain)
-    is_one_word = len(telling) == 1 and (telling[0].isascii() or len(telling[0]) <= 2)
-    return is_only_about(plain, flow) or (is_one_word and opens_like(plain, flow))
-
-
-def says_something(plain: str) -> bool:
-    return bool(_telling(plain))
-
-
-def is_named_in(plain: str, entry: Flow | KnowledgeIntent) -> bool:
+def is_named_in(said: Utterance, entry: Flow | KnowledgeIntent) -> bool:
     """Whether a text has all the words of one of the entry's names."""
-    return any(map(_Words.of(plain).has_all, _telling_in_each(_titles(entry))))
+    return any(
+        map(
+            _Vocabulary.of(said.plain, said.lexicon).has_all, _telling_in_each(titles_of(entry), said.lexicon)
+        )
+    )
+
+
+def _has_opposite(said: Utterance, flow: Flow | KnowledgeIntent) -> bool:
+    """Whether a word is one of the flow's own with a prefix that turns it round, as "unblock" is."""
+    own, prefix = _vocabulary((*titles_of(flow), *flow.examples), said.lexicon).stems, said.words.opposite
+    strange = (word for word in said.telling if word not in own)
+    return any(
+        prefix.has(word[:at]) and word[at:] in own for word in strange for at in (2, 3) if len(word) > at + 2
+    )
+
+
+def _denied_words(said: Utterance) -> set[str]:
+    """The start of what follows each denial: the "arri" of "it has not arrived"."""
+    following = (terms_in(said.plain[end:], said.lexicon) for _, end in said.words.denial.spans(said.plain))
+    telling = ([each for each in terms if not said.lexicon.is_function_word(each)] for terms in following)
+    return {terms[0][:4] if terms else "" for terms in telling}
 
 
 @dataclass(frozen=True, slots=True)
-class _Words:
+class _Vocabulary:
     stems: frozenset[str]
-    chinese: str
+    unspaced: str
 
     @classmethod
-    def of(cls, plain: str) -> "_Words":
-        runs = _runs(plain)
-        return cls(frozenset(runs), " ".join(run for run in runs if not run.isascii()))
+    def of(cls, plain: str, lexicon: Lexicon) -> "_Vocabulary":
+        stems = stems_in(plain, lexicon)
+        return cls(frozenset(stems), " ".join(filter(is_unspaced, stems)))
 
-    def has_all(self, runs: tuple[str, ...]) -> bool:
-        return all(run in self.stems if run.isascii() else self._has_chinese(run) for run in runs)
+    def has_all(self, stems: tuple[str, ...]) -> bool:
+        return all(self._has_run(each) if is_unspaced(each) else each in self.stems for each in stems)
 
-    def _has_chinese(self, run: str) -> bool:
-        """Each character must be there beside one of its neighbours, but for a short verb such as 查."""
+    def _has_run(self, run: str) -> bool:
+        """Each character must be there beside one of its neighbours, but for a short verb."""
         if len(run) == 1:
-            return run in self.chinese
-        pairs = [run[at : at + 2] in self.chinese for at in range(len(run) - 1)]
+            return run in self.unspaced
+        pairs = [run[at : at + 2] in self.unspaced for at in range(len(run) - 1)]
         alone = [run[at] for at in range(len(run)) if not any(pairs[max(at - 1, 0) : at + 1])]
-        return len(alone) <= 1 and any(pairs) and all(each in self.chinese for each in alone)
+        return len(alone) <= 1 and any(pairs) and all(each in self.unspaced for each in alone)
 
 
 @lru_cache(maxsize=4096)
-def _telling(plain: str) -> tuple[str, ...]:
-    return _runs(grammar.FUNCTION_WORDS.removed_from(plain))
-
-
-def _runs(plain: str) -> tuple[str, ...]:
-    runs = _RUN.findall(plain)
-    return tuple(_ENDING.sub("", run).removesuffix("l") if run.isascii() else run for run in runs)
+def _telling_in_each(texts: tuple[str, ...], lexicon: Lexicon) -> list[tuple[str, ...]]:
+    return [telling for text in texts if (telling := Utterance(text, lexicon).telling)]
 
 
 @lru_cache(maxsize=4096)
-def _telling_in_each(texts: tuple[str, ...]) -> list[tuple[str, ...]]:
-    return [runs for text in texts if (runs := _telling(plain_words(text)))]
+def _vocabulary(texts: tuple[str, ...], lexicon: Lexicon) -> _Vocabulary:
+    return _Vocabulary.of(lexicon.plain(" ".join(texts)), lexicon)
+
+
+@dataclass(frozen=True, slots=True)
+class _Moods:
+    """What a flow's examples do that a request for it usually does not."""
+
+    denied: frozenset[str]
+    undoes: bool
+    tells_history: bool
 
 
 @lru_cache(maxsize=4096)
-def _openings(texts: tuple[str, ...]) -> list[tuple[str, ...]]:
-    return [_telling(plain_words(text))[:1] for text in texts]
-
-
-def _titles(entry: Flow | KnowledgeIntent) -> tuple[str, ...]:
-    return (entry.id, *wordings(entry.name))
-
-
-@lru_cache(maxsize=4096)
-def _words_in(texts: tuple[str, ...]) -> _Words:
-    return _Words.of(plain_words(" ".join(texts)))
+def _moods(texts: tuple[str, ...], lexicon: Lexicon) -> _Moods:
+    examples, words = [Utterance(text, lexicon) for text in texts], lexicon.words
+    return _Moods(
+        frozenset(word for each in examples if each.denies for word in _denied_words(each)),
+        any(each.says(words.undoing) for each in examples),
+        any(each.says(words.past) for each in examples),
+    )

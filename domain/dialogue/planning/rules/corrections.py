@@ -1,117 +1,145 @@
 """Rules for corrections that are more than a new value: "wrong address", "not the soup", "make it A12"."""
 
 import re
-from dataclasses import replace
 
-from ....language.phrases import blanked, plain_words
-from ....language.text import fold, phrase_pattern
-from ....language.words import values as words
-from ...slots import ListSlot, Options
-from .answers import is_correcting, without_items
-from .free_text import after_name, is_name_like, kind_of_text, short_answer, slot_by_shape
-from .mentions import find_values, left_over, names_of
-from .sentences import is_question, trimmed
+from ....language.phrases import made_of
+from ....language.text import phrase_pattern, trimmed
+from ....language.utterance import Utterance, read
+from ...slots import InvalidValue, ListSlot
+from ...slots.pointing import Pointer
+from ...validation.identifiers import ID_LIKE
+from .answers import without_items
+from .free_text import Fit, after_name, bare_answer, fit_of, is_aside, slot_by_shape
+from .mentions import find_values, says_nothing_else
 from .situation import OpenSlots, Planned, Situation, filling
 
 
 def wrong_value(situation: Situation) -> Planned | None:
     """A slot is named as wrong, with no new value. Only it is cleared."""
-    form, question = situation.form, situation.state.question
+    form, question, said, words = situation.form, situation.state.question, situation.said, situation.words
     was_asked_which = question is not None and question.kind == "change"
-    if not form.filled or not (was_asked_which or is_correcting(situation.text)):
+    if not form.filled or not (was_asked_which or said.corrects):
         return None
-    found = find_values(situation.text, form)
-    named = (*named_slots(situation.words, form), *found.withdrawn)
-    wrong = tuple(name for name in named if name in form.filled)
-    if not wrong or found.slots or left_over(situation.text, replace(found, withdrawn=wrong), form):
+    found = find_values(said, form)
+    wrong = tuple(name for name in (*named_slots(said, form), *found.withdrawn) if name in form.filled)
+    if not wrong or found.slots or not says_nothing_else(said, found, form, about=wrong):
         return None
-    is_blamed = bool(found.withdrawn or words.MISTAKE.search(situation.words))
-    is_owned_up = situation.running is not None and words.OWN_MISTAKE.found_in(situation.words)
+    is_blamed = bool(found.withdrawn or said.says(words.mistake))
+    is_owned_up = situation.running is not None and said.says(words.own_mistake)
     # Asked why something is sent back, "wrong size" is the reason.
-    is_a_reason = kind_of_text(form.asked or "") is words.REASON and not form.slots[wrong[0]].is_identifier
+    is_a_reason = form.kind(form.asked) == "reason" and not form.slots[wrong[0]].is_identifier
     is_meant = was_asked_which or is_owned_up or (is_blamed and not is_a_reason)
     return filling(dict.fromkeys(wrong)) if is_meant else None
 
 
-def named_slots(plain: str, form: OpenSlots) -> list[str]:
+def named_slots(said: Utterance, form: OpenSlots) -> list[str]:
     """The slots that are named. Of "address" and "billing address", the longer name counts."""
-    said = {name: found for name, slot in form.slots.items() if (found := names_of(name, slot).search(plain))}
-    longest = max((len(found[0]) for found in said.values()), default=0)
-    return [name for name, found in said.items() if len(found[0]) == longest]
+    named = {name: found for name in form.slots if (found := form.names(name).search(said.plain))}
+    longest = max((len(found[0]) for found in named.values()), default=0)
+    return [name for name, found in named.items() if len(found[0]) == longest]
 
 
 def removed_items(situation: Situation) -> Planned | None:
     """Take items off a list that is already filled: "not the soup"."""
     form = situation.form
-    if situation.running is None or not words.REMOVING.found_in(situation.words):
-        return None
-    for name, slot in form.slots.items():
-        if isinstance(slot, ListSlot) and name in form.filled and name != form.asked:
-            rest = words.REMOVING.removed_from(situation.words)
-            filled = set(map(repr, form.filled[name]))
-            chosen = Options.of(each for each in form.options(name) if repr(each.value) in filled)
-            dropped = chosen.picked(rest) if chosen and chosen.only_pointed_at(rest) else []
-            if dropped and not without_items(dropped, form.filled[name]):
-                return filling({name: without_items(form.filled[name], dropped) or None})
+    lists = [
+        name for name in form.filled if isinstance(form.slots.get(name), ListSlot) and name != form.asked
+    ]
+    rest = _what_is_removed(situation.said) if lists and situation.running else ""
+    for name in lists if rest else ():
+        filled = set(map(repr, form.filled[name]))
+        chosen = [each for each in form.options(name) if repr(each.value) in filled]
+        try:
+            dropped = Pointer(chosen, form.contexts[name], form.known_words(name)).picked(rest)
+        except InvalidValue:
+            continue
+        if dropped and not without_items(dropped, form.filled[name]):
+            return filling({name: without_items(form.filled[name], dropped) or None})
     return None
+
+
+def _what_is_removed(said: Utterance) -> str:
+    words, last = said.words, said.clauses[-1] if said.clauses else said
+    for role in (words.not_before, words.without):
+        for start, end in reversed(role.spans(said.folded)[:2]):
+            if all(map(is_aside, said.without((start, len(said.text))).clauses)):
+                return said.text[end:]
+    at = words.not_after.start_of_ending(last.folded) if last is said else None
+    return said.text[:at] if at else ""
 
 
 def malformed_identifier(situation: Situation) -> Planned | None:
     """A new id that does not fit is passed on as typed, so that the engine holds back the write."""
-    form, text = situation.form, situation.text
-    if situation.running is None or not (is_correcting(text) or situation.expects_yes_or_no):
+    form, said = situation.form, situation.said
+    if situation.running is None or not (said.corrects or situation.expects_yes_or_no):
         return None
-    found = find_values(text, form)
+    found = find_values(said, form)
     targets = found.withdrawn or tuple(name for name in form.filled if form.slots[name].is_identifier)
-    token = words.ID_LIKE.search(fold(blanked(text, found.spans)))
-    if token is None or found.slots or len(targets) != 1 or is_question(text):
+    token = ID_LIKE.search(said.without(*found.spans).folded)
+    if token is None or found.slots or len(targets) != 1:
         return None
-    if left_over(text, replace(found, withdrawn=targets, spans=(*found.spans, token.span())), form):
+    if not says_nothing_else(said, found, form, also=[token.span()], about=targets):
         return None
-    return filling({targets[0]: text[token.start() : token.end()]})
+    return filling({targets[0]: said.text[token.start() : token.end()]}, sure=False)
 
 
 def unusable_replacement(situation: Situation) -> Planned | None:
     """Likewise for "change the room to penthouse", where there is no such room."""
-    form, text = situation.form, situation.text
-    if situation.running is None or situation.expects_free_text or not is_correcting(text):
+    form, said = situation.form, situation.said
+    if situation.running is None or situation.expects_free_text or not said.corrects:
         return None
-    if is_question(text) or find_values(text, form).slots:
+    if said.is_question or find_values(said, form).slots:
         return None
-    for name in named_slots(situation.words, form):
-        span = after_name(text, names_of(name, form.slots[name]))
-        if span and not form.slots[name].is_free_text and plain_words(text[span[1] :]):
-            return filling({name: trimmed(text[span[1] :])}, sure=False)
+    for name in named_slots(said, form):
+        span = after_name(said, form.names(name))
+        if (
+            span is None
+            or form.slots[name].is_free_text
+            or not all(map(is_aside, situation.read(said.text[: span[0]]).clauses))
+        ):
+            continue
+        if value := trimmed(said.text[span[1] :]):
+            return filling({name: value}, sure=False)
     return None
 
 
 def restated_text(situation: Situation) -> Planned | None:
     """At a summary, "no, 14 Baker Street" replaces the text of that shape."""
-    text, question = situation.text, situation.state.question
-    if question is None or question.kind not in ("confirm", "change") or is_question(text):
+    form, question, said = situation.form, situation.state.question, situation.said
+    if question is None or question.kind not in ("confirm", "change"):
         return None
-    text = _without_lead_in(text)
-    name = slot_by_shape(plain_words(text), situation.form)
-    is_clear = name and (kind_of_text(name) is not words.REASON or words.RESTATING.search(situation.words))
-    return filling({name: text}, sure=False) if name and is_clear else None
+    new = _without_lead_in(said)
+    name = slot_by_shape(new, form)
+    if name is None or (form.kind(name) == "reason" and not said.says(said.words.i_meant)):
+        return None
+    new = new if form.kind(name) == "reason" else bare_answer(new)
+    return filling({name: new.text}, sure=False) if fit_of(new, form.kind(name)) >= Fit.LIKELY else None
 
 
 def replaced_text(situation: Situation) -> Planned | None:
     """Free text is corrected by quoting it: "Bob, not Alice", "不是张伟，是张薇"."""
-    form, folded = situation.form, fold(situation.text)
-    for name in form.free_text if situation.running else ():
-        old = name in form.filled and re.search(phrase_pattern(fold(form.filled[name])), folded)
-        denials = words.NOT_BEFORE.spans(folded[: old.start()]) if old else []
-        if old and denials and not folded[denials[-1][1] : old.start()].strip():
-            new = _without_lead_in(blanked(situation.text, [(denials[-1][0], old.end())]))
-            new = short_answer(new) if is_name_like(name) else new
-            return filling({name: new if words.AROUND.removed_from(plain_words(new)) else None}, sure=False)
+    form, said = situation.form, situation.said
+    for name in form.free_text if situation.running and said.corrects else ():
+        quoted = phrase_pattern(said.lexicon.fold(form.filled[name])) if name in form.filled else None
+        old = re.search(quoted, said.folded) if quoted else None
+        denial = said.words.not_before.start_of_ending(said.folded[: old.start()]) if old else None
+        if old and denial is not None:
+            new, kind = _without_lead_in(said.without((denial, old.end()))), form.kind(name)
+            new = new if kind in (None, "reason") else bare_answer(new)
+            is_usable = not is_aside(new) and fit_of(new, kind) >= Fit.LIKELY
+            return filling({name: new.text if is_usable else None}, sure=False)
     return None
 
 
-def _without_lead_in(text: str) -> str:
-    text = trimmed(text)
-    folded = fold(text)
-    while (lead := words.CHANGING.opening(folded[len(folded) - len(text) :])) and lead.end() < len(text):
-        text = trimmed(text[lead.end() :])
-    return text
+def _without_lead_in(said: Utterance) -> Utterance:
+    """From the first clause that is more than a yes, a no or an "actually"."""
+    words = said.words
+    clauses = (each for each in said.clauses if each.answer is None and not is_aside(each))
+    text = trimmed(said.text[next((each.start for each in clauses), 0) :])
+    folded, start = said.lexicon.fold(text), 0
+    for _, end in sorted([*words.changing.spans(folded[:40]), *words.link.spans(folded[:40])]):
+        if end < len(text) and made_of(
+            said.lexicon.plain(text[:end]), words.changing, words.objecting, words.link
+        ):
+            start = end
+    return read(trimmed(text[start:]), said.lexicon)

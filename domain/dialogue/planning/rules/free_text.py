@@ -1,134 +1,223 @@
-"""Find text that has no set form, such as a reason or an address, by what introduces it or by its shape."""
+"""Text that has no set form: whether it can be a name, an address or a reason, and where it stands."""
 
+import re
 from dataclasses import dataclass
-from functools import lru_cache
+from enum import IntEnum
 
-from ....language.phrases import Phrases, blanked, plain_words
-from ....language.text import fold
-from ....language.words import commands
-from ....language.words import values as words
-from .mentions import names_of, spans_of_values
-from .sentences import Clause, clauses_of, is_question, is_request, is_small_talk, trimmed
+from ....language.phrases import Phrases, made_of
+from ....language.spans import Span
+from ....language.text import is_unspaced, trimmed
+from ....language.utterance import Utterance, read
+from ...slots.defaults import TextKind, defaults_for
+from .mentions import spans_of_values
 from .situation import OpenSlots
 
-_NO_REMARK = words.POINTING | commands.DONT_KNOW
+_LONGEST_NAME = 4  # Words, or three times as many characters.
+_KEYS = "qwertyuiop asdfghjkl zxcvbnm"
+_UNSPEAKABLE = re.compile(r"[a-z]*(?:[bcdfghjklmnpqrstvwxz]{5}|([a-z])\1{3})[a-z]*")
+_FIGURE = re.compile(r"[$¥€£\d]")
+
+
+class Fit(IntEnum):
+    NONE = 0
+    """It puts the answer off, refuses it, asks something, or points to something else."""
+    DOUBTFUL = 1
+    """It may be offered as a button."""
+    LIKELY = 2
+    """A model should look at it, if there is one."""
+    SURE = 3
+
+
+def fit_of(said: Utterance, kind: TextKind | None) -> Fit:
+    words = said.words
+    only_asks = all(clause.is_question for clause in said.clauses)
+    if said.says(words.evading) or (only_asks and (said.trails_off or not said.says(words.problem))):
+        return Fit.NONE
+    if said.trails_off and any(clause.is_question for clause in said.clauses):
+        return Fit.DOUBTFUL
+    return _fit_of_prose(said, kind) if kind in (None, "reason") else _fit_of_name(said, kind)
+
+
+def _fit_of_prose(said: Utterance, kind: TextKind | None) -> Fit:
+    words, plain = said.words, said.plain
+    if said.asks_for_something or said.says(words.cancel, words.giving_up):
+        return Fit.LIKELY
+    if kind is None:  # Nothing tells which part of a sentence is the value.
+        return Fit.LIKELY if said.corrects or said.says(words.sentence, words.courtesy) else Fit.SURE
+    if not said.telling:
+        return Fit.NONE
+    if _UNSPEAKABLE.fullmatch(plain) or (len(plain) > 3 and plain in _KEYS):
+        return Fit.DOUBTFUL
+    is_a_statement = (" " in plain or is_unspaced(plain)) and not said.corrects
+    return Fit.SURE if is_a_statement or said.says(words.problem) else Fit.LIKELY
+
+
+def _fit_of_name(said: Utterance, kind: TextKind | None) -> Fit:
+    words, plain = said.words, said.plain
+    is_an_address = kind != "person" and said.says(words.address)
+    if said.denies or said.says(words.referring, words.mistake):
+        return Fit.DOUBTFUL if is_an_address and not words.not_before.opening(plain) else Fit.NONE
+    if said.says(words.sentence) or said.is_request:
+        return Fit.DOUBTFUL
+    if is_an_address:
+        return Fit.SURE
+    capitals = [word[0].isupper() for word in said.text.split() if not words.particle.has(word)]
+    is_described = not all(capitals) and words.function.has(plain.split()[0])  # As "the hotel" is.
+    if is_described or _is_about_time(said, is_titled=all(capitals)):
+        return Fit.DOUBTFUL
+    size = len(plain) / 3 if is_unspaced(plain) else len(plain.split())
+    if kind == "address":
+        return (
+            Fit.LIKELY
+            if size > 1 and (all(capitals) or _FIGURE.search(plain) or is_unspaced(plain))
+            else Fit.DOUBTFUL
+        )
+    if size > _LONGEST_NAME or (kind == "person" and _FIGURE.search(plain)):
+        return Fit.DOUBTFUL
+    return Fit.SURE if all(capitals) or len(capitals) == 1 else Fit.LIKELY
+
+
+def _is_about_time(said: Utterance, *, is_titled: bool) -> bool:
+    """As "next week" and "5 minutes" are. Between capitals, "Sun" is a name."""
+    moments = [each for each in said.lexicon.moments(said.folded, "") if not each.value.is_bare]
+    if is_titled:
+        return any(each.end - each.start == len(said.text) for each in moments)
+    return bool(moments) or (not is_unspaced(said.plain) and said.says(said.words.measures))
+
+
+def bare_answer(said: Utterance) -> Utterance:
+    """The name, place or address in an answer: the "Leeds" of "Well, it's in Leeds, please."."""
+    words, clauses = said.words, list(said.clauses)
+    while len(clauses) > 1 and is_aside(clauses[0]):
+        del clauses[0]
+    while len(clauses) > 1 and _is_an_afterword(clauses[-1]):
+        del clauses[-1]
+    start, end = (clauses[0].start, clauses[-1].end) if clauses else (0, len(said.text))
+    text = trimmed(said.text[start:end])
+    folded, start = said.lexicon.fold(text), 0
+    for opening_start, opening_end in sorted(
+        [*words.answer_opening.spans(folded), *words.i_am.spans(folded)]
+    ):
+        # Only fillers may come before an opening, or "Stoke on Trent" would lose its head.
+        if opening_end < len(text) and is_aside(read(text[start:opening_start], said.lexicon)):
+            start = max(start, opening_end)
+    return read(trimmed(text[start : words.courtesy.start_of_ending(folded) or None]) or text, said.lexicon)
+
+
+def is_aside(said: Utterance) -> bool:
+    words = said.words
+    fillers = (words.lead, words.tail, words.courtesy, words.polite, words.objecting, words.changing)
+    return made_of(said.plain, *fillers, words.offering) or said.answer is False or said.says(words.dont_ask)
+
+
+def _is_an_afterword(said: Utterance) -> bool:
+    return said.is_only(said.words.courtesy, said.words.tail) or said.says(said.words.dont_ask)
 
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    """A slot's value, which with its introduction takes up `text[start:end]`."""
+    """A slot's value, and the part of the text that it takes up with its introduction."""
 
     slot: str
     value: str
-    start: int
+    span: Span
     value_start: int
-    end: int
-
-    def cut_from(self, text: str) -> str:
-        return blanked(text, [(self.start, self.end)])
+    fit: Fit
 
 
-@lru_cache(maxsize=4096)
-def kind_of_text(name: str) -> words.TextKind | None:
-    return next((kind for kind in words.TEXT_KINDS if kind.slots.found_in(plain_words(name))), None)
+def text_in(said: Utterance, form: OpenSlots) -> Stretch | None:
+    return introduced_text(said, form) or recognised_text(said, form)
 
 
-def is_name_like(name: str) -> bool:
-    """Whether a slot holds a few words, such as a person or a city, and never a sentence."""
-    kind = kind_of_text(name)
-    return kind is not None and kind.shape is None
-
-
-def short_answer(text: str) -> str:
-    """The name, place or address in an answer: the "Leeds" of "Somewhere in Leeds, please."."""
-    folded = fold(text)
-    first_clause = next((each for each in clauses_of(text) if not _is_aside(each.words)), None)
-    start, end = (first_clause.start, first_clause.end) if first_clause else (0, len(text))
-    for lead_start, lead_end in words.ANSWER_OPENING.spans(folded[:end]):
-        # Only small words may come before a lead-in, or "Stoke on Trent" would lose its head.
-        if lead_end >= end or words.BEFORE_AN_ANSWER.removed_from(plain_words(text[start:lead_start])):
-            break
-        start = max(start, lead_end)
-    return trimmed(text[start : _end_of_statement(text, start, one_clause=False)]) or text
-
-
-def text_in(text: str, form: OpenSlots) -> Stretch | None:
-    return introduced_text(text, form) or recognised_text(text, form)
-
-
-def introduced_text(text: str, form: OpenSlots) -> Stretch | None:
+def introduced_text(said: Utterance, form: OpenSlots) -> Stretch | None:
     """The value in "the address is ...", "地址改成...", "because ..." or "my name is ..."."""
     found: list[Stretch] = []
     for name in sorted(form.free_text, key=lambda name: name != form.asked):
-        kind = kind_of_text(name)
-        lead_in = kind.lead_in.search(fold(text)) if kind and kind.lead_in else None
-        span = after_name(text, names_of(name, form.slots[name])) or (lead_in.span() if lead_in else None)
-        stretch = _stretch(text, name, *span) if span else None
-        # "To their savings account" names no one, if savings is a choice of another slot.
-        is_phrase = stretch and is_name_like(name) and " " in stretch.value
-        if stretch and not (is_phrase and spans_of_values(stretch.value, form)):
+        lead_in = (role := _introduction(name, form)) and role.search(said.folded)
+        span = after_name(said, form.names(name)) or (lead_in.span() if lead_in else None)
+        is_in_a_value = span and any(start < span[1] < end for start, end in spans_of_values(said, form))
+        if stretch := span and not is_in_a_value and _stretch(said, name, form, *span):
             found.append(stretch)
-    return min(found, key=lambda stretch: stretch.start, default=None)
+    return min(found, key=lambda stretch: stretch.span[0], default=None)
 
 
-def after_name(text: str, names: Phrases) -> tuple[int, int] | None:
+def _introduction(name: str, form: OpenSlots) -> Phrases | None:
+    words = form.contexts[name].lexicon.words
+    for_person = words.i_am if defaults_for(name).cue == "i_am" else words.pay_to
+    return {"reason": words.because, "address": words.send_to, "person": for_person}.get(
+        form.kind(name) or ""
+    )
+
+
+def after_name(said: Utterance, names: Phrases) -> Span | None:
     """Where a slot's name begins, and where the value that it announces does."""
-    folded = fold(text)
+    folded, words = said.folded, said.words
     spans = names.spans(folded)
-    link = words.IS.search(folded) if spans else None
+    link = words.link.search(folded) if spans else None
     for start, end in spans:
         if folded[end:].lstrip().startswith((":", "=")):
             return start, len(folded) - len(folded[end:].lstrip()) + 1
         if link and link.start() < end:
-            link = words.IS.search(folded, end)
-        if link and (not (owner := folded[end : link.start()].strip()) or words.OWNER.consists_of(owner)):
+            link = words.link.search(folded, end)
+        if link and (not (owner := folded[end : link.start()].strip()) or words.owner.has(owner)):
             return start, link.end()
     return None
 
 
-def _stretch(text: str, name: str, start: int, value_start: int) -> Stretch | None:
-    is_a_name = is_name_like(name)
-    end = _end_of_statement(text, value_start, one_clause=is_a_name)
-    if is_a_name and (following := words.AFTER_A_NAME.search(fold(text[value_start:end]))):
-        end = value_start + following.start()
-    value = trimmed(text[value_start:end])
-    is_complaint = words.NO_VALUE.consists_of(plain_words(value), also=words.AROUND)
-    return Stretch(name, value, start, value_start, end) if plain_words(value) and not is_complaint else None
+def _stretch(said: Utterance, name: str, form: OpenSlots, start: int, value_start: int) -> Stretch | None:
+    kind, rest = form.kind(name), read(said.text[value_start:], said.lexicon)
+    is_a_name = kind in ("person", "place")
+    end = _end_of_statement(rest, one_clause=is_a_name)
+    if is_a_name:  # It ends at the next value or preposition.
+        following = (said.words.sentence.search(rest.folded), _FIGURE.search(rest.folded))
+        values = [at for at, _ in spans_of_values(rest, form) if rest.text[:at].strip()]
+        end = min(
+            [
+                end,
+                *values,
+                *(each.start() for each in following if each and rest.text[: each.start()].strip()),
+            ]
+        )
+    value = read(trimmed(rest.text[:end]), said.lexicon)
+    if is_a_name and (polite := said.words.courtesy.start_of_ending(value.folded)):
+        value = read(trimmed(value.text[:polite]), said.lexicon)
+    is_a_complaint = kind != "reason" and value.is_only(said.words.mistake, said.words.function)
+    is_for_another = is_a_name and value.text.islower() and spans_of_values(value, form)
+    fit = Fit.NONE if is_a_complaint or is_for_another or not value.plain else fit_of(value, kind)
+    return (
+        Stretch(name, value.text, (start, value_start + end), value_start, fit) if fit >= Fit.LIKELY else None
+    )
 
 
-def _end_of_statement(text: str, start: int, *, one_clause: bool) -> int:
+def _end_of_statement(said: Utterance, *, one_clause: bool) -> int:
     """Free text runs on until the message turns to something else."""
-    end = start
-    for at, clause in enumerate(clauses_of(text[start:])):
-        moves_on = at and (one_clause or is_request(clause.text) or _is_aside(clause.words))
-        if moves_on or is_question(clause.text):
+    end = 0
+    for at, clause in enumerate(said.clauses):
+        if clause.is_question or (at and (one_clause or clause.is_request or _is_an_afterword(clause))):
             break
-        end = start + clause.end
+        end = clause.end
     return end
 
 
-def _is_aside(plain: str) -> bool:
-    return not words.AROUND.removed_from(plain) or commands.DONT_ASK.found_in(plain)
-
-
-def is_remark(clause: Clause) -> bool:
+def is_remark(clause: Utterance) -> bool:
     """Whether a clause states something, other than which thing is meant or how soon it is wanted."""
-    if is_question(clause.text) or is_request(clause.text) or _is_aside(clause.words):
+    words = clause.words
+    if clause.is_question or clause.is_request or is_aside(clause) or clause.is_small_talk:
         return False
-    return not (_NO_REMARK.found_in(clause.words) or is_small_talk(clause.text))
+    return not clause.says(words.which_thing, words.dont_know, words.evading)
 
 
-def recognised_text(text: str, form: OpenSlots) -> Stretch | None:
+def recognised_text(said: Utterance, form: OpenSlots) -> Stretch | None:
     """A complaint or an address that nothing introduces, if the flow has one empty slot for it."""
-    for clause in filter(is_remark, clauses_of(text)):
-        if (name := slot_by_shape(clause.words, form)) and name not in form.filled:
-            return _stretch(text, name, clause.start, clause.start)
+    for clause in filter(is_remark, said.clauses if form.free_text else ()):
+        if (name := slot_by_shape(clause, form)) and name not in form.filled:
+            return _stretch(said, name, form, clause.start, clause.start)
     return None
 
 
-def slot_by_shape(plain: str, form: OpenSlots) -> str | None:
-    for kind in words.TEXT_KINDS:
-        names = [name for name in form.free_text if kind_of_text(name) is kind]
-        if len(names) == 1 and kind.shape and kind.shape.found_in(plain):
+def slot_by_shape(said: Utterance, form: OpenSlots) -> str | None:
+    for kind, shape in (("reason", said.words.problem), ("address", said.words.address)):
+        names = [name for name in form.free_text if form.kind(name) == kind]
+        if len(names) == 1 and said.says(shape):
             return names[0]
     return None

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 
-from ....language.phrases import plain_words
-from ....language.words import commands
 from ...conversation.messages import Button
 from ...conversation.turn_plan import Confirm, SetSlots, StartFlow, TurnPlan, from_payload
-from ...slots import Option, Options
-from ...slots.options import NEGATION
-from ...slots.yes_no import trails_off, yes_or_no
-from .mentions import find_values
-from .situation import Guess, Planned, Situation
+from ...slots import Option, SlotContext
+from ...slots.pointing import Pointer
+from .controls import is_command
+from .opening import identifiers_in
+from .situation import Planned, Situation
 
 
 def tapped(situation: Situation) -> Planned | None:
@@ -19,32 +17,33 @@ def tapped(situation: Situation) -> Planned | None:
 
 
 def typed_title(situation: Situation) -> Planned | None:
-    buttons = situation.state.buttons
-    typed = (button for button in buttons if plain_words(button.title) == situation.words != "")
+    said, plain = situation.said, situation.lexicon.plain
+    typed = (button for button in situation.state.buttons if plain(button.title) == said.plain != "")
     plans = [plan for _, plan in _with_plans(typed)]
-    if len(plans) != 1 or (trails_off(situation.text) and _confirms(plans[0])):
+    if len(plans) != 1 or (said.trails_off and (_confirms(plans[0]) or _fills(plans[0]))):
         return None
     return Planned(plans[0])
 
 
 def pointed_at(situation: Situation) -> Planned | None:
-    """An answer to "did you mean one of these?"."""
-    question = situation.state.question
-    is_offering = situation.state.clarification or (question and question.kind == "change")
-    if not is_offering or not (shown := _with_plans(situation.state.buttons)):
+    """An answer to "did you mean this?" or "did you mean one of these?"."""
+    state, said, question = situation.state, situation.said, situation.state.question
+    is_offering = state.clarification or (question and question.kind == "change")
+    if not is_offering or not (shown := _with_plans(state.buttons)):
         return None
-    plans = [plan for _, plan in shown]
-    answer = None if situation.expects_yes_or_no else yes_or_no(situation.text)
-    if answer is False or commands.NONE_OF_THESE.consists_of(situation.words, also=commands.AROUND):
+    answer = None if situation.expects_yes_or_no else said.answer
+    if answer is False or is_command(said, said.words.none_of_these):
         return Planned(TurnPlan())
-    options = Options(Option(value="_" * (at + 1), label=each.title) for at, (each, _) in enumerate(shown))
-    if answer is None and not options.only_pointed_at(situation.text):
-        return None
-    meant = [plans[options.index(each)] for each in (options if answer else options.meant(situation.text))]
-    if len(meant) == 1 and not _confirms(meant[0]):
+    if answer:
+        meant = (state.clarification.options if state.clarification else []) or [plan for _, plan in shown]
+    else:
+        options = [Option(value="_" * (at + 1), label=each.title) for at, (each, _) in enumerate(shown)]
+        context = SlotContext(situation.now, state.language or "en", lexicon=situation.lexicon)
+        meant = [shown[options.index(each)][1] for each in Pointer(options, context).meant(said.text)]
+    if len(meant) == 1 and not _confirms(meant[0]) and not (said.denies and situation.expects_yes_or_no):
         return Planned(meant[0])
-    if meant and (answer or NEGATION.search(situation.words)):
-        return Planned(TurnPlan(), options=tuple(guess for plan in meant if (guess := _guess_in(plan))))
+    if meant and (answer or said.denies):
+        return Planned(TurnPlan(), options=tuple(plan for plan in meant if _is_a_request(plan)))
     return None
 
 
@@ -56,22 +55,20 @@ def _confirms(plan: TurnPlan) -> bool:
     return any(isinstance(command, Confirm) and command.answer for command in plan.commands)
 
 
-def _guess_in(plan: TurnPlan) -> Guess | None:
-    match plan.commands, plan.intents:
-        case (StartFlow(flow=flow), *_), _:
-            return Guess("flow", flow)
-        case (), (intent,):
-            return Guess("knowledge", intent)
-        case _:
-            return None
+def _fills(plan: TurnPlan) -> bool:
+    return any(isinstance(command, SetSlots) for command in plan.commands)
+
+
+def _is_a_request(plan: TurnPlan) -> bool:
+    return len(plan.intents) == 1 or any(isinstance(command, StartFlow) for command in plan.commands)
 
 
 def with_earlier_values(plan: TurnPlan, situation: Situation) -> TurnPlan:
-    """The unclear message may have held an order number or a date, which the chosen flow should get."""
+    """The unclear message may have held an order number, which the chosen flow should get."""
     unclear = situation.state.clarification
     match plan.commands:
         case (StartFlow(flow=flow) as start,) if unclear and not unclear.kept and plan.tracks == ("task",):
-            slots = find_values(unclear.text, situation.new_form(flow)).slots
+            slots = identifiers_in(situation.read(unclear.text), situation.new_form(flow))
             return TurnPlan.of(start, SetSlots(slots=slots)) if slots else plan
         case _:
             return plan

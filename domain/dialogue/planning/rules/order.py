@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TypeAlias
 
-from ....language.words import commands
+from ....language.lexicon import Lexicon
 from ...conversation.state import DialogueState
 from ...conversation.turn_plan import Confirm, SetSlots, TaskTurnPlan, TurnPlan
 from ...matching.matcher import Match
@@ -22,6 +22,7 @@ _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
     offers.typed_title,
     controls.yes_or_no_slot,
     answers.whole_value,
+    answers.only_option,
     controls.cancel,
     controls.handoff,
     controls.wait,
@@ -34,7 +35,6 @@ _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
     corrections.replaced_text,
     answers.plain_values,
     answers.pointed_choice,
-    answers.bare_answer,
     offers.pointed_at,
     controls.skip,
     controls.small_talk,
@@ -46,10 +46,11 @@ _BEFORE_THE_MATCHER: tuple[Rule, ...] = (
 
 _AS_AN_ANSWER: tuple[Rule, ...] = (
     controls.has_no_answer,
+    controls.handoff_among_words,
     answers.free_text,
-    answers.values_among_words,
+    answers.stated_text,
     corrections.restated_text,
-    controls.wordy_no,
+    answers.values_among_words,
     answers.attempted_answer,
 )
 
@@ -63,7 +64,7 @@ def before_matching(situation: Situation, catalog: Catalog) -> Planned | None:
     """What is clear without the matcher: a reply to the bot, or one of the bot's examples word for word."""
     if _is_a_reply(situation):
         return understand(situation)
-    guess = None if situation.state.finished else catalog.with_example(situation.words)
+    guess = None if situation.state.finished else catalog.with_example(situation.said.plain)
     return guess and Planned(requests.plan_for_guess(situation, guess), planned_by="examples")
 
 
@@ -76,7 +77,7 @@ def after_matching(situation: Situation, catalog: Catalog, matches: Mapping[str,
     if found := requests.plan_for_requests(situation, asked_for):
         return topics.unless_only_asking(found, situation, catalog, match)
     found = requests.follow_up(situation) or as_an_answer(situation)
-    return found or topics.likely_topic(situation, catalog, match)
+    return found if found and found.plan.tracks else topics.likely_topic(situation, catalog, match) or found
 
 
 def _is_a_reply(situation: Situation) -> bool:
@@ -94,22 +95,22 @@ def _unless_claimed(situation: Situation, by_rule: Planned, catalog: Catalog, ma
     if guess is None or any(isinstance(each, SetSlots) for each in by_rule.plan.commands):
         return by_rule
     # "Cancel" resembles the examples of cancel_order, but only a bot that lists the bare word claims it.
-    alike = _plans_by_form(catalog.entries[guess].examples)
+    alike = _plans_by_form(catalog.entries[guess].examples, situation.lexicon)
     is_claimed = (match.sure and not situation.flows) or by_rule.plan in alike
     return Planned(guess.plan, planned_by="examples") if is_claimed else by_rule
 
 
 @lru_cache(maxsize=1024)
-def _plans_by_form(texts: tuple[str, ...]) -> list[TurnPlan]:
+def _plans_by_form(texts: tuple[str, ...], lexicon: Lexicon) -> list[TurnPlan]:
     """What the rules make of these texts when nothing is open."""
-    situations = (Situation(text, DialogueState(), {}, datetime.min) for text in texts)
+    situations = (Situation(text, DialogueState(), {}, datetime.min, lexicon) for text in texts)
     return [planned.plan for planned in map(understand, situations) if planned]
 
 
 def without_doubtful_consent(plan: TurnPlan, situation: Situation) -> TurnPlan:
     """Take a model's yes out of a plan where the customer was hedging, or saying ok to something else."""
     kept = tuple(each for each in plan.commands if not (isinstance(each, Confirm) and each.answer))
-    is_doubtful = commands.HEDGE.search(situation.words) or controls.only_acknowledges(situation)
+    is_doubtful = situation.said.says(situation.words.hedge) or controls.only_acknowledges(situation)
     if kept == plan.commands or not is_doubtful:
         return plan
     return plan.model_copy(update={"task": TaskTurnPlan(commands=kept) if kept else None})

@@ -1,19 +1,26 @@
 """What a rule is given, and what it gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
 from ....jsonvalue import Json, JsonObject
-from ....language.phrases import plain_words
+from ....language.lexicon import Lexicon
+from ....language.packs import lexicon_for
+from ....language.phrases import Phrases
+from ....language.roles import Words
+from ....language.spans import Mention
+from ....language.utterance import Utterance, read
 from ....messages import Usage
-from ...bot.definition import Flow, slots_of
+from ...bot.definition import Flow, slots_of, titles_of
+from ...bot.names import words_of_names
 from ...conversation.state import DialogueState
 from ...conversation.turn import PlannedBy
 from ...conversation.turn_plan import Command, SetSlots, StartFlow, TurnPlan
-from ...slots import Mention, Options, Slot, SlotContext, TextSlot
+from ...slots import InvalidValue, Options, Slot, SlotContext, TextSlot
+from ...slots.defaults import TextKind, defaults_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,21 +41,29 @@ class Planned:
 
     plan: TurnPlan
     sure: bool = True
-    """If not, the reading is used only where there is no model to ask."""
+    """If not, it is used only where no model can be asked."""
     planned_by: PlannedBy = "rules"
-    options: tuple[Guess, ...] = ()
+    options: tuple[TurnPlan, ...] = ()
     repairs: tuple[str, ...] = ()
     usage: Usage = field(default=Usage())
     failure: str | None = None
     """Why the model gave no plan."""
+    is_a_hedge: bool = False
+    """The plan is empty because the customer said neither yes nor no, and not because words were missed."""
 
 
 def meaning(*commands: Command, sure: bool = True) -> Planned:
+    """A reading that accounts for every word."""
     return Planned(TurnPlan.of(*commands), sure)
 
 
 def filling(slots: JsonObject, *, sure: bool = True) -> Planned:
     return meaning(SetSlots(slots=slots), sure=sure)
+
+
+def offering(command: Command) -> Planned:
+    """A reading that leaves words over. It is never acted on, but the customer may tap it."""
+    return Planned(TurnPlan(), sure=False, options=(TurnPlan.of(command),))
 
 
 @dataclass(frozen=True)
@@ -66,8 +81,28 @@ class OpenSlots:
     def free_text(self) -> list[str]:
         return [name for name, slot in self.slots.items() if isinstance(slot, TextSlot) and slot.is_free_text]
 
+    def kind(self, name: str | None) -> TextKind | None:
+        slot = self.slots.get(name or "")
+        declared = slot.kind if isinstance(slot, TextSlot) else None
+        return declared or (defaults_for(name).kind if name and slot else None)
+
     def options(self, name: str) -> Options:
-        return Options.of(self.slots[name].offered(self.contexts[name]))
+        context = self.contexts[name]
+        return Options.of(self.slots[name].offered(context), context.lexicon)
+
+    def takes(self, name: str, value: Json) -> bool:
+        try:
+            self.slots[name].check(value, self.contexts[name])
+        except InvalidValue:
+            return False
+        return True
+
+    def known_words(self, *names: str) -> list[Phrases]:
+        """The slot's own names come first."""
+        return [words for name in names for words in self.slots[name].known_words(self.contexts[name])]
+
+    def names(self, name: str) -> Phrases:
+        return Phrases.of(self.slots[name].names(self.contexts[name]))
 
 
 @dataclass(frozen=True)
@@ -78,11 +113,19 @@ class Situation:
     state: DialogueState
     flows: Mapping[str, Flow]
     now: datetime
+    lexicon: Lexicon = field(default_factory=lexicon_for)
     _empty_forms: dict[str, OpenSlots] = field(default_factory=dict[str, OpenSlots], init=False)
 
     @cached_property
-    def words(self) -> str:
-        return plain_words(self.text)
+    def said(self) -> Utterance:
+        return self.read(self.text)
+
+    @property
+    def words(self) -> Words:
+        return self.lexicon.words
+
+    def read(self, text: str) -> Utterance:
+        return read(text, self.lexicon)
 
     @cached_property
     def running(self) -> str | None:
@@ -106,12 +149,14 @@ class Situation:
         asked = question.slot if question and question.slot in form.slots else None
         last_said = next((line.text for line in reversed(self.state.recent) if line.role == "user"), "")
         contexts = {
-            name: SlotContext(
-                self.now,
-                options=Options.of(run.options.get(name, ()) if run else ()),
+            name: replace(
+                context,
+                options=Options.of(run.options[name], self.lexicon) if run and name in run.options else (),
                 earlier=str(filled.get(name, last_said if name == asked else "")),
+                flow_words=self.words_of(self.running or ""),
+                is_asked=name == asked,
             )
-            for name in form.slots
+            for name, context in form.contexts.items()
         }
         return OpenSlots(form.slots, filled, contexts, asked)
 
@@ -119,8 +164,16 @@ class Situation:
         if flow not in self._empty_forms:
             every: Mapping[str, Slot] = slots_of(self.flows[flow], self.flows) if flow in self.flows else {}
             slots = {name: slot for name, slot in every.items() if not slot.closed}
-            self._empty_forms[flow] = OpenSlots(slots, {}, dict.fromkeys(slots, SlotContext(self.now)))
+            language = self.state.language or "en"
+            contexts = {
+                name: SlotContext(self.now, language, lexicon=self.lexicon, key=name, is_asked=False)
+                for name in slots
+            }
+            self._empty_forms[flow] = OpenSlots(slots, {}, contexts)
         return self._empty_forms[flow]
+
+    def words_of(self, flow: str) -> Phrases:
+        return words_of_names(titles_of(self.flows[flow]) if flow in self.flows else (), self.lexicon)
 
     @cached_property
     def asked(self) -> Slot | None:

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from turnplan.domain.dialogue.matching.doubts import declines, is_negated
 from turnplan.domain.dialogue.matching.matcher import Leader, Match, Matcher, Threshold
+from turnplan.domain.language.packs import lexicon_for
+from turnplan.domain.language.utterance import read
 
 EXAMPLES = {
     "book": ["book a table", "I want to book a table for two", "reserve a table", "我要订位", "帮我订个位子"],
@@ -89,9 +90,10 @@ def test_examples_that_are_confused_raise_the_threshold():
     "text", ["有没有位子", "要不要订位", "听起来不错", "特别好", "有别的吗", "a knot of notes"]
 )
 def test_what_only_looks_negated_is_not(text):
-    assert not is_negated(text)
+    assert not read(text, lexicon_for()).denies
 
 
 @pytest.mark.parametrize("text", ["it hasn't come", "the card is not working", "还没到"])
 def test_a_complaint_denies_but_declines_nothing(text):
-    assert is_negated(text) and not declines(text)
+    said = read(text, lexicon_for())
+    assert said.denies and not said.declines

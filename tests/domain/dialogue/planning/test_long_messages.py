@@ -114,14 +114,14 @@ def test_a_list_takes_any_number_of_names_and_fifty_descriptions():
     assert slot.check(", ".join(map(name, range(200))), context) == [f"S{n}" for n in range(200)]
     described = [f"the {word(n)} one" for n in range(1, 103, 2)]
     assert slot.check(", ".join(described[:50]), context) == [f"S{n}" for n in range(1, 101, 2)]
-    with pytest.raises(InvalidValue, match="at most 50 at a time"):
+    with pytest.raises(InvalidValue, match="too_many_described"):
         slot.check(", ".join(described), context)
 
 
 def test_past_ten_thousand_choices_only_values_are_taken():
     slot, context = ListSlot.model_validate(SLOTS["items"]), stocked(10_001)
     assert slot.check("S7, s10000", context) == ["S7", "S10000"]
-    with pytest.raises(InvalidValue, match="too many to search"):
+    with pytest.raises(InvalidValue, match="too_many_options"):
         slot.check(name(7), context)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.dialogue import Chat, engine_of, fill, start
+from support.dialogue import Chat, engine_of, fill, start, task
 from turnplan import ScriptedLLM
 
 BOT = """
@@ -35,17 +35,29 @@ async def after(flow, filled, text, **options):
 @pytest.mark.parametrize(
     ("flow", "text", "slots"),
     [
-        ("taxi", "from Leeds to St. Albans", {"origin": "Leeds", "destination": "St. Albans"}),
         ("taxi", "Pick us up from 12 Mill Lane and hurry", {"origin": "12 Mill Lane"}),
         ("dinner", "We'll be eating in Stoke on Trent", {"city_of_visit": "Stoke on Trent"}),
         ("dinner", "We are staying near Austin, Texas.", {"city_of_visit": "Austin, Texas"}),
         ("dinner", "Dine at Blue Door in York", {"city_of_visit": "York", "restaurant_name": "Blue Door"}),
-        ("dinner", "Around Bath.", {"city_of_visit": "Bath"}),
         ("pay", "Wire it to Theresa May on Friday", {"recipient": "Theresa May"}),
         ("pay", "It goes to Dr. Okafor on March 3", {"recipient": "Dr. Okafor"}),
     ],
 )
-async def test_a_name_is_taken_without_the_sentence_around_it(flow, text, slots):
+async def test_a_name_among_other_words_is_only_offered(flow, text, slots):
+    turn = await after(flow, {}, text)
+    assert turn.state.slots == {}
+    assert turn.state.clarification.options == [task(fill(**slots))]
+
+
+@pytest.mark.parametrize(
+    ("flow", "text", "slots"),
+    [
+        ("taxi", "from Leeds to St. Albans", {"origin": "Leeds", "destination": "St. Albans"}),
+        ("dinner", "Around Bath.", {"city_of_visit": "Bath"}),
+        ("dinner", "at Blue Door in York", {"city_of_visit": "York", "restaurant_name": "Blue Door"}),
+    ],
+)
+async def test_a_name_is_taken_without_its_preposition(flow, text, slots):
     assert (await after(flow, {}, text)).state.slots == slots
 
 
@@ -65,7 +77,7 @@ async def test_a_name_is_not_guessed_at(flow, filled, text, slot):
 @pytest.mark.parametrize(
     ("text", "changed"),
     [
-        ("No, we're heading to 40 Abbey Park Road", {"destination": "40 Abbey Park Road"}),
+        ("No, to 40 Abbey Park Road", {"destination": "40 Abbey Park Road"}),
         ("yes, but to Hull", {"destination": "Hull"}),
         ("from Hull, not from Leeds", {"origin": "Hull"}),
         ("no, I am going to walk", {}),

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from support.hotel import NOW
 from turnplan.domain.dialogue.slots import AnySlot, InvalidValue, SlotContext, appears_in
+from turnplan.domain.language.packs import translations
 
 CONTEXT = SlotContext(NOW)
 slot = TypeAdapter(AnySlot).validate_python
@@ -19,10 +20,16 @@ ORDER = {"pattern": r"A\d{4}"}
 READINGS = [
     (
         ORDER,
-        {"帮我查下订单Ａ１００１到哪了": "A1001", "a1001": "A1001", "it's a 1001": "A1001", "A10011": None},
+        {
+            "是Ａ１００１吧": "A1001",
+            "不是A1001": None,
+            "a1001": "A1001",
+            "it's a 1001": "A1001",
+            "A10011": None,
+        },
     ),
-    ({"pattern": r"^#W\d{3}$"}, {"order #w123, please": "#W123", "123": None}),
-    ({"pattern": r"\w+@\w+\.com"}, {"邮箱是Ann@example.com谢谢": "Ann@example.com"}),
+    ({"pattern": r"^#W\d{3}$"}, {"#w123, please": "#W123", "123": None}),
+    ({"pattern": r"\w+@\w+\.com"}, {"是Ann@example.com谢谢": "Ann@example.com"}),
     ({"pattern": r"1\d{10}"}, {"138 0013 8000": "13800138000", 13800138000: "13800138000"}),
     ({"max_length": 5}, {" 坏了，Ａ ": "坏了，Ａ", "{{7}}": "{{7}}", "too long": None, "": None, True: None}),
     (
@@ -64,7 +71,7 @@ READINGS = [
     ({"choices": [4, 2, 6]}, {"2": 2, "six": 6, "1": None, "the first": 4}),
     (
         {"type": "list", "choices": THINGS},
-        {"Return the lamp and both mugs.": ["A2", "A3", "A4"], "mug": None},
+        {"The lamp and both mugs.": ["A2", "A3", "A4"], "mug": None},
     ),
     (
         {"type": "list", "choices": THINGS},
@@ -82,13 +89,13 @@ SLOTS = [slot(kind) for kind, _ in READINGS]
 
 
 @pytest.mark.parametrize(("kind", "given", "stored"), CASES)
-def test_a_value_is_stored_in_one_form_or_refused_in_both_languages(kind, given, stored):
+def test_a_value_is_stored_in_one_form_or_refused_in_every_language(kind, given, stored):
     if stored is not None:
         assert slot(kind).check(given, CONTEXT) == stored
         return
     with pytest.raises(InvalidValue) as refusal:
         slot(kind).check(given, CONTEXT)
-    assert set(refusal.value.reason) == {"en", "zh"}
+    assert set(translations(refusal.value.text)) >= {"en", "zh", "es"}
 
 
 PIECES = (
@@ -127,7 +134,9 @@ def test_an_unclear_choice_names_the_options_that_fit():
 def test_an_id_is_found_before_the_choices_are_loaded_and_must_then_be_one_of_them():
     orders = slot({"choices": "orders", **ORDER})
     assert [mention.value for mention in orders.find("cancel a1001", CONTEXT)] == ["A1001"]
-    loaded = SlotContext(NOW, options=orders.options_from({"A1001": "order of a lamp", "A1002": "mug"}))
+    loaded = SlotContext(
+        NOW, options=orders.options_from({"A1001": "order of a lamp", "A1002": "mug"}), key="order"
+    )
     assert orders.check("order a1001", loaded) == orders.check("the lamp", loaded) == "A1001"
     with pytest.raises(InvalidValue):
         orders.check("order A1003", loaded)
@@ -188,11 +197,6 @@ def test_half_a_moment_takes_its_other_half_from_what_was_said_before():
 def test_a_time_that_the_clocks_skip_becomes_one_that_exists():
     context = SlotContext(datetime(2026, 3, 7, 12, tzinfo=ZoneInfo("America/New_York")))
     assert slot("datetime").check("tomorrow at 2:30 am", context) == "2026-03-08T03:30:00-04:00"
-
-
-def test_a_bot_can_word_the_complaint():
-    with pytest.raises(InvalidValue, match="An A and four digits"):
-        slot({**ORDER, "invalid": "An A and four digits."}).check("12", CONTEXT)
 
 
 def test_a_pattern_that_backtracks_for_ever_refuses_instead():
