@@ -37,7 +37,7 @@ PLAIN = {
     "day": ["tomorrow", "on Friday", "下周三", "el viernes"],
     "hour": ["3pm", "ten to five", "晚八点"],
     "moment": ["tomorrow at 3pm", "明天下午三点"],
-    "code": ["A1001", "it's a1001"],
+    "code": ["A1001", "a1001, please"],
     "switch": ["yes", "no thanks", "要"],
     "card": ["visa", "the second one", "the one ending 4242", "支付宝吧", "en efectivo"],
     "cards": ["visa and the gift card", "all except visa", "支付宝和visa"],
