@@ -1,6 +1,7 @@
 """Record a model's replies to a file of JSON lines, and play them back with no model."""
 
 import json
+import logging
 from collections import defaultdict, deque
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
@@ -19,13 +20,18 @@ from ...ports.llm import LLM, Capabilities
 from ..files.faults import file_error
 from ..files.text import read_lines
 from ..shared.closing import Closing
+from .old_tapes import as_first_worded
 from .wrappers import Wrapper
 
-FORMAT = 1
+FORMAT = 2
+"""The fields are those of format 1, whose requests have the first release's prompts."""
 _LARGEST_TAPE = 256_000_000
+
+_log = logging.getLogger(__name__)
 
 
 class _Entry(BaseModel, defer_build=True):
+    format: int
     model: str
     capabilities: Capabilities
     request: JsonObject
@@ -81,12 +87,16 @@ class Replay(Closing):
         self.model = entries[0].model
         self.capabilities = entries[0].capabilities
         self._replies: dict[str, deque[LLMReply]] = defaultdict(deque)
+        self._old = [entry.request for entry in entries if entry.format == 1]
         for entry in entries:
             reply = replace(entry.reply, tool_calls=tuple(entry.reply.tool_calls))
             self._replies[_key(entry.request)].append(reply)
 
     async def complete(self, request: LLMRequest) -> LLMReply:
-        replies = self._replies.get(_key(_essence(request)))
+        replies = self._replies.get(_key(asked := _essence(request)))
+        if not replies and (recorded := as_first_worded(asked, self._old)):
+            _log.warning("%s was recorded with older prompts, and is matched loosely.", self._path)
+            replies = self._replies[_key(recorded)]
         if not replies:
             raise LLMError(
                 f"{self._path} holds no reply to this request: a prompt, a tool or a result has changed. "

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from support.asking import WEATHER, ask, error_of, streamed
+from support.taped_runs import outputs
 from turnplan.adapters.llm import Fallback, Recording, Replay, Retrying
 from turnplan.adapters.llm.scripted import ScriptedLLM
 from turnplan.adapters.testing.llm_contract import check_llm
@@ -137,14 +138,15 @@ async def test_call_ids_may_differ_between_runs(tmp_path):
     assert (await Replay(tmp_path / "tape").complete(request("second"))).text == "plain"
 
 
-async def test_a_tape_of_the_first_format_still_plays():
-    reply = await Replay(SAMPLE).complete(ask("北京天气？", tools=[WEATHER]))
+@pytest.mark.parametrize("name", ["tape-1.jsonl", "tape-2.jsonl"])
+async def test_a_tape_of_each_format_plays(name):
+    reply = await Replay(SAMPLE.with_name(name)).complete(ask("北京天气？", tools=[WEATHER]))
     assert reply.tool_calls == (RawCall("weather", '{"city": "北京"}', "c1"),)
 
 
 @pytest.mark.parametrize(
     ("content", "problem"),
-    [("", "is empty"), ("\n{oops", "tape:2: This is not"), ("[]", "tape:1"), ('{"format": 2}', "Upgrade")],
+    [("", "is empty"), ("\n{oops", "tape:2: This is not"), ("[]", "tape:1"), ('{"format": 3}', "Upgrade")],
 )
 def test_a_faulty_tape_is_reported_with_its_line(tmp_path, content, problem):
     (tmp_path / "tape").write_text(content)
@@ -165,3 +167,10 @@ def test_wrappers_tell_how_long_their_models_may_take():
         80,
         None,
     ]
+
+
+async def test_a_tape_with_the_first_releases_prompts_plays_but_answers_no_other_question():
+    tape = Replay(SAMPLE.with_name("tape-of-runs-1.jsonl"))
+    assert await outputs(tape) == ("Read.", "Solved.")
+    with pytest.raises(LLMError, match="holds no reply"):
+        await outputs(tape, "Who wrote it?")
