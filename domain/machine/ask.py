@@ -1,5 +1,6 @@
 """Asking a model until its reply passes the gate. This is the one repair loop."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TypeVar
@@ -45,8 +46,15 @@ def until_accepted(
 
 def with_kept_calls(repaired: Reading, broken: Reading) -> Reading | None:
     """A repair that holds just the refused calls, after those that had passed. None if it is a new reply."""
-    sent = sorted(each.name or "" for each in (*repaired.calls, *repaired.problems))
-    if sent != sorted(problem.name or "" for problem in broken.problems):
+    sent = Counter(each.name or "" for each in (*repaired.calls, *repaired.problems))
+    named = Counter(problem.name or "" for problem in broken.problems if problem.code != "unknown_tool")
+    # These are for tools that do not exist, unless one is named like a kept call, which it may replace.
+    stand_ins = sent - named
+    if (
+        sent.total() != len(broken.problems)
+        or named - sent
+        or any(each.name in stand_ins for each in broken.calls)
+    ):
         return None
     again = [(call.name, call.arguments) for call in repaired.calls]
     kept = [call for call in broken.calls if (call.name, call.arguments) not in again]

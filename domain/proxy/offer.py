@@ -54,7 +54,7 @@ class Offer:
                 call = self.parser.check(wanted[0], bare[1])
                 calls, problems = ((call,), ()) if isinstance(call, ToolCall) else ((), (call,))
                 reading = replace(reading, calls=calls, problems=problems, text="")
-        return with_kept_calls(reading, refused) or reading
+        return reading if self.one_call else with_kept_calls(reading, refused) or reading
 
 
 def _refused(reading: Reading, message: str) -> Reading:

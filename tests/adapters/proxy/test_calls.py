@@ -80,6 +80,11 @@ def test_a_valid_call_beside_a_refused_one_arrives_once(proxy, stream, again):
     assert proxy.said(stream) == ("", [OSLO, ROME])
 
 
+def test_so_does_one_beside_a_call_to_a_tool_that_does_not_exist(proxy, stream):
+    proxy.script(written(OSLO, ("clock", {})), written(TIME))
+    assert proxy.said(stream) == ("", [OSLO, TIME])
+
+
 def test_the_model_may_answer_a_refusal_in_words_but_not_with_nothing(proxy, stream):
     proxy.script(extracted("weather", "{}"), "", "Which city?")
     choice = proxy.complete(stream).choices[0]
@@ -192,6 +197,11 @@ def test_required_takes_any_call_and_none_reads_no_call(proxy, stream):
 
 def test_without_parallel_calls_the_first_is_kept(proxy, stream):
     proxy.script(written(OSLO, ROME))
+    assert proxy.said(stream, parallel_tool_calls=False) == ("", [OSLO])
+
+
+def test_without_parallel_calls_a_repaired_call_is_not_overtaken(proxy, stream):
+    proxy.script(written(NO_CITY, ROME), written(OSLO))
     assert proxy.said(stream, parallel_tool_calls=False) == ("", [OSLO])
 
 
