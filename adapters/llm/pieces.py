@@ -74,7 +74,8 @@ def _parts(pieces: Sequence[PartialCall]) -> list[PartialCall]:
     for piece in pieces:
         first = firsts.setdefault(piece.index, piece)
         at_index = [part for part in parts if not _differ(part.index, piece.index)]
-        last = ([part for part in at_index if piece.id and part.id == piece.id] or at_index or [None])[-1]
+        with_id = [part for part in at_index if piece.id and part.id == piece.id]
+        last = next(reversed(with_id or at_index), None)
         is_other = last and _differ(last.id, piece.id) and not lasting.isdisjoint((last.id, piece.id))
         if last and not is_other and _continues(last, piece, first):
             last.add(piece)
@@ -137,12 +138,11 @@ def _completes(call: PartialCall, later: PartialCall) -> bool:
 def _repeats(call: PartialCall, later: PartialCall) -> bool:
     if _differ(call.index, later.index):
         return bool(call.id) and not later.id and _are_alike(call, later)
-    is_same = call.name == later.name and not _differ(call.id, later.id)
+    if call.name != later.name or _differ(call.id, later.id):
+        return False
     # With nothing else to go by, two calls that each came in one piece are two.
     came_whole = (call.id, later.id, call.index, len(call.texts)) == (None, None, None, 1)
-    return (
-        is_same and not (came_whole and call.texts == later.texts) and (call.is_blank or _agree(call, later))
-    )
+    return not (came_whole and call.texts == later.texts) and (call.is_blank or _agree(call, later))
 
 
 def _repeats_under_a_new_id(call: PartialCall, later: PartialCall) -> bool:
