@@ -1,6 +1,6 @@
 """Arguments that a model has put inside another object, where an open schema would let them by."""
 
-from contextlib import suppress
+import re
 
 from ...jsonvalue import Json, JsonObject
 from ..schema.check import Schema
@@ -11,6 +11,7 @@ from ..values.json import is_array, is_object, show
 
 ARGUMENT_KEYS = ("arguments", "parameters", "action_input", "params", "args", "input", "tool_input", "kwargs")
 """What models call the arguments of a call."""
+_KEY = re.compile(r"""[{,]\s*+["']?([^\s"':,{]++)["']?\s*+:""")
 
 
 def unwrapped(arguments: JsonObject, name: str, schema: Schema, repairs: set[str]) -> JsonObject:
@@ -40,7 +41,7 @@ def require_no_wrapper(arguments: JsonObject, schema: Schema) -> None:
         return
     left_out = declared - arguments.keys()
     for key, value in arguments.items():
-        is_alone = key in ARGUMENT_KEYS and len(arguments) == 1
+        is_alone = key.lower() in ARGUMENT_KEYS and len(arguments) == 1
         if key not in declared and (is_alone or not left_out.isdisjoint(_keys_in(value))):
             message = f"{show(key)} is no argument. Give the arguments directly: {', '.join(declared)}."
             raise ParseFailure("invalid_argument", message)
@@ -72,7 +73,9 @@ def _is_object_as_text(value: Json) -> bool:
 
 
 def _keys_in(value: Json) -> list[str]:
+    """Also under further wrappers, and in JSON text that may be damaged."""
     if _is_object_as_text(value):
-        with suppress(ParseFailure):
-            value = read_whole(value, set())
+        return _KEY.findall(value)
+    if is_object(value) and len(value) == 1 and is_object(inner := next(iter(value.values()))):
+        return [*value, *_keys_in(inner)]
     return [key for item in (value if is_array(value) else [value]) if is_object(item) for key in item]

@@ -80,13 +80,19 @@ DIALECTS = MappingProxyType({dialect.id: dialect for dialect in _BUILT_IN})
 
 THINK = Reasoning("<think>", "</think>")
 _ANY_THINK = r"(?:(?:\w{1,20}[:|])?(?:think|thinking|thought)|\w{1,20}_think)(?::\w{1,20})?>"
+_THOUGHT = "(?:think|thinking|thought)"
 
 COMMON = (
     THINK,
     Reasoning("<thinking>", "</thinking>"),
     Reasoning(f"<{_ANY_THINK}", f"</{_ANY_THINK}"),
     Reasoning("◁think▷", "◁/think▷"),
-    Reasoning(r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),
+    Reasoning("<scratch_pad>", "</scratch_pad>"),
+    Reasoning(r"<\|think\|>", r"<\|/think\|>|<\|end\|>"),
+    Reasoning(
+        rf"<\|(?:(?:begin|start)_(?:of_)?{_THOUGHT}|{_THOUGHT}[_:](?:begin|start)|thinking)\|>",
+        rf"<\|(?:(?:end_(?:of_)?|/){_THOUGHT}|{_THOUGHT}[_:]end)\|>",
+    ),
     Skip(r"<\|assistant\|>"),
     Skip(r"<\|im_start\|>(?:assistant\b)?(?!user|system|tool)"),
     End(r"<\|(?:observation|user|system|endoftext|end_of_text|im_end|im_start|tool_response)\|>"),

@@ -7,9 +7,10 @@ from .dialect import Answer, Dialect, End, Form, Reasoning, Section, Skip
 _HEADER = r"(?:[\w /=.-]|<\|(?:channel|constrain)\|>){0,80}"
 _RECIPIENT = (
     rf"to=(?!assistant\b|(?:self|user|commentary)<\|message)(?:functions\.)?{{name}}{_HEADER}\s?<\|message\|>"
+    r"(?!<[^<>]{1,40}>\s*<atem:)"  # Muse has the same header.
 )
 _MORE = r"\s*<\|(?:start\|>assistant|channel\|>)"
-_RECIPIENT_FOLLOWS = r"(?=(?:(?!to=|<\|message)[^\n{]){0,80}to=(?!assistant\b))"
+_RECIPIENT_FOLLOWS = r"(?=(?:<\|message\|>)?(?:(?!to=|<\|message)[^\n{]){0,80}to=(?!assistant\b))"
 """The model has more to send, even if the start of its next header is damaged."""
 
 HARMONY = Dialect(

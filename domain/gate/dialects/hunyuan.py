@@ -31,6 +31,7 @@ HUNYUAN_A13B = Dialect(
     [
         Form("<tool_calls>", JSON, "</tool_calls>"),
         Form(r"<answer>\s*<tool_calls>", JSON, r"</tool_calls>\s*</answer>"),
+        End(r"<\|eos\|>"),
     ],
     lookalikes=[Skip("<answer>"), Skip("</answer>")],
     call='{"name": "$name", "arguments": $arguments}',

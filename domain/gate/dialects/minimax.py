@@ -42,7 +42,7 @@ _TAG = re.escape(_TOKEN) + "<"
 MINIMAX_M3 = Dialect(
     "minimax_m3",
     [
-        Form(f"{_TAG}invoke{_NAMED}", Elements(_TOKEN), f"{_TAG}/invoke>"),
+        Form(f"{_TAG}invoke{_NAMED}", Elements(_TOKEN, ("invoke", "tool_call")), f"{_TAG}/invoke>"),
         Section(f"{_TAG}tool_call>", f"{_TAG}/tool_call>"),
         Reasoning("<mm:think>", "</mm:think>"),
     ],

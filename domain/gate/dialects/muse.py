@@ -15,9 +15,10 @@ MUSE = Dialect(
         Skip(f"to=(?:user|commentary){_MESSAGE}"),
         Section(rf"to={NAME}{_MESSAGE}(?=\s*<)"),
         Section("<atem:function_calls>", "</atem:function_calls>"),
-        Skip(rf"<\|(?:eom|start)\|>(?=\s*(?:<\|start\|>assistant|to=|{_MESSAGE}|<atem:))"),
+        Skip(rf"<\|(?:eom|start)\|>(?=\s*(?:<\|start\|>assistant|to=|{_MESSAGE}|</?atem:))"),
     ],
-    lookalikes=[Reasoning(_MESSAGE + r"(?!\s*<)", _THOUGHT_END, place="start")],  # A message to nobody.
+    # A message to nobody.
+    lookalikes=[Reasoning(_MESSAGE + r"(?!\s*<|assistant to=)", _THOUGHT_END, place="start")],
     call=' to=$name<|message|><atem:function_calls>\n<atem:invoke name="$name">\n'
     "$arguments</atem:invoke>\n</atem:function_calls>",
     calls="to=commentary<|message|>$text<|eom|><|start|>assistant$calls",

@@ -6,6 +6,7 @@ from ..grammars.json import JSON, JSON_BY_NAME
 from ..grammars.python import PYTHON
 from ..grammars.site import NAME, Grammar
 from .dialect import Answer, Dialect, End, Form, Reasoning, Rule, Section, Skip
+from .glm import keys_and_values
 from .qwen import HERMES
 
 _OBJECT = '{"name": "$name", "arguments": $arguments}'
@@ -62,7 +63,12 @@ GIGACHAT3 = Dialect(
 
 LONGCAT = Dialect(
     "longcat",
-    [*_between("<longcat_tool_call>", JSON, "</longcat_tool_call>"), End("</longcat_s>")],
+    [
+        *_between("<longcat_tool_call>", JSON, "</longcat_tool_call>"),
+        # Later models write GLM's keys and values.
+        Form(r"<longcat_tool_call>\s*{name}", keys_and_values("longcat_arg_"), "</longcat_tool_call>"),
+        End("</longcat_s>"),
+    ],
     call=f"<longcat_tool_call>\n{_OBJECT}\n</longcat_tool_call>",
     stop=("</longcat_s>",),
 )

@@ -66,6 +66,7 @@ DOTS = replace(
         _invoke_within(_DOTS_BLOCK),
         Form(_DOTS_BLOCK.opens, JSON, _DOTS_BLOCK.closes),
         _DOTS_BLOCK,
+        End(r"<\|endofassistant\|>"),
     ],
     calls="$text\n<dots_function_call>\n$calls\n</dots_function_call>",
     result=HERMES.result,
@@ -93,14 +94,15 @@ STEP3 = Dialect(
     [
         invoke_form("steptml:", outer="<｜tool_calls?_end｜>", gap=""),
         Section("<｜tool_calls_begin｜>", "<｜tool_calls_end｜>"),
-        Section(r"<｜tool_call_begin｜>(?:\s*function\s*<｜tool_sep｜>)?", "<｜tool_call_end｜>"),
+        # Its template has a spare ">" in this token, which the model may copy from its history.
+        Section(r"<｜tool_call_begin>?｜>(?:\s*function\s*<｜tool_sep｜>)?", "<｜tool_call_end｜>"),
         Skip("<｜tool_sep｜>"),
     ],
     call='<｜tool_call_begin｜>function<｜tool_sep｜><steptml:invoke name="$name">'
     "$arguments</steptml:invoke><｜tool_call_end｜>",
     calls="$text<｜tool_calls_begin｜>$calls<｜tool_calls_end｜>",
     separator="",
-    stop=("<|EOT|>", "<｜end▁of▁sentence｜>"),
+    stop=("<|EOT|>",),
 )
 
 _PARAM = Tags(
@@ -153,6 +155,7 @@ IQUEST = replace(
     markers=[
         Form(r"<iquest_tool_call>\s*{name}", keys_and_values("arg_"), "</iquest_tool_call>"),
         Section("<iquest_tool_call>", "</iquest_tool_call>"),
+        End(r"<\|iquest_end\|>"),
     ],
     call="<iquest_tool_call>$name$arguments</iquest_tool_call>",
     stop=("<|iquest_end|>",),
@@ -164,6 +167,7 @@ XING4 = replace(
     markers=[
         Form(r"<tool_call>\s*{name}(?=\s*<)", keys_and_values("param_"), "</tool_call>"),
         *HERMES.markers,
+        End("<_end>"),
     ],
     stop=("<_end>",),
 )

@@ -10,11 +10,11 @@ from ...jsonvalue import Json, JsonObject, dump_json
 from ..calls.checker import WrittenCall
 from ..schema.walk import inside, types_of
 from ..syntax.literals import LiteralReader, skip_space
-from ..syntax.markers import marker
+from ..syntax.markers import Marker, marker
 from ..syntax.source import ParseFailure
 from ..syntax.strings import whole_characters
 from ..values.json import MAX_DEPTH, RawText, is_array, is_object, show
-from .site import CallSite
+from .site import CallSite, ended_early
 
 _ITEM = "item"
 
@@ -29,6 +29,8 @@ class _Element:
 @dataclass(frozen=True, slots=True)
 class Elements:
     token: str
+    outer: tuple[str, ...]
+    """The elements around the arguments."""
 
     def write(self, arguments: JsonObject) -> str:
         return self._written(arguments)
@@ -50,14 +52,26 @@ class Elements:
             site.require_end_of_call()
         elif not site.at_closer() and site.source.ending != "stop":
             raise site.source.cut_off("after a parameter, where more could follow")
+        elif not site.at_closer() and call.children[-1].name in self.outer:
+            raise _damaged(call.children, site.at)
+        self._require_nothing_left(site, call)
         root = site.tools.schema(site.name)
         arguments = _members(call, root, root, reader)
         site.calls.append(WrittenCall(site.name or "", arguments, reader.repairs))
         return True
 
+    def _require_nothing_left(self, site: CallSite, call: _Element) -> None:
+        after = site.markup_after_end({child.name for child in call.children}, in_block=True)
+        tag = self._tag.match(site.source, after[1].start()) if after else None
+        if tag and tag["name"].partition(" ")[0] not in self.outer:
+            raise ended_early(tag.start())
+
+    @property
+    def _tag(self) -> Marker:
+        return marker(re.escape(self.token) + r'<(?P<closes>/?)(?P<name>[^<>"\n/][^<>"\n]{0,200})>')
+
     def _read_element(self, site: CallSite) -> _Element:
-        source, text = site.source, site.source.text
-        tag = marker(re.escape(self.token) + r'<(?P<closes>/?)(?P<name>[^<>"\n/][^<>"\n]{0,200})>')
+        source, text, tag = site.source, site.source.text, self._tag
         unclosed: list[_Element] = []
         while True:
             start = text.find(self.token, site.at) if unclosed else site.at

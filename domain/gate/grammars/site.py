@@ -1,12 +1,15 @@
 """What a grammar is given, and what it must do."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from ...jsonvalue import JsonObject
 from ..calls.checker import CallChecker, WrittenCall
 from ..syntax.markers import Marker, marker
-from ..syntax.source import Source
+from ..syntax.markup import CANDIDATE, is_markup
+from ..syntax.source import ParseFailure, Source
 
 NAME = r"\w(?:[\w.-]|\\_){0,127}+"
 """A tool's name. Hyphens, dots and Chinese all occur, and so do underscores escaped for Markdown."""
@@ -28,9 +31,30 @@ class CallSite:
     marked: bool
     loose: bool
     calls: list[WrittenCall] = field(default_factory=list[WrittenCall])
+    closed_at: int | None = None
+    """Where the closing marker starts, once it has been found."""
 
     def at_closer(self) -> bool:
         return (self.closes or NEXT_MARKER).match_whole(self.source, self.at) is not None
+
+    def markup_after_end(self, given: Collection[str], *, in_block: bool) -> tuple[str, re.Match[str]] | None:
+        """The first markup beyond the marker that ends the call, and the text between the two.
+
+        That marker may stand in place of an argument's tag, and then the rest of the argument follows it.
+        That cannot be if all are `given`. After a closing marker, a stream waits only for the block's end.
+        """
+        if all(key in given for key in self.tools.parameters(self.name)):
+            return None
+        text, opens = self.source.text, self.opens.compiled
+        closer = self.closes and self.closes.match_whole(self.source, self.at)
+        end = closer or opens.match(text, self.at) or CANDIDATE.match(text, self.at)
+        start = end.end() if end else self.at
+        next_call = opens.search(text, start)
+        candidates = CANDIDATE.finditer(text, start, next_call.end() if next_call else len(text))
+        found = next(filter(is_markup, candidates), None)
+        if not (found or next_call or (closer and not in_block)):
+            self.source.wait()
+        return (text[start : found.start()], found) if found else None
 
     def require_end_of_call(self) -> None:
         """The text ends after a tool's name. That is a whole call only if nothing can have been lost."""
@@ -39,6 +63,10 @@ class CallSite:
         may_go_on = may_go_on or any(other != name and other.startswith(name) for other in self.tools.names)
         if self.source.ending != "stop" and (may_go_on or self.source.ending != "unknown"):
             raise self.source.cut_off("before the arguments")
+
+
+def ended_early(at: int) -> ParseFailure:
+    return ParseFailure("syntax", "Arguments stand after the end of the call. Move them inside it.", at)
 
 
 class Grammar(Protocol):

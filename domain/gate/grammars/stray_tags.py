@@ -11,6 +11,7 @@ from ..syntax.markers import marker, unnamed
 
 _TOKEN = re.compile(r"<[^<>]*>")
 _SPACE = re.compile(r"\s*+")
+_AFTER_WORD = re.compile(r"(?<=[\w.!?])", re.A)
 _PROSE_FOLLOWS = re.compile(r"[.,;:)]{0,3}+ [^\s<]|[.,;:)]{1,3}+(?!\S)|[、。，：；）]")
 # A block of code, or a string on one line. The quote that opens an attribute does not close a string.
 _QUOTED = re.compile(
@@ -70,6 +71,8 @@ def _may_end_a_value(tag: re.Match[str], gap: str) -> bool:
     following = tag.string[tag.end() : tag.end() + 1]
     if "\n" in gap and following.strip() not in ("", "<"):
         return False
+    if not gap and following != " " and _AFTER_WORD.match(tag.string, tag.start()):
+        return True  # A sentence leaves a space before a tag.
     return gap == " " or not _is_spoken_of(tag)
 
 

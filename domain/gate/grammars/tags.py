@@ -21,7 +21,7 @@ from ..syntax.source import ParseFailure
 from ..syntax.strings import whole_characters
 from ..values.json import RawText, show
 from .json import JSON
-from .site import CallSite
+from .site import CallSite, ended_early
 from .stray_tags import has_stray_tag
 
 _NEVER = r"(?!)"
@@ -31,6 +31,8 @@ _CRLF_PADDING = re.compile(r"\A\r\n|\r?\n\Z")
 _PART_OF_CLOSER = re.compile(
     r"</(?:\w{1,20}[:|])?(?:par|arg_|｜)|(?:param(?:eter)?|_value)(?::\w{1,40})?>\s*+\Z"
 )
+_REST_OF_TAG = r"[^<>\n]{0,30}(?:>[^\w<\n]{0,2})?"
+_KEY_END = re.compile(r"</[\w|]{1,30}_key\b")
 _LONGEST_TAG = 100
 
 
@@ -82,8 +84,19 @@ class Tags:
             if any(tag and tag.runs_out(source.text, site.at) for tag in (marker(self.key), site.closes)):
                 raise source.cut_off("inside a tag")
             return False
+        self._require_nothing_left(site, call)
         site.calls.append(call)
         return True
+
+    def _require_nothing_left(self, site: CallSite, call: WrittenCall) -> None:
+        if after := site.markup_after_end(call.arguments, in_block=self.outer != _NEVER):
+            between, tag = after
+            if between.strip():
+                left = marker(rf"(?:{self.value_end})\s*+(?:<|\Z)")
+            else:
+                left = marker(self.key if site.at_closer() else _NEVER)
+            if left.match(site.source, tag.start()) or _KEY_END.match(tag[0]):
+                raise ended_early(tag.start())
 
 
 @lru_cache(maxsize=128)
@@ -214,8 +227,10 @@ class _Parameters:
         """A value whose closing tag is missing or misspelled. With other tags in it, its end is a guess."""
         self._call.repairs.add("missing_closer")
         name = re.escape(opened["key"].strip())
-        damaged = rf"(?:<[/\\｜ ]{{0,3}}(?:DSML|par|arg|{name}\b)[^<\n]{{0,30}}|</?>?|/parameter>)\Z"
+        damaged = rf"(?:<[/\\｜ ]{{0,3}}(?:DSML|par|arg|{name}\b){_REST_OF_TAG}|</?>?|/parameter>)\Z"
         trimmed = raw.rstrip()
+        if not trimmed:  # The opening tag may itself be the damage.
+            raise _unclosed(opened, opened.end())
         if found := re.compile(damaged, re.I).search(trimmed, max(0, len(trimmed) - 200)):
             raw = raw[: found.start()]
         elif not self._is_padded(raw) and "\n" in self._text[opened.start() - 1 : opened.end()]:

@@ -18,8 +18,9 @@ _TEXT_FIELDS = ("content", "text", "refusal")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 _FINISH_FIELDS = ("finish_reason", "stop_reason", "done_reason", "status")
 _STATUSES = {"completed": "stop", **dict.fromkeys(("in_progress", "queued", "failed", "cancelled"), "abort")}
-_MAY_HOLD_CALLS = re.compile(r"(?i)calls?\Z|tool_?uses?\Z|\A(?:parts|delta|error)\Z")
+_MAY_HOLD_CALLS = re.compile(r"(?i)calls?\Z|tool_?uses?\Z|\A(?:parts|delta)\Z")
 
+_OTHER_ROLES = ("user", "system", "developer", "tool", "function")
 _TEXT_BLOCKS = (None, "text", "output_text", "refusal")
 _REASONING_BLOCKS = ("thinking", "redacted_thinking", "reasoning")
 _CALL_BLOCKS = ("function", "function_call", "custom_tool_call", "tool_use")
@@ -55,7 +56,9 @@ class _Reply:
 
     def add(self, part: object) -> None:
         """A whole response, a message, or a block of one."""
-        kind = _field(part, "type")
+        kind, role = _field(part, "type"), _field(part, "role")
+        if role in _OTHER_ROLES:
+            raise InputError(f"This is a {role} message, whose text must never run. Pass only the reply.")
         if isinstance(kind, str) and _INERT_BLOCK.fullmatch(kind):
             return
         self._note_finish(part)
@@ -67,6 +70,8 @@ class _Reply:
             self.listed.append(_raw_call(part))
         elif kind in _REASONING_BLOCKS:
             self.reasoning += (_text(_field(part, name)) for name in ("summary", "content", kind))
+        elif error := _field(part, "error"):
+            raise InputError(f"The response is an error: {excerpt(str(error))}. Pass one that holds a reply.")
         elif (inner := _inside(part)) is not None:
             for each in inner:
                 self.add(each)
@@ -80,7 +85,7 @@ class _Reply:
         self._note_finish(_field(message, "response_metadata"))
         self.reasoning.append(_text(_field(message, *_REASONING_FIELDS) or _field(extra, *_REASONING_FIELDS)))
         self.provider_data = _field(message, "provider_data") or self.provider_data
-        for block in _items(_field(message, *_TEXT_FIELDS)):
+        for block in _items(_field(message, *_TEXT_FIELDS) or _field(message, "refusal")):
             self.add(block)
         self.listed += _listed_calls(message) or _listed_calls(extra)
 

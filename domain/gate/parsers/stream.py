@@ -24,8 +24,8 @@ _OPENING_CREDIT = 8192
 class CallStream:
     """Text and reasoning are released as they arrive, and a call only once it is whole and has passed.
 
-    A lone `</think>` in a later chunk shows that a released call was only a draft. So run the calls of
-    `finish`, unless the parser was told truly whether the reply `starts_in_reasoning`.
+    A later chunk can show that a released call was only a draft, or was closed before its last argument.
+    So run the calls of `finish`.
     """
 
     def __init__(self, scanner: Scanner, parse: Callable[[str, str | None], Reading]) -> None:

@@ -50,6 +50,9 @@ def _is_balanced(text: str) -> bool:
     for token in _BRACKET.findall(text):
         if token in _OPENERS.values():
             unclosed.append(token)
-        elif token in _OPENERS and (not unclosed or unclosed.pop() != _OPENERS[token]):
+        elif token in _OPENERS:
+            if not unclosed or unclosed.pop() != _OPENERS[token]:
+                return False
+        elif token.endswith("}"):  # A string that never ends.
             return False
     return not unclosed

@@ -1,14 +1,14 @@
 """Read a form from its opening marker to its closing one, and decide: a call, a refusal, or only text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...jsonvalue import dump_json
 from ...tools import ToolCall
 from ..calls.checker import WrittenCall
 from ..dialects.dialect import Form
 from ..grammars.elements import Elements
-from ..grammars.site import CallSite
+from ..grammars.site import CallSite, ended_early
 from ..grammars.tags import Tags
 from ..syntax.literals import end_of_broken, skip_space
 from ..syntax.markers import marker
@@ -20,18 +20,23 @@ from .output import Output
 from .prose import introduces_example, is_in_sentence, is_led_up_to, is_taken_back, placeholder_in
 
 _SHORT = 60
+_NO_ARGUMENTS = "The call stops after the tool's name. Write it in full."
 _NOTHING_MORE = marker(r"\s*\Z")
 _REPLY = re.compile(FINAL_ANSWER.replace(" ", "[ _]?"), re.I)
 
+_MEMBER = r"""[\w$.-]{1,100}+(?:["'] ?:|:(?:<\|"|<escape>|[\d\[{-]|true|false))"""
+"""A key, with the start of its value, that has lost the quote or bracket before it."""
 # What is left over when a stray quote or brace has ended the arguments too early.
 _DEBRIS = marker(
     r"""[ \t]*["'{]|[\s}\]]{0,40},?\s*["'][^"'\n]{1,100}["']\s*:|[^\n<\[`]{0,200}["']\s?\}"""
     r"|[}\]]{0,4},[\w$.-]{1,100}[:=]"
+    f"|{_MEMBER}"
     r"| ?[*+] ?[\d\[]"  # Or when the calls are part of an expression, such as `[...] * 3`.
 )
 _ARGUMENTS = marker(
-    r"\s*(?:(?:<\|\w{1,30}\|>|(?:```)?json)\s*)?"
-    r"(?:\{|(?:<(?!/)|[\w-]{1,100}</)[^<>]{0,20}(?:\|>)?(?:param|arg))"
+    r"\s*(?:(?:\d{0,9}<\|\w{1,30}\|>|(?:```)?json)\s*)?"
+    r"(?:\{|(?:<(?!/)|[\w-]{1,100}</)[^<>]{0,20}(?:\|>)?(?:param|arg)"
+    f'|"?{_MEMBER})'
 )
 _SPARE_BRACKETS = marker(r"(?:\s*[}\]]){1,4}")
 
@@ -78,6 +83,7 @@ class CallFinder:
         self._latest: list[tuple[WrittenCall, Form]] = []
         """Calls that are not yet in `_made`, as most replies never need it."""
         self._has_block = False
+        self._was_closed = True
 
     def read(
         self, source: Source, entry: Entry, form: Form, opened: re.Match[str], at_start: bool
@@ -89,6 +95,8 @@ class CallFinder:
         result = _read_form(form, opened, site)
         if isinstance(result, NotThisForm):
             return result
+        if not result.error and self._is_stray_opener(site, at):
+            result = FormRead([], ParseFailure("syntax", _NO_ARGUMENTS, result.end, name), result.end)
         may_be_unknown = (
             name is None
             and not entry.is_foreign
@@ -103,8 +111,15 @@ class CallFinder:
             return NotThisForm(result.end)
         if not self._is_meant(form, result, source):
             return OnlyShown(result.end)
+        self._was_closed = closes is None or site.closed_at is not None or result.error is not None
         self._record(result, entry, form, source.text[opened.start() : result.end])
         return result
+
+    def _is_stray_opener(self, site: CallSite, body: int) -> bool:
+        """An empty call after another, if either lacks its closing marker, may stand in place of that."""
+        if not (site.name and site.closes and self._out.outcomes) or (self._was_closed and site.closed_at):
+            return False
+        return skip_space(site.source.text, body) >= (site.closed_at or site.at)
 
     def _stands_alone(self, opened: re.Match[str], at_start: bool) -> bool:
         """Whether a list or object opens the reply or, for a chat model, a line of it."""
@@ -169,16 +184,20 @@ class CallFinder:
 
     def _without_echoes(self, calls: list[WrittenCall], form: Form) -> list[WrittenCall]:
         """Only a list, or the same marker again, asks for a call twice. Any other repetition is an echo."""
-        for call, its_form in self._latest:
-            self._made.setdefault(self._meaning(call), its_form)
-        if self._made:
+        if self._made or (self._latest and (self._latest[0][1] is not form or not form.marked)):
+            while self._latest:
+                call, its_form = self._latest.pop()
+                self._made.setdefault(self._meaning(call), its_form)
             may_repeat = (None, form) if form.marked else (None,)
             calls = [call for call in calls if self._made.get(self._meaning(call)) in may_repeat]
-        self._latest = [(call, form) for call in calls]
+        self._latest += [(call, form) for call in calls]
         return calls
 
     def _meaning(self, call: WrittenCall) -> str:
-        return canonical([self._tools.find(call.name) or call.name, call.arguments or {}])
+        """After its repairs, as one form writes `3` where another writes `"3"`."""
+        checked = self._tools.check(replace(call, repairs=set()), "")
+        arguments = checked.arguments if isinstance(checked, ToolCall) else call.arguments
+        return canonical([self._tools.find(call.name) or call.name, arguments or {}])
 
     def _reply(self, call: WrittenCall) -> None:
         self._out.was_reasoning()
@@ -208,7 +227,9 @@ def _end_of_damage(form: Form, opened: re.Match[str], site: CallSite, error: Par
     text = site.source.text
     closer = site.closes.compiled if site.closes and site.marked else None
     given_up = FALSE_START.match(site.source, opened.end()) if site.marked and site.opens.prefix else None
-    if given_up and given_up["opening"] and site.opens.match(site.source, given_up.end()):
+    opening = given_up and given_up["opening"]
+    in_value = opening and isinstance(form.grammar, Tags) and re.match(form.grammar.key, opening)
+    if given_up and opening and not in_value and site.opens.match(site.source, given_up.end()):
         return given_up.end()
     if error.code == "truncated":
         return len(text)
@@ -246,17 +267,20 @@ def _close(form: Form, site: CallSite) -> None:
 def _require_no_late_arguments(site: CallSite) -> None:
     """A marker too many, or too early, makes a call look as if it had no arguments."""
     given = site.calls[-1].arguments if site.name and site.calls else True
-    is_empty = given is None or (given == {} and site.tools.parameters(site.name))
-    if is_empty and _ARGUMENTS.match(site.source, site.at):
-        message = "The arguments stand after the end of the call. Move them inside it."
-        raise ParseFailure("syntax", message, site.at)
+    takes_any = bool(site.tools.parameters(site.name))
+    if (given is None or (given == {} and takes_any)) and _ARGUMENTS.match(site.source, site.at):
+        raise ended_early(site.at)
+    opens_again = site.closes is None and site.opens.prefix and marker(re.escape(site.opens.prefix))
+    if given is None and takes_any and opens_again and opens_again.match_whole(site.source, site.at):
+        raise ParseFailure("syntax", _NO_ARGUMENTS, site.at)
 
 
 def _take_closer(site: CallSite) -> bool:
     if site.closes is None:
         return False
     found = site.closes.match_whole(site.source, skip_space(site.source.text, site.at))
-    site.at = found.end() if found else site.at
+    if found:
+        site.closed_at, site.at = found.span()
     return found is not None
 
 

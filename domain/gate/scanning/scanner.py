@@ -125,6 +125,8 @@ class Scanner:
         rule = entry.rule
         match rule:
             case End():
+                if not rule.after_call and is_mention(self._source, found, surely=True):
+                    return False
                 self._drop_the_rest(may_be_draft=rule.after_call)
                 return True
             case Skip():

@@ -1,26 +1,38 @@
 """Find a call that no rule could read, in what would otherwise pass as an answer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..calls.checker import CallChecker
+from ..calls.wrappers import ARGUMENT_KEYS
+from ..syntax.literals import skip_space
 from ..syntax.markup import CANDIDATE, is_markup, may_have_markup
 from ..syntax.source import ParseFailure, Source
 from ..values.json import excerpt
 from .broken import name_of_broken_call
 from .prose import introduces_example, is_mention
 
-_CODE = re.compile(r"(?<![`~])(`{3,}+|~{3,}+).*?\1|``[^\n]{1,500}?``|`[^`\n]{1,500}`", re.S)
+_CODE = re.compile(
+    r"(?<![`~])(`{3,}+|~{3,}+).*?\1|``[^\n]{1,500}?``|`[^`\n]{1,500}`"
+    r"|:\n(?:\n++ {4}[^\n]*+)++|/// [^\n]*+"  # An indented block, and a comment that documents code.
+    r"|<html\b.*?(?:</html>|\Z)|<\?xml .*",
+    re.S,
+)
 _NAME = re.compile(r"[A-Za-z][\w.-]*+", re.A)
 _LONGEST_TOKEN = 300
 _CLOSER = re.compile(r"(?i)/|end|\A<\w+\|>")
 _END_OF_CALL = re.compile(r"</(?P<name>(?:\w{1,20}:|｜\w{1,20}｜ ?)?(?:invoke|function))>|<\|close\|>call\b")
-_BODY_FOLLOWS = re.compile(r"\s*+[{\[<]")
-_CALL_FOLLOWS = re.compile(r">?\s*+(?P<name>[\w.-]{1,128}+)(?:\(| ?\{)")
+_BODY_FOLLOWS = re.compile(r"\s*+(?:[{<`]|\[(?![A-Z]++\]))")
+_CALL_FOLLOWS = re.compile(
+    r""">?\s*+(?P<object>\[?\s*+\{\s*+"name": ?")?(?P<name>[\w.-]{1,128}+)"""
+    r"""(?(object)",\s*+"(?:arg|param)|(?:\(| ?\{))"""
+)
+_ATTRIBUTE = re.compile(r" ([\w-]++)=")
+_CONTENT = re.compile(r"\s*+(?:<(?P<child>[\w-]++)|(?P<object>\{)|(?P<text>[^<]))?")
 _NAMED = re.compile(r"""\b(?:name|tool|function)=["']?(?P<name>[\w.-]++)""")
 _HTML = re.compile(
     r"(?i)[abipqsu]|h\d|t[dht]|d[dt]|br|em|li|div|kbd|pre|var|code|form|meta|samp|span"
-    r"|input|button|iframe|select|strong|textarea"
+    r"|input|label|title|button|iframe|option|script|select|strong|summary|textarea"
 )
 
 
@@ -32,10 +44,9 @@ def unread_call(text: str, tools: CallChecker, *, after_call: bool, before_call:
         return ParseFailure("syntax", message, name=name)
     if not tools.names or not may_have_markup(text):
         return None
-    text = _CODE.sub(" code ", text)
-    unopened = _unopened_end(text)
-    text = _without_wrapper(text, after_call, before_call)
-    markup = unopened or next(_markup_in(text, tools), None)
+    prose = _CODE.sub(" code ", text)
+    unopened = _unopened_end(prose)
+    markup = unopened or next(_markup_in(_without_wrapper(prose, after_call, before_call), tools), None)
     name = tool_named_in(text, tools) if markup else None
     if not markup or not (name or unopened) or introduces_example(markup.string[: markup.start()]):
         return None
@@ -84,12 +95,29 @@ def _markup_in(text: str, tools: CallChecker) -> Iterator[re.Match[str]]:
 
 
 def _is_of_call(found: re.Match[str], tools: CallChecker) -> bool:
-    if found["tag"] in tools.names:  # <weather city="Oslo"/>, or the end of <weather>...</weather>
-        return bool(found["closes"]) or found[0].endswith("/>")
+    if (name := re.sub(r"\A\w+:", "", found["tag"] or "")) in tools.names:
+        return _holds_arguments(found, tools.parameters(name))
     if (named := _NAMED.search(found[0])) and named["name"] in tools.names:
         return True
     if not is_markup(found):
         return False
     # An opening tag by itself is as likely a placeholder or a type: `search <args>`, `List<Tool>`.
-    text, end, is_opening = found.string, found.end(), found["tag"] and not found["closes"]
-    return not is_opening or _BODY_FOLLOWS.match(text, end) is not None or text.startswith(tools.names, end)
+    text, start, end = found.string, found.start(), found.end()
+    if found["closes"] or not (found["tag"] or found["capitals"]) or found[0].startswith(("[/", "[END")):
+        return True
+    is_named = text.startswith(tools.names, skip_space(text, end))
+    is_whole_line = text[start - 1 : start] in "\n" and text.startswith(f"<{found['tag']}>\n", start)
+    return bool(is_named or is_whole_line or _BODY_FOLLOWS.match(text, end))
+
+
+def _holds_arguments(found: re.Match[str], parameters: Collection[str]) -> bool:
+    """An element that is named like a tool may be a call, or a field of an answer: `<uptime>4 days`."""
+    if found["closes"]:
+        return False
+    if found[0].endswith("/>") or any(key in parameters for key in _ATTRIBUTE.findall(found[0])):
+        return True
+    content = _CONTENT.match(found.string, found.end())
+    if content is None or content["object"] or content["child"] in (*parameters, *ARGUMENT_KEYS):
+        return content is not None
+    is_closed = found.string.startswith(f"</{found['tag']}>", found.string.find("<", found.end()))
+    return is_closed and (bool(parameters) or not content["text"])

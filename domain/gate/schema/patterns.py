@@ -9,7 +9,8 @@ import regex
 _SECONDS = 0.1
 _SECONDS_PER_CHARACTER = 1e-6
 
-_ESCAPE = r"\\(?:c[A-Za-z]|u\{[0-9A-Fa-f]{1,6}\}|k<\w+>|.)"
+_PAIR = r"u[Dd][89ABab][0-9A-Fa-f]{2}\\u[Dd][C-Fc-f][0-9A-Fa-f]{2}"
+_ESCAPE = rf"\\{_PAIR}|" + r"\\(?:c[A-Za-z]|u\{[0-9A-Fa-f]{1,6}\}|k<\w+>|.)"
 _TOKEN = re.compile(rf"{_ESCAPE}|\[(?:\\.|[^\]\\])*\]|[$.]", re.S)
 _IN_CLASS = re.compile(rf"(?P<before>-?)\\(?P<set>[dDwWsS])(?P<after>-?)|{_ESCAPE}", re.S)
 
@@ -63,9 +64,11 @@ def _member(found: re.Match[str]) -> str:
 
 
 def _escape(escape: str) -> str:
-    """Python has no `\\cI` for a tab, nor `\\u{1F336}`, nor `\\k<name>`."""
+    """Python has no `\\cI` for a tab, nor `\\u{1F336}`, nor `\\k<name>`, and joins no surrogates."""
     if len(escape) == 2:
         return escape
+    if escape[1] == "u" and escape[2] != "{":
+        return bytes.fromhex(escape.replace("\\u", "")).decode("utf-16-be")
     if escape[1] == "k":
         return f"(?P={escape[3:-1]})"
     return rf"\U{ord(escape[2]) % 32 if escape[1] == 'c' else int(escape[3:-1], 16):08x}"

@@ -57,6 +57,8 @@ def resolve(root: Json, reference: Json) -> Json:
 
 def parts(root: Json, schema: Json, through: tuple[str, ...] = ("allOf",)) -> list[JsonObject]:
     """The schema, and those that it brings in by `$ref` or by one of the keywords in `through`."""
+    if is_object(schema) and "$ref" not in schema and schema.keys().isdisjoint(through):
+        return [schema]
     found: dict[int, JsonObject] = {}
     waiting = [schema]
     while waiting:
@@ -97,7 +99,7 @@ def inside(root: Json, schema: Json, place: str | int) -> JsonObject:
             found.append(part.get("properties", {}).get(place, part.get("additionalProperties")))
         else:
             found += part.get("prefixItems", [])[place : place + 1] or [part.get("items")]
-    return {"anyOf": found}
+    return found[0] if len(found) == 1 and is_object(found[0]) else {"anyOf": found}
 
 
 def without_titles(schema: JsonObject) -> JsonObject:

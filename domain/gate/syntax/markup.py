@@ -4,7 +4,7 @@ import re
 
 SPECIAL_TOKEN = (
     r"<[|｜][^\s<>]{1,60}>|<\w{1,40}[|｜]>|<(?:(?:start|end)_of_\w{1,20}|(?:ctrl|unused)\d{1,4})>"
-    r"|\]<\]\w{1,20}\[>\[|◁/?\w{1,30}▷|✿\w{1,30}✿"
+    r"|\]<\]\w{1,20}\[>\[|◁/?\w{1,30}▷|✿\w{1,30}✿|\[unused\d{1,4}\]"
 )
 _TAG = r"<(?P<closes>/?)(?P<tag>[\w｜][\w:.|｜▁-]{0,60}+)(?:[ =/][^<>\n]{0,200}+)?>"
 _IN_BRACKETS = r"\[(?P<capitals>/?[A-Z][A-Z_]{2,40}+)\](?!\()"
@@ -14,7 +14,7 @@ CANDIDATE = re.compile(f"{SPECIAL_TOKEN}|{_TAG}|{_IN_BRACKETS}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _OF_CALLS = re.compile(
     r"(?:tool|function|func|fn)?(?:call|use)s?(?<!\Ause)|(?:tool|function|action|arg|argument|param|parameter)s?"
-    r"|func|fn|invoke|plugin",
+    r"|func|fn|invoke",
     re.I,
 )
 

@@ -139,6 +139,20 @@ TURNS = [
         "longcat",
         ("<longcat_think>", "</longcat_think>"),
         "Wait.",
+        f"<longcat_tool_call>weather\n{KEYED.replace('arg_', 'longcat_arg_')}\n</longcat_tool_call>",
+    ),
+    (
+        "step3",
+        THINK,
+        "Wait.",
+        "<｜tool_calls_begin｜>\n<｜tool_call_begin>｜>\nfunction<｜tool_sep｜>"
+        '<steptml:invoke name="weather"><steptml:parameter name="city">Oslo</steptml:parameter>'
+        "</steptml:invoke><｜tool_call_end｜>",
+    ),
+    (
+        "longcat",
+        ("<longcat_think>", "</longcat_think>"),
+        "Wait.",
         f"<longcat_tool_call>{CALL}</longcat_tool_call>",
     ),
     (
@@ -263,3 +277,34 @@ def test_the_current_formats_are_written_as_their_templates_have_them():
     shown = gemma.show_tools([search])
     assert shown.startswith("<|tool>declaration:search{") and 'query:{type:<|"|>STRING<|"|>}' in shown
     assert search.parameters["type"] == "object"
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_auto_ends_a_turn_at_each_familys_stop_token(dialect):
+    tokens = [stop for stop in DIALECTS[dialect].stop if stop.startswith(("<", "["))]
+    readings = [parser_for("auto").parse(f"No weather today.{token}", "stop") for token in tokens]
+    assert [(each.text, each.ok) for each in readings] == [("No weather today.", True)] * len(tokens)
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<scratch_pad>%s</scratch_pad>",
+        "<|think|>%s<|/think|>",
+        "<|think|>%s<|end|>",
+        "<|thinking|>%s<|/thinking|>",
+        "<|think_start|>%s<|think_end|>",
+        "<|begin_of_thought|>%s<|end_of_thought|>",
+        "%s<|think:end|>",
+    ],
+)
+def test_a_draft_never_runs_between_any_tokens_that_are_named_for_thought(block):
+    reading = parser_for("auto").parse(block % f"<tool_call>{CALL}</tool_call>" + "No.", "stop")
+    assert (reading.calls, reading.problems, reading.text) == ((), (), "No.")
+
+
+@pytest.mark.parametrize("second", [". Then this", "、次"])
+def test_a_lost_key_is_seen_where_no_line_break_parts_the_arguments(second):
+    text = f"<function=search><parameter=query>first</parameter>{second}</parameter></function>"
+    reading = parser_for("mimo").parse(f"<tool_call>{text}</tool_call>", "stop")
+    assert (reading.calls, [problem.code for problem in reading.problems]) == ((), ["ambiguous"])

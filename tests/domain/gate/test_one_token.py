@@ -1,7 +1,7 @@
-"""Delete, double or swap any one structural token, and the result is the same calls or a refusal."""
+"""Delete, double, swap or replace one structural token, and the result is the same calls or a refusal."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
 
@@ -29,6 +29,7 @@ TOKEN = re.compile(
     r"\]<\]minimax\[>\[|<!\[CDATA\[|\]\]>|<[^<>\s][^<>]*>|\[[A-Z_]+\]"
     r"|```\w*|Action(?: Input)?:|(?<!to)=|[{}\[\](),:;\"']"
 )
+NAMES = re.compile("|".join([*SAVE, "save_note", "ping", ' string="\\w+"']))
 
 
 def mutations(text):
@@ -45,13 +46,22 @@ def mutations(text):
         yield text[: one.start()] + next_one[0] + between + one[0] + text[next_one.end() :]
 
 
-def other_readings(dialect, read_as):
+def replacements(text):
+    """A mark in place of a tag is only more of a raw value, and one name for another is another call."""
+    tokens = list(TOKEN.finditer(text))
+    for token, other in product(tokens, dict.fromkeys(token[0] for token in tokens)):
+        is_text = len(other) == 1 < len(token[0])
+        if other != token[0] and not is_text and NAMES.sub("x", other) != NAMES.sub("x", token[0]):
+            yield text[: token.start()] + other + text[token.end() :]
+
+
+def other_readings(dialect, read_as, mutate):
     parser = ToolCallParser(TOOLS, read_as)
     for calls in TURNS[:-1] if DIALECTS[dialect].separator is None else TURNS:
         expected = pairs(calls)
         text = DIALECTS[dialect].show_calls([ToolCall("abcdefghi", *call) for call in calls])
         assert pairs(parser.parse(text, "stop").calls) == expected
-        for mutated in mutations(text):
+        for mutated in mutate(text):
             reading = parser.parse(mutated, "stop")
             found = pairs(reading.calls)
             is_refusal = not reading.ok and found == [call for call in expected if call in found]
@@ -61,4 +71,9 @@ def other_readings(dialect, read_as):
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_one_damaged_token_gives_the_same_calls_or_a_refusal(dialect):
-    assert [*other_readings(dialect, dialect), *other_readings(dialect, "auto")] == []
+    assert [*other_readings(dialect, dialect, mutations), *other_readings(dialect, "auto", mutations)] == []
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_one_token_in_place_of_another_gives_the_same_calls_or_a_refusal(dialect):
+    assert [*other_readings(dialect, dialect, replacements)] == []

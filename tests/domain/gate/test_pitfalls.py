@@ -25,6 +25,9 @@ TAGS_AS_DATA = [
     '["a\\n</parameter>\\n", "and <parameter=path>b"]',
 ]
 QWEN = "<tool_call>\n<function=weather>\n<parameter=city>\n"
+ROME_KEYED = (
+    "<arg_key>city</arg_key><arg_value>Rome</arg_value><arg_key>days</arg_key><arg_value>2</arg_value>"
+)
 QWEN_END = "</function>\n</tool_call>"
 KIMI = "<|tool_calls_section_begin|><|tool_call_begin|>%s<|tool_call_argument_begin|>%s<|tool_call_end|>"
 TO = "<|channel|>commentary to=functions."
@@ -76,6 +79,11 @@ PITFALLS = {
             None,
         ),
         ("<tool_call>search<arg_key>query</arg_key><arg_value>a\n</tool_call>", None),
+        ("<tool_call>search<arg_key>query</arg_key><arg_value>ferry</arg_value>times</tool_call>", None),
+        (
+            f"<tool_call>weather{ROME_KEYED}</tool_call>[weather(city='Rome', days=2)]",
+            [ROME],
+        ),
         (
             "<tool_call>search<arg_key>query</arg_key><arg_value>`a</arg_value>b<arg_value>`</arg_value></tool_call>",
             None,

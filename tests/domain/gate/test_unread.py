@@ -25,6 +25,15 @@ UNKNOWN = [
     f"[TOOL_REQUEST]{CALL}[END_TOOL_REQUEST]",
     f"✿FUNCTION✿: weather\n✿ARGS✿: {CITY}",
     "weather<arg_key>city</arg_key><arg_value>Oslo</arg_value>",
+    "<tool_use>\nname: weather\ncity: Oslo",
+    "<tool_use> weather city=Oslo",
+    '<weather city="Oslo">',
+    '<call:weather city="Oslo" />',
+    "<weather>Oslo</weather>",
+    f"<weather>{CITY}",
+    f"<api>\n{CALL}\n</api>",
+    f"[unused3][{CALL}][unused4]",
+    "<|use|>`weather` Oslo<|done|>",
 ]
 
 
@@ -60,6 +69,18 @@ def test_it_is_text_in_code_in_reasoning_or_where_no_such_tool_is_offered(text):
         "<final_thought>Check the weather.</final_thought>",
         "[NOTE] weather is down.",
         "<|begin_of_box|>42<|end_of_box|>",
+        "Usage: search <query> [OPTIONS] [ARGS]",
+        "[ACTION] Ask about the weather.",
+        '<search><form action="/find"></form></search>',
+        "<report><get_time>noon</get_time></report>",
+        '<script>search("x")</script><label>search(query)</label>',
+        '<html><h1>search</h1><param name="movie" value="a"></html>',
+        '<?xml version="1.0"?>\n<tools><tool name="search"/></tools>',
+        '/// <param name="query">What to search for.</param>\nvoid Find(string query);',
+        "Add this:\n\n    <function>search</function>\n\nThen restart.",
+        "<plugin>\n<artifactId>search</artifactId>\n</plugin>",
+        "The token <|im_end|> ends a turn.",
+        "```python\nprint('<|im_end|>')\n```\nThat is all.",
         "- weather(city)\n- search(query)",
         "[weather, search]",
         "`search` (query)",
@@ -102,12 +123,19 @@ def test_a_false_start_is_refused_without_the_call_after_it(text):
     "start",
     [
         "<tool_call>\n<function=save\n<parameter=text>\n",
+        "<tool_call>\n<function=save>\n<parameter=text>\n",
         '<tool_call>{"name": "save", "arguments": {"text": so ',
     ],
 )
 def test_a_call_inside_the_value_of_a_damaged_one_is_no_fresh_start(start):
     reading = parser_for("auto").parse(start + HERMES, "stop")
     assert (reading.calls, reading.ok) == ((), False)
+
+
+def test_a_call_that_a_cut_value_quotes_never_runs():
+    text = '<invoke name="save"><parameter name="text">Write <invoke name="get_time"></invoke> to'
+    reading = parser_for("auto").parse(text, "length")
+    assert (reading.calls, [problem.code for problem in reading.problems]) == ((), ["truncated"])
 
 
 @pytest.mark.parametrize(
