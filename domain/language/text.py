@@ -16,8 +16,8 @@ HAN = "\u3400-\u9fff"
 
 UNSPACED = f"\u3040-\u30ff{HAN}\uf900-\ufaff"
 """Those, and the other scripts that are written without spaces."""
-SPACED = "a-z0-9\u00df-\u024f\u0370-\u1fff\uac00-\ud7af"
-"""Digits, and the folded letters of the scripts that put spaces between words."""
+SPACED = "a-z0-9\u00df-\u06ff\u1e00-\u1eff"
+"""Digits, and the folded letters from Latin to Arabic. Wider ranges make patterns slow to compile."""
 
 # `\b` never matches between a Chinese character and a letter, so boundaries are spelled out.
 START = f"(?<![{SPACED}])"

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -138,14 +139,9 @@ class Slot(BaseModel, ABC):
         by_last_word = "" if pack.code == "en" else pack.slot_names.get(usual.topic.rpartition("_")[2], "")
         return (pack.slot_names.get(usual.topic) or by_last_word or usual.spoken).partition("|")[0]
 
-    def names(self, context: SlotContext) -> list[str]:
+    def names(self, context: SlotContext) -> tuple[str, ...]:
         """Every word by which a customer may refer to the slot."""
-        usual, lexicon = defaults_for(context.key), context.lexicon
-        last_word = usual.topic.rpartition("_")[2]
-        known = lexicon.names_for(usual.topic) or lexicon.names_for(last_word)
-        of_key = [usual.spoken, usual.topic, *([last_word, *known] if known else [])]
-        of_type = [name for topic in self.topics for name in lexicon.names_for(topic)]
-        return list(map(lexicon.respelled, [*wordings(self.name), *self.aliases, *of_key, *of_type]))
+        return _names((*wordings(self.name), *self.aliases), context.key, self.topics, context.lexicon)
 
     def own_units(self, context: SlotContext) -> Phrases:
         """The words beside a number that show it to be for this slot."""
@@ -167,3 +163,13 @@ class Slot(BaseModel, ABC):
         """The value of a text that gives one and says nothing else, or None."""
         values = self.values_in(text, context)
         return values[0] if len(values) == 1 else None
+
+
+@lru_cache(maxsize=4096)
+def _names(declared: tuple[str, ...], key: str, topics: tuple[str, ...], lexicon: Lexicon) -> tuple[str, ...]:
+    usual = defaults_for(key)
+    last_word = usual.topic.rpartition("_")[2]
+    known = lexicon.names_for(usual.topic) or lexicon.names_for(last_word)
+    of_key = [usual.spoken, usual.topic, *([last_word, *known] if known else [])]
+    of_type = [name for topic in topics for name in lexicon.names_for(topic)]
+    return tuple(map(lexicon.respelled, [*declared, *of_key, *of_type]))

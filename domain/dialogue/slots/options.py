@@ -22,7 +22,7 @@ Key = TypeVar("Key")
 _MOST_SEARCHED = 10_000
 _MOST_CHARACTERS = 500_000
 
-_TERM = re.compile(f"[{UNSPACED}]+|[{SPACED}']+|\\S")
+_TERM = re.compile(f"[{UNSPACED}]+|(?:[^\\W{UNSPACED}]|')+|\\S")
 _GAP = re.compile(r"[\s_-]+")
 _NOT_A_GAP = re.compile(r"[^\s_-]")
 _INSIDE_A_WORD = re.compile(f"(?<=[{SPACED}])[{SPACED}]")

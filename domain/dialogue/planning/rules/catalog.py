@@ -91,7 +91,7 @@ class Catalog:
         return said.says(words.past) and not moods.tells_history
 
     def _has_some_of(self, said: Utterance, flow: Flow | KnowledgeIntent) -> bool:
-        own = telling_starts(" ".join(examples_of(flow)), self.lexicon)
+        own = _starts(tuple(examples_of(flow)), self.lexicon)
         return not own.isdisjoint(telling_starts(said.text, self.lexicon))
 
     def best_options(self, match: Match) -> tuple[Guess, ...]:
@@ -190,6 +190,11 @@ class _Vocabulary:
 @lru_cache(maxsize=4096)
 def _telling_in_each(texts: tuple[str, ...], lexicon: Lexicon) -> list[tuple[str, ...]]:
     return [telling for text in texts if (telling := Utterance(text, lexicon).telling)]
+
+
+@lru_cache(maxsize=4096)
+def _starts(texts: tuple[str, ...], lexicon: Lexicon) -> set[str]:
+    return telling_starts(" ".join(texts), lexicon)
 
 
 @lru_cache(maxsize=4096)
