@@ -3,7 +3,7 @@
 import asyncio
 import re
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache, cached_property
 from pathlib import Path
@@ -48,6 +48,8 @@ class Screen:
     text: str = ""
     buttons: tuple = ()
     question: Question | None = None
+    is_doubted: bool = False
+    """The summary in `text` still stands, but the bot has asked what should change. No plain yes counts."""
 
     @property
     def in_doubt(self):
@@ -115,6 +117,8 @@ class Customer:
             return self.message(rng.choice(ANSWERS[screen.text]))
         if self.world.chance(0.35):
             return self.tap_yes(screen)
+        if screen.is_doubted:
+            return self.message("yes")
         return self.message(rng.choice(["yes", AGAIN]) if screen.in_doubt else "yes", screen.question)
 
     def tap_yes(self, screen):
@@ -137,7 +141,8 @@ class Customer:
         if message.reply_to or message.text not in ("yes", AGAIN):
             return message.yes_to
         screen = self.screens[-1]
-        return screen.question if screen.in_doubt == (message.text == AGAIN) else None
+        fits = screen.in_doubt == (message.text == AGAIN) and not screen.is_doubted
+        return screen.question if fits else None
 
     # The channel
 
@@ -190,6 +195,12 @@ class Customer:
                 self.excuse(stopped[1])
             elif refused := re.match(r"Refused: (.+)\.", text):
                 self.excuse(self.flow_of.get(refused[1]))
+        if texts[-1].startswith("What should change?"):
+            standing = replace(
+                self.screens[-1], turn=turn.id, buttons=turn.messages[-1].buttons, is_doubted=True
+            )
+            self.screens.append(standing)
+            return
         starts_over = any("has been updated" in text for text in texts)
         question = self.question_in(texts[-1], release, starts_over)
         self.screens.append(Screen(turn.id, texts[-1], turn.messages[-1].buttons, question))

@@ -49,6 +49,14 @@ async def test_a_reply_without_the_summary_restores_nothing(shop, words):
     assert not shop.writes
 
 
+async def test_a_yes_from_before_the_summary_came_back_does_not_count_after_it(shop):
+    await doubted(shop)
+    asked = shop.turns[-1].id
+    await shop.say("why", "为什么")
+    await shop.say("yes", "是的", reply_to=asked)
+    assert not shop.writes
+
+
 async def test_a_model_cannot_restore_the_yes(open_shop):
     shop = open_shop(llm=ScriptedLLM(["{}", json.dumps(task(YES).to_dict())]))
     await doubted(shop)

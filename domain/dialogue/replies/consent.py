@@ -31,6 +31,8 @@ def ask(turn: TurnContext, question: Question, prompt: BotMessage) -> None:
     before, written_with = turn.state.question, question.token
     if before and (before.subject, before.run) == (question.subject, question.run):
         question.turn, question.shown_at, question.opened = before.turn, before.shown_at, before.opened
+        if before.is_doubted and not turn.reply.missed:
+            question.count_as_unseen()  # A yes from before the summary came back must not count after it.
         question.is_doubted = before.is_doubted and turn.reply.missed
     else:
         question.opened = turn.id
