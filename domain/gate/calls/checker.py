@@ -24,6 +24,8 @@ from .wrappers import require_clear_nesting, require_no_wrapper, unwrapped
 _AROUND_NAME = re.compile(
     r"\A(?:(?:[\w.-]++:)++|(?:functions?|tools?|default_api)\.|([\w-]++)\.(?=\1\Z))|(?:\.call|<\|.*)\Z", re.S
 )
+_PIECE_OF_JSON = re.compile(r'\w"\s*:\s*["\[{\d]|"\s*\}\s*(?:```)?$')
+"""What is left of an object whose start is lost or hidden, and so is no bare string."""
 _FENCED = re.compile(r"```\w*+\s*+(\{.*)```", re.S)
 _KEYWORD = re.compile(r"""(\w++) ?= ?["'\d]""")
 _ESCAPED = re.compile(r"\\(?=[_*])")
@@ -171,7 +173,11 @@ def _read_text(text: str, schema: Schema, repairs: set[str]) -> Json:
     if (keyword := _KEYWORD.match(body)) and keyword[1] in schema.properties:
         return _read_keywords(body, repairs)
     key = schema.only_string
-    if key is None or re.match(rf"""[("']?{re.escape(key)}["']?\s*[:=]|\[\s*["'{{]""", body):
+    if (
+        key is None
+        or _PIECE_OF_JSON.search(body)
+        or re.match(rf"""[("']?{re.escape(key)}["']?\s*[:=]|\[\s*["'{{]""", body)
+    ):
         raise ParseFailure("invalid_argument", _object_wanted(text, schema))
     repairs.add("bare_string")
     return {key: text}

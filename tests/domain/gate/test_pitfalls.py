@@ -417,3 +417,10 @@ def test_a_pitfall_is_avoided(dialect, text, expected):
     assert not isinstance(expected, str) or reading.text == expected
     is_taken_back = text.count("</think>") > text.count("<think>")  # Which a stream cannot foresee.
     assert is_taken_back or streamed(parser_for(dialect), text)[0] == reading.calls
+
+
+@pytest.mark.parametrize(
+    "arguments", ['ry":"B2"}', 'times"}', 'Here:\n```json\n{"query":"a"}\n```', '```json\n{"query":"a"}']
+)
+def test_a_piece_of_an_object_is_no_bare_string(arguments):
+    assert parser_for("hermes").check("search", arguments).code == "invalid_argument"
