@@ -23,7 +23,7 @@ from .own_parser import OutputParser, read_with
 
 _Styles = dict[tuple[int, ...], tuple["Offer", "Style"]]
 _Shown = list[Message]
-_Results = Sequence[tuple[ToolCall, str]]
+_Results = Sequence[tuple[ToolCall, Message]]
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ class TextStyle(Style):
 
     def _show_exchange(self, message: Message, results: _Results) -> _Shown:
         said = self._dialect.show_calls(message.tool_calls, message.content)
-        told = "\n".join(self._dialect.show_result(call, text) for call, text in results)
+        told = "\n".join(self._dialect.show_result(call, each.content) for call, each in results)
         return [Message("assistant", said), Message(self._dialect.result_role, told)]
 
 
@@ -170,8 +170,9 @@ class ScratchpadStyle(TextStyle):
     def _show_exchange(self, message: Message, results: _Results) -> _Shown:
         thought = (message.content or message.reasoning).strip().removeprefix("Thought:").strip()
         lines = [f"Thought: {thought}".rstrip()]
-        for call, text in results:
-            lines += self._dialect.show_calls([call]).strip(), f"Observation: {self._dialect.defused(text)}"
+        for call, result in results:
+            observed = self._dialect.defused(result.content)
+            lines += self._dialect.show_calls([call]).strip(), f"Observation: {observed}"
         return [Message("assistant", "\n".join(lines))]
 
     def question(self, task: Assignment, work: Sequence[Message]) -> Sequence[Message]:
@@ -188,7 +189,7 @@ def _by_exchange(chat: Sequence[Message], show: Callable[[Message, _Results], _S
     shown: _Shown = []
     remaining = iter(chat)
     for message in remaining:
-        results = [(call, next(remaining).content) for call in message.tool_calls]
+        results = [(call, next(remaining)) for call in message.tool_calls]
         shown += show(message, results) if results else [message]
     return shown
 
@@ -227,12 +228,12 @@ class EnvelopeStyle(Style):
         each = chain(thoughts, repeat(JsonObject()))
 
         def wrapped(said: Message, results: _Results) -> _Shown:
-            return self._show_exchange(said, [(self._wrap(call, next(each)), text) for call, text in results])
+            return self._show_exchange(said, [(self._wrap(call, next(each)), told) for call, told in results])
 
         return _by_exchange(messages, wrapped)
 
     def _show_exchange(self, message: Message, results: _Results) -> _Shown:
-        told = [Message("tool", text, tool_call_id=call.id, name=call.name) for call, text in results]
+        told = [replace(each, tool_call_id=call.id, name=call.name) for call, each in results]
         return [replace(message, tool_calls=tuple(call for call, _ in results)), *told]
 
     def _wrap(self, call: ToolCall, thoughts: JsonObject) -> ToolCall:
@@ -321,7 +322,7 @@ class TextEnvelopeStyle(EnvelopeStyle):
 
     def _show_exchange(self, message: Message, results: _Results) -> _Shown:
         said = "\n".join(dump_json(call.arguments) for call, _ in results)
-        told = "\n".join(f"Observation: {self.parser.dialect.defused(text)}" for _, text in results)
+        told = "\n".join(f"Observation: {self.parser.dialect.defused(each.content)}" for _, each in results)
         return [Message("assistant", said), Message("user", told)]
 
 

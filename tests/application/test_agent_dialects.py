@@ -201,3 +201,12 @@ class TestEnvelope:
             ScriptedLLM([submit("three"), submit(conclusion)]), [add], "subtask", output=Sum
         ).run("?")
         assert run.output == Sum(total=3)
+
+
+async def test_a_failed_call_inside_an_envelope_is_marked_as_failed():
+    def divide(a: int, b: int) -> float:
+        return a / b
+
+    llm = ScriptedLLM([handle("divide", {"a": 1, "b": 0}), submit("No.")])
+    await ToolAgent(llm, tools=[divide], dialect="subtask").run("1 / 0?")
+    assert [each.failed for each in llm.requests[1].messages if each.role == "tool"] == [True]
