@@ -64,7 +64,7 @@ DOTS = replace(
     id="dots",
     markers=[
         _invoke_within(_DOTS_BLOCK),
-        Form(_DOTS_BLOCK.opens, JSON, _DOTS_BLOCK.closes),
+        Form(_DOTS_BLOCK.opens + r"(?!\s*<invoke)", JSON, _DOTS_BLOCK.closes),
         _DOTS_BLOCK,
         End(r"<\|endofassistant\|>"),
     ],

@@ -84,7 +84,8 @@ class Tags:
             if any(tag and tag.runs_out(source.text, site.at) for tag in (marker(self.key), site.closes)):
                 raise source.cut_off("inside a tag")
             return False
-        self._require_nothing_left(site, call)
+        if not _at_clean_end(self, site):
+            self._require_nothing_left(site, call)
         site.calls.append(call)
         return True
 
@@ -97,6 +98,14 @@ class Tags:
                 left = marker(self.key if site.at_closer() else _NEVER)
             if left.match(site.source, tag.start()) or _KEY_END.match(tag[0]):
                 raise ended_early(tag.start())
+
+
+def _at_clean_end(tags: Tags, site: CallSite) -> bool:
+    """The common case, and far quicker to see: only closing tags are left of a text that has ended."""
+    if site.closes is None or site.source.ending == "open":
+        return False
+    ends = marker(rf"(?:{site.closes.pattern})(?:\s*+(?:{tags.outer}))*+\s*+\Z")
+    return ends.compiled.match(site.source.text, site.at) is not None
 
 
 @lru_cache(maxsize=128)
@@ -183,8 +192,8 @@ class _Parameters:
         return after is not None and (after["last"] is None or ending in ("stop", "unknown"))
 
     def _take(self, keys: list[re.Match[str]], end: int, closed: re.Match[str] | None) -> None:
-        ends = [key.start() for key in keys[1:]] + [end]
-        for opened, value_end in zip(keys, ends, strict=True):
+        for place, opened in enumerate(keys, 1):
+            value_end = keys[place].start() if place < len(keys) else end
             raw = self._text[opened.end() : value_end]
             if opened is not keys[0] and self._declared and self._key_of(opened) not in self._declared:
                 raise _unclosed(keys[0], end)

@@ -267,6 +267,8 @@ def _close(form: Form, site: CallSite) -> None:
 def _require_no_late_arguments(site: CallSite) -> None:
     """A marker too many, or too early, makes a call look as if it had no arguments."""
     given = site.calls[-1].arguments if site.name and site.calls else True
+    if given:
+        return
     takes_any = bool(site.tools.parameters(site.name))
     if (given is None or (given == {} and takes_any)) and _ARGUMENTS.match(site.source, site.at):
         raise ended_early(site.at)
