@@ -78,7 +78,7 @@ def is_accounted_for(
     """
     words, spans = said.words, sorted([*values, *denied])
     gaps = between(said.folded, spans)
-    if is_in_doubt(" ".join(gaps), said, may_ask=may_ask):
+    if is_in_doubt(" ".join(gaps), said, may_ask=may_ask) or any(map(said.has_in_a_formula, values)):
         return False
     anywhere = (*known, words.courtesy, words.polite, *offers_in(said))
     leading = (words.lead, words.changing, words.listing)
@@ -90,6 +90,8 @@ def is_accounted_for(
             *((words.tail,) if at else ()),
             *(leading if at < len(spans) or not values else ()),
         ]
+        if at == first_value < len(spans) and words.mistake.ends(gap):
+            return False  # "Another Friday" is not Friday.
         if at <= first_value:
             gap, fillers = _without_noes(gap, said), [*fillers, *opening]
         if not made_of(plain_words(gap), *fillers):

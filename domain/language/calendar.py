@@ -22,7 +22,7 @@ from .moments import CLOCK_FIELDS, Length, Moment
 from .numerals import Numerals
 from .phrases import made_of, plain_words
 from .roles import Words
-from .spans import MOST_MENTIONS, Mention, longest_first
+from .spans import MOST_MENTIONS, Mention, blanked, longest_first
 from .text import EDGE, START
 
 _Fields: TypeAlias = dict[str, Any]
@@ -88,8 +88,9 @@ class Calendar:
         return _LINK.fullmatch(link.removed_from(gap[:40])) is not None and made_of(plain_words(gap), link)
 
     def _find_parts(self, folded: str) -> Iterator[Mention]:
+        numbers = blanked(folded, self._words.not_a_number.spans(folded), "\0")  # "The morning one".
         for pattern, says in self._patterns:
-            for match in islice(pattern.finditer(folded), MOST_MENTIONS):
+            for match in islice(pattern.finditer(numbers if "is_bare" in says else folded), MOST_MENTIONS):
                 read = {name: self._read(name, text) for name, text in match.groupdict().items() if text}
                 if None not in read.values():
                     if "hour" in read and match["hour"].startswith("0"):
@@ -108,6 +109,7 @@ class Calendar:
         total = Length()
         for match in self._counted.finditer(text):
             count = self._numerals.value_of(match["count"].strip())
+            count = count and count + Decimal("0.5" if match["half"] else 0)
             unit = next(unit for unit, words in self._units.items() if re.fullmatch(words, match["unit"]))
             amounts = [each * (count or Decimal(0)) for each in unit]
             if not count or any(each % 1 for each in amounts):
@@ -123,18 +125,25 @@ class Calendar:
         return f"(?:{number}|{half}(?: {a})?|{a})"
 
     @cached_property
+    def _and_a_half(self) -> str:
+        words = self._words
+        return f" {words.plus.pattern} (?:{words.a.pattern} )?{words.half.pattern}"
+
+    @cached_property
     def _unit(self) -> str:
         return "|".join(self._units.values()) or "(?!)"
 
     @cached_property
     def _counted(self) -> re.Pattern[str]:
-        return re.compile(f"{EDGE}(?P<count>{self._count}) ?(?P<unit>{self._unit}){EDGE}")
+        half = f"(?P<half>{self._and_a_half}$)?"
+        return re.compile(f"{EDGE}(?P<count>{self._count}) ?(?P<unit>{self._unit}){half}{EDGE}")
 
     @cached_property
     def _patterns(self) -> list[tuple[re.Pattern[str], Mapping[str, object]]]:
         numerals = self._numerals
         small = rf"\d\d?(?!\d)|{numerals.small}"
         counted = f"{self._count} ?(?:{self._unit})"
+        further = f",? ?(?:{self._words.plus.pattern} )?{counted}"
         values = {
             "day": f"(?P<day>{numerals.ordinal}|{small})",
             "ordinal": f"(?P<day>{numerals.ordinal})",
@@ -142,7 +151,7 @@ class Calendar:
             "year": r"(?P<year>[12]\d{3}(?!\d))",
             "weekday": f"(?P<weekday>{'|'.join(self._weekdays)})",
             "nth": f"(?P<nth>{numerals.ordinal})",
-            "span": f"(?P<span>{counted}(?:,? ?(?:{self._words.plus.pattern} )?{counted}){{0,3}})",
+            "span": f"(?P<span>{counted}(?:{further}){{0,3}}(?:{self._and_a_half})?)",
             **{name: f"(?P<{name}>{small})" for name in ("hour", "minute", "to")},
         }
         named = re.compile(f"(?<!\\?P)<({'|'.join(values)})>")

@@ -9,8 +9,13 @@ from .text import is_unspaced
 from .utterance import Utterance
 
 
-def with_small_change(numbers: Sequence[Mention], said: Utterance, money: Phrases) -> Iterator[Mention]:
+def with_small_change(
+    numbers: Sequence[Mention], said: Utterance, money: Phrases, *, has_coins: bool
+) -> Iterator[Mention]:
     """The numbers as amounts, each with the smaller parts that follow it. `money` has the whole units."""
+    if not has_coins:
+        yield from (_with_a_half(number, said, money) for number in numbers)
+        return
     amount, unit = None, 0
     for number in numbers:
         parts, end = _change_after(number.end, said)

@@ -27,7 +27,7 @@ _GAP = re.compile(r"[\s-]+")
 
 # Digits that follow a letter, or are joined to more digits, are part of an id, a date or a time.
 _DIGITS = (
-    rf"(?:(?<![{SPACED}.#])|(?<={START}x))(?<!\d[:/,-])(?<![a-z]-)(?P<sign>-)?"
+    rf"(?:(?<![{SPACED}.#])|(?<={START}x))(?<!\d[:/,-])(?<![a-z][-$¥])(?P<sign>-)?"
     r"(?>(?P<digits>\d/\d(?!\d)|\d{1,18}(?:[.,]\d{1,18}){0,6}|(?<![^\s$¥€£(-])\.\d{1,12}))(?![:/.,-]?\d)"
 )
 
@@ -71,6 +71,9 @@ class Numerals:
         tokens, at = list(self._tokens(masked, decimal_marks)), 0
         while at < len(tokens):
             run = _run(tokens[at : at + _MOST_TOKENS], masked)
+            if len(run) == _MOST_TOKENS:  # No number is this long, and trying each part of it is slow.
+                at += len(run)
+                continue
             readings = ((size, _signed(run[:size])) for size in range(len(run), 0, -1))
             size, value = next((each for each in readings if each[1] is not None), (1, None))
             if value is not None:
@@ -131,6 +134,8 @@ def _run(tokens: _Tokens, text: str) -> _Tokens:
     """The tokens at the start that only spaces part, or between words a hyphen."""
     for count, (first, second) in enumerate(pairwise(tokens), 1):
         gap = text[first.end : second.start].strip(" ")
+        if first.kind == second.kind == "digits" and "/" not in second.text:
+            return tokens[:count]
         if gap and (gap != "-" or "digits" in (first.kind, second.kind)):
             return tokens[:count]
     return tokens
@@ -234,6 +239,8 @@ def _scaled(tokens: _Tokens) -> Decimal | None:
         return None
     at = max(scales, key=lambda at: tokens[at].value)
     scale, before = tokens[at], tokens[:at]
+    if any(tokens[other].value == scale.value for other in scales if other != at):
+        return None
     times = _count(before) if before else Decimal(1) if len(scale.text) > 2 else None
     rest = _rest(tokens[at + 1 :], scale)
     if not times or rest is None or not 0 <= rest < scale.value or (rest and (times < 0 or times % 1)):

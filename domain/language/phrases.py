@@ -11,7 +11,10 @@ from .spans import Span, between
 from .text import EDGE, fold, is_unspaced
 
 # A sign or a face can change what a message means, so these count as words. Skin tones do not.
-_SYMBOLS = "%+<>$¥€£\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
+_SYMBOLS = (
+    "%+<>$¢£¥฿°±÷‰′\u20a0-\u20cf\u2190-\u23ff\u2600-\u27bf\u2b00-\u2bff"
+    "\U0001f000-\U0001f3fa\U0001f400-\U0001faff"
+)
 _PUNCTUATION = re.compile(rf"[^\w'{_SYMBOLS}]+|_|(?<![a-z])'|'(?![a-z])")
 _AT_AN_EDGE = re.compile(EDGE)
 _LONGEST = 120  # No set phrase is this long, and the limit bounds the search.

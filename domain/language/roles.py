@@ -36,6 +36,7 @@ class Words:
     undoing: Phrases  # Asks for the opposite of what follows: cancel, unblock
     opposite: Phrases  # Prefixes that do so: un
     past: Phrases  # Told as history, so it asks for nothing.
+    reporting: Phrases  # Beside the name of a task, speaks of it and does not ask for it: why, did you
     not_before: Phrases  # Takes back the value that follows.
     not_after: Phrases  # Takes back the value before it.
     objecting: Phrases  # May open a correction, and cannot negate a verb: wait, but

@@ -25,7 +25,7 @@ END = f"(?![{SPACED}])"
 EDGE = f"(?!(?<=[{SPACED}'])[{SPACED}'])"
 """Any place that is not inside a word."""
 
-_QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
+_TYPED_AS = {"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "–": "-"}
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _MAY_BE_WIDE = re.compile(rf"[^\x00-\x7f{HAN}]")
 
@@ -84,8 +84,9 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _narrow_character(character: str) -> str:
-    plain = _QUOTES.get(character) or unicodedata.normalize("NFKC", character)
-    return plain if len(plain) == 1 else character
+    plain = _TYPED_AS.get(character) or unicodedata.normalize("NFKC", character)
+    is_a_power = unicodedata.decomposition(character).startswith("<super>")  # 10² is not 102.
+    return plain if len(plain) == 1 and not is_a_power else character
 
 
 def phrase_pattern(phrase: str) -> str:

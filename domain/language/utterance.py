@@ -85,6 +85,16 @@ class Utterance:
         """Whether every word is accounted for: by this role, which must be there, or by a filler."""
         return role.consists_of(self.plain, self.words.courtesy, self.words.polite, *fillers)
 
+    def has_in_a_formula(self, span: Span) -> bool:
+        """Whether a part is only a word of a greeting or of thanks, as in "thanks a million" and 早上好."""
+        return any(
+            start <= span[0] and span[1] <= end and (start, end) != span for start, end in self._formulas
+        )
+
+    @cached_property
+    def _formulas(self) -> list[Span]:
+        return [*self.words.greeting.spans(self.folded), *self.words.thanks.spans(self.folded)]
+
     def without(self, *spans: Span) -> "Utterance":
         return read(blanked(self.text, spans), self.lexicon) if spans else self
 
@@ -137,8 +147,13 @@ class Utterance:
         words = self.words
         if self.is_only(words.no):
             return False
-        is_yes = not self.trails_off and words.yes.consists_of(self.plain, words.courtesy, words.short_yes)
-        return True if is_yes else None
+        # "I will" may follow a yes, and not lead up to one: "I will confirm".
+        after = (words.short_yes,) if words.yes.opening(self.plain) else ()
+        return (
+            True
+            if not self.trails_off and words.yes.consists_of(self.plain, words.courtesy, *after)
+            else None
+        )
 
     @cached_property
     def is_small_talk(self) -> bool:

@@ -81,6 +81,21 @@ async def test_with_no_pack_examples_digits_and_the_titles_of_buttons_still_work
     assert said[1:] == ["2?", "Done."]
 
 
+async def test_with_no_pack_an_example_also_works_after_a_miss_and_after_a_task():
+    example = "Ich will meine Bestellung stornieren"
+    said = await replies(engine_of(BOT % "de"), "wie bitte", example, "2", "Confirm", example, "3")
+    assert said[-1] == "3?"
+
+
+async def test_with_no_pack_free_text_goes_to_the_model_since_it_may_be_a_refusal():
+    bot = (
+        "languages: [de]\nflows: {f: {examples: [los], slots: {who: {kind: person}}, steps: [collect: who]}}"
+    )
+    engine = engine_of(bot, llm=ScriptedLLM(lambda request: "{}"))
+    await engine.send("c", "los")
+    assert (await engine.send("c", "Unbekannt")).planned_by == "llm"
+
+
 async def test_beside_a_language_with_no_pack_english_is_still_matched():
     assert (await engine_of(BOT % "de, en").send("c", "I need to cancel my order")).state.stack
 

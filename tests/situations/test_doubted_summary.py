@@ -41,7 +41,7 @@ async def test_so_does_any_yes_to_the_summary_that_follows_an_understood_message
     assert len(shop.writes) == 1
 
 
-@pytest.mark.parametrize("words", [("hang on", "稍等"), ("say that again", "再说一遍")])
+@pytest.mark.parametrize("words", [("", ""), ("hang on", "稍等"), ("say that again", "再说一遍")])
 async def test_a_reply_without_the_summary_restores_nothing(shop, words):
     await doubted(shop)
     await shop.say(*words)

@@ -84,7 +84,7 @@ class CascadeMachine:
         if planned := rules.before_matching(situation, self.catalog):
             return planned
         if not self.detector.is_readable(situation.text, situation.state.language or self._bot.languages[0]):
-            return rules.understand(situation) or rules.as_an_answer(situation)
+            return rules.without_matching(situation, self.catalog)
         matches: dict[str, Match] = {}
         for text in texts_to_match(situation.said):
             matches[text] = yield from _match(situation.read(text))

@@ -58,6 +58,12 @@ def doubt_summary(turn: TurnContext) -> None:
         question.is_doubted = turn.reply.missed = True
 
 
+def keep_doubt(turn: TurnContext) -> None:
+    """A message that says nothing does not settle a doubt."""
+    if turn.state.question and turn.state.question.is_doubted:
+        doubt_summary(turn)
+
+
 def is_too_weak(turn: TurnContext, answer: Confirm, question: Question) -> bool:
     """Whether a yes to a doubted summary is neither its button, nor a word that means only "confirm".
 
@@ -67,7 +73,7 @@ def is_too_weak(turn: TurnContext, answer: Confirm, question: Question) -> bool:
     if not (question.is_doubted and answer.answer and answer.token is None and said.text):
         return False
     is_the_title = said.plain == said.lexicon.plain(turn.text("button_confirm")) and not said.answer
-    return not is_the_title and (said.denies or not said.says(said.words.confirming))
+    return not is_the_title and (said.denies or said.trails_off or not said.says(said.words.confirming))
 
 
 def counts(turn: TurnContext, answer: Confirm, question: Question) -> bool:

@@ -47,6 +47,8 @@ class SlotContext:
     """Under which the flow keeps the slot."""
     flow_words: Phrases = NO_PHRASES
     """The words of the flow's name, which may stand beside a value as the slot's own name may."""
+    flow_subject: Phrases = NO_PHRASES
+    """The one of those that names a thing, which may have a number of its own."""
     is_asked: bool = True
     """If so, a mere number can be a time."""
 

@@ -65,6 +65,19 @@ def moments_in(text: str, context: SlotContext) -> list[Mention]:
     return context.lexicon.moments(context.read(text).folded, context.language)
 
 
+def _with_range(text: str, context: SlotContext) -> list[Mention]:
+    """The same, where two that make a range complete each other. A change "from ... to" is none."""
+    said, found = context.read(text), moments_in(text, context)
+    if len(found) != 2 or said.says(said.words.changing):
+        return found
+    first, last = found
+    with suppress(ValueError, OverflowError):
+        if said.words.to.has(said.folded[first.end : last.start].strip()):
+            start, end = first.value.as_range_to(last.value, context.now.date())
+            return [replace(first, value=start), replace(last, value=end)]
+    return found
+
+
 def _mention(span: Span, text: str, work_out: Callable[[], str]) -> Mention:
     """What is no real day or time stays as it was typed, for `check` to refuse."""
     try:
@@ -148,8 +161,8 @@ class DateSlot(_CalendarSlot):
     def find(self, text: str, context: SlotContext) -> list[Mention]:
         return [
             _mention(moment.day_at, text, partial(self._written, moment, context.now))
-            for moment in (mention.value for mention in moments_in(text, context))
-            if moment.names_a_day
+            for mention in _with_range(text, context)
+            if (moment := mention.value).names_a_day and moment.day_at[0] >= mention.start
         ]
 
     def _written(self, moment: Moment, now: datetime) -> str:
@@ -232,7 +245,7 @@ class DateTimeSlot(_CalendarSlot):
     def find(self, text: str, context: SlotContext) -> list[Mention]:
         return [
             _mention(mention.span, text, partial(self._written, moment, context))
-            for mention in moments_in(text, context)
+            for mention in _with_range(text, context)
             if (moment := mention.value).names_a_day or moment.names_a_time or moment.is_a_delay
         ]
 

@@ -32,7 +32,8 @@ class _NumberSlot(Slot):
     def own_units(self, context: SlotContext) -> Phrases:
         lexicon = context.lexicon
         declared = Phrases.of(map(lexicon.respelled, self.units)).pattern
-        usual = lexicon.units_for(defaults_for(context.key).counts)
+        topics = (defaults_for(context.key).counts, *self.units)  # Who counts people counts "two of us".
+        usual = (words for topic in topics for words in lexicon.units_for(topic))
         return lexicon.phrases((declared, *usual, *self._units_of_type(context)))
 
     def _units_of_type(self, context: SlotContext) -> list[str]:
@@ -41,11 +42,14 @@ class _NumberSlot(Slot):
     def _numbers(self, text: str, context: SlotContext) -> list[Mention]:
         said = context.read(text)
         found = context.lexicon.numbers(said.folded, context.language)
-        starts = {each.start - 1 for each in found}
+        starts = {each.start - 1 for each in found if not said.folded[each.start - 1].isalpha()}
+        moments = context.lexicon.moments(said.folded, context.language) if found else ()
+        hours = {(each.span, each.value.hour) for each in moments if each.value.names_a_time}
         return [
             each
             for each in found
-            if each.end in starts or not self._is_an_article(each, said.folded, context)
+            if (each.value > 24 or (each.span, each.value) not in hours)  # As in "at 7".
+            and (each.end in starts or not self._is_an_article(each, said.folded, context))
         ]
 
     def _is_an_article(self, number: Mention, folded: str, context: SlotContext) -> bool:
@@ -129,11 +133,18 @@ class AmountSlot(_NumberSlot):
         return f"{exact + 0:f}"
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
-        amounts = with_small_change(self._numbers(text, context), context.read(text), self.own_units(context))
+        said, numbers = context.read(text), self._numbers(text, context)
+        amounts = with_small_change(numbers, said, self.own_units(context), has_coins=self._is_money(context))
         return [Mention(*each.span, _written(each.value)) for each in amounts]
 
     def _units_of_type(self, context: SlotContext) -> list[str]:
-        return context.lexicon.words_for_money(self.currency)
+        return context.lexicon.words_for_money(self.currency) if self._is_money(context) else []
+
+    def _is_money(self, context: SlotContext) -> bool:
+        """One with other units, such as kg, is not."""
+        lexicon = context.lexicon
+        money = lexicon.phrases(tuple(lexicon.words_for_money("")))
+        return bool(self.currency) or not self.units or any(money.has(lexicon.fold(u)) for u in self.units)
 
     def json_schema(self) -> JsonObject:
         return {"type": ["string", "number"]}

@@ -22,7 +22,7 @@ _Places: TypeAlias = set[int] | None
 """None for words that are all fillers. Empty for words that fit no option."""
 
 _STOP = re.compile(r"[,;。!\n]|(?<!\bno)\.(?!\d)")
-_SEPARATOR = re.compile(rf"{_STOP.pattern}|[、+&]")
+_AND = re.compile("[、+&]")
 _DIGITS = re.compile(r"\d{3,}")
 _NAME = "\0"
 
@@ -48,12 +48,14 @@ class Pointer:
     ) -> None:
         self._options, self._context, self._known = Options.of(options, context.lexicon), context, known
         words = self._words = context.lexicon.words
-        self._fillers = (words.lead, words.tail, words.offering, words.changing, words.courtesy, words.polite)
+        self._fillers = (words.courtesy, words.lead, words.tail, words.offering, words.changing, words.polite)
 
     def meant(self, text: str) -> list[Option]:
         """The options that fit all of a text: one if it is clear, several if not, none if nothing fits."""
         said = self._context.read(text)
         places = [] if "?" in said.folded else self._options.places_called(said.plain)
+        if not places and self._is_a_formula(said):
+            return []
         if not places:
             places = places_at(said, self._options, self._context, self._known)
         if places is None:
@@ -67,8 +69,12 @@ class Pointer:
             return [option.value for option in whole]
         unnamed = self._unnamed(said)
         parts = self._parts(said, unnamed, is_list=True)
-        if is_in_doubt(unnamed, said) or parts is None:
+        if parts is None or is_in_doubt(unnamed, said) or self._words.listing.ends(unnamed):
             return []
+        if _NAME not in unnamed and self._is_a_formula(said):
+            return []
+        if len(parts) == 2 == len(options.named(text)) and (both := self._words.both.opening(said.folded)):
+            parts[0] = replace(parts[0], text=parts[0].text[both.end() :])  # Both this and that.
         found: dict[Json, None] = {}
         ruled_out: set[Json] = set()
         for part in parts:
@@ -83,6 +89,10 @@ class Pointer:
         if ruled_out and not found and self._words.every.found_in(unnamed):
             found = dict.fromkeys(option.value for option in options)
         return [value for value in found if value not in ruled_out]
+
+    def _is_a_formula(self, said: Utterance) -> bool:
+        """As "just a second" and "that's all" are, which point at nothing."""
+        return said.is_small_talk or said.is_only(self._words.wait) or said.is_only(self._words.nothing)
 
     def _meant(self, said: Utterance) -> set[int]:
         unnamed, unwanted = self._unnamed(said), set[int]()
@@ -105,8 +115,10 @@ class Pointer:
     def _parts(self, said: Utterance, unnamed: str, *, is_list: bool = False) -> list[_Part] | None:
         """None if it is unclear what is denied."""
         words, parts = self._words, list[_Part]()
-        stops = [each.span() for each in (_SEPARATOR if is_list else _STOP).finditer(unnamed)]
-        joints = words.listing.spans(unnamed) if is_list else []
+        stops = [each.span() for each in _STOP.finditer(unnamed)]
+        joints = (
+            [*words.listing.spans(unnamed), *(m.span() for m in _AND.finditer(unnamed))] if is_list else []
+        )
         is_excepting = is_list and words.excepting.found_in(unnamed)
         start, is_joined = 0, False
         for end, following in sorted([*stops, *joints, (len(unnamed), len(unnamed))]):
@@ -114,7 +126,8 @@ class Pointer:
                 goes_on = bool(parts) and parts[-1].is_denied and not part.is_denied
                 if is_joined and (goes_on or part.is_denied_after) and not is_excepting:
                     return None  # In "not the lamp and the mug", the denial may be for both.
-                is_excepted = goes_on and is_excepting and not words.every.found_in(self._plain(part.text))
+                is_the_rest = not is_joined and words.every.found_in(self._plain(part.text))
+                is_excepted = goes_on and is_excepting and not is_the_rest
                 parts.append(replace(part, is_denied=True) if is_excepted else part)
             start, is_joined = max(start, following), (end, following) in joints
         parts = list(dict.fromkeys(parts))
@@ -126,7 +139,7 @@ class Pointer:
 
     def _with_denials(self, text: str, unnamed: str, *, is_first: bool) -> Iterator[_Part]:
         words = self._words
-        if is_first and self._context.read(unnamed).answer is False:
+        if is_first and _NAME not in unnamed and self._context.read(unnamed).answer is False:
             return
         while is_first and (lead := words.objecting.search(unnamed)) and self._only_leads(unnamed, lead):
             text, unnamed = text[lead.end() :], unnamed[lead.end() :]
@@ -165,7 +178,8 @@ class Pointer:
         if places == set():
             places = self._fitting(rest, words.adding, words.counters)
         if places is None:
-            places = set(range(len(self._options))) if is_every and not is_denied else set[int]()
+            is_all = is_every and not is_denied and not words.tail.ends(rest)  # "All good" picks nothing.
+            places = set(range(len(self._options))) if is_all else set[int]()
         is_clear = counts == {len(places)} if counts else is_every and (not is_denied or len(places) == 1)
         return places if is_clear else set[int]()
 

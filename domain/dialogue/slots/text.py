@@ -12,10 +12,15 @@ from pydantic import AfterValidator, Field
 
 from ...jsonvalue import Json, JsonObject
 from ...language.spans import Mention, longest_first
-from ...language.text import narrow
+from ...language.text import UNSPACED, narrow
 from .base import InvalidValue, Slot, SlotContext
 from .defaults import TextKind
 
+_TOPICS: dict[TextKind | None, tuple[str, ...]] = {
+    "person": ("name", "recipient"),
+    "address": ("address",),
+    "reason": ("reason",),
+}
 _SECONDS = 0.25  # A pattern that backtracks without end must not stop the bot.
 _ANCHORS = re.compile(r"^(?:\^|\\A|\\b)|(?<!\\)(?:\$|\\[Zzb])$")
 _FLAGS = re.compile(r"^\(\?[aimsux]+\)")
@@ -25,6 +30,8 @@ _SPACED = [
 ]
 _EDGE = r"(?:(?<![A-Za-z0-9])|(?![A-Za-z0-9]))"
 _SEPARATOR = re.compile(r"[\s()-]")
+_WORD = re.compile(r"(?<!\S)[A-Za-z][a-z']+[,:]?(?!\S)")
+_BESIDE_AN_EMAIL = re.compile(f"[{UNSPACED}。、]")
 
 
 @cache
@@ -51,11 +58,16 @@ def _searcher(pattern: str) -> Any:
     return _compiled(f"{_EDGE}(?:{body}){_EDGE}", regex.IGNORECASE | regex.ASCII)
 
 
+def _set_apart(text: str) -> str:
+    """A loose pattern for an email address would take in the Chinese beside it."""
+    return _BESIDE_AN_EMAIL.sub(" ", narrow(text)) if "@" in text else narrow(text)
+
+
 def matches_of(pattern: str | None, text: str) -> list[Mention]:
     """The parts of a text that have the pattern's form."""
     if pattern is None:
         return []
-    plain = narrow(text)
+    plain = _set_apart(text)
     try:
         spans = [each.span() for each in _searcher(pattern).finditer(plain, timeout=_SECONDS)]
     except (TimeoutError, regex.error):  # Not every pattern can stand inside another.
@@ -101,12 +113,18 @@ class TextSlot(Slot):
     def is_free_text(self) -> bool:
         return self.pattern is None
 
+    def names(self, context: SlotContext) -> list[str]:
+        """Unasked, "my name is Ann" is about the customer, who may not be this person."""
+        topics = _TOPICS.get(self.kind, ()) if context.is_asked or self.kind != "person" else ()
+        of_kind = (name for topic in topics for name in (topic, *context.lexicon.names_for(topic)))
+        return [*super().names(context), *map(context.lexicon.respelled, of_kind)]
+
     def check(self, value: Json, context: SlotContext) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | float) or not str(value).strip():
             raise InvalidValue("need_text")
         text: str | None = str(value).strip()
         if self.pattern is not None:
-            text = _in_form(self.pattern, narrow(text)) or self.only_value(text, context)
+            text = self._as_a_whole(self.pattern, text, context) or self.only_value(text, context)
         if text is None:
             raise InvalidValue("wrong_format")
         if len(text) < self.min_length:
@@ -114,6 +132,16 @@ class TextSlot(Slot):
         if self.max_length is not None and len(text) > self.max_length:
             raise InvalidValue("text_too_long", limit=self.max_length)
         return text
+
+    def _as_a_whole(self, pattern: str, text: str, context: SlotContext) -> str | None:
+        """Spaces inside a value are dropped, but a word beside one is not joined to it: "not bo@x.com"."""
+        written = narrow(text)
+        form = _in_form(pattern, written) if written == _set_apart(text) else None
+        is_joined = form is not None and len(form) < len(written) and _WORD.search(written)
+        is_a_sentence = is_joined and (
+            context.read(text).denies or matches_of(pattern, _WORD.sub("", written))
+        )
+        return None if is_a_sentence else form
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
         return matches_of(self.pattern, text)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Annotated, Literal, TypeAlias, cast
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -86,7 +87,10 @@ class ListSlot(Slot):
             if any(each.span() in numbers for each in runs):
                 return []
             text = _GROUPED.sub(lambda each: each[0].replace(",", ";"), folded) if runs else text
-        return [Mention(*each.span, [each.value]) for each in self.items.find(text, context)]
+        found, to = self.items.find(text, context), context.lexicon.words.to
+        if any(to.has(folded[first.end : second.start].strip()) for first, second in pairwise(found)):
+            return []  # A range is more than its two ends.
+        return [Mention(*each.span, [each.value]) for each in found]
 
     def own_units(self, context: SlotContext) -> Phrases:
         return self.items.own_units(context)

@@ -27,7 +27,9 @@ class YesNoSlot(Slot):
         said, titles = context.read(text), self.offered(context)
         if said.answer is not None or said.trails_off:
             return said.answer
-        if said.words.short_yes.consists_of(said.plain, said.words.courtesy):
+        if said.words.short_yes.consists_of(said.plain, said.words.courtesy) and not said.says(
+            said.words.hedge
+        ):
             return True
         typed = (
             each for each in titles if context.lexicon.plain(self.show(each.value, context)) == said.plain

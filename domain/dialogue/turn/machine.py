@@ -14,7 +14,7 @@ from ..flows.tasks import ask_again, carry_out
 from ..planning.cascade import CascadeMachine
 from ..planning.rules.situation import Planned
 from ..replies.clarifying import NOT_UNDERSTOOD, clarify, request_card, use_instead
-from ..replies.consent import doubt_summary
+from ..replies.consent import doubt_summary, keep_doubt
 from ..replies.context import TurnContext
 from ..replies.writer import Writer
 from ..validation.validator import TurnPlanValidationResult, TurnPlanValidator
@@ -83,6 +83,7 @@ class TurnMachine:
             doubt_summary(turn)
         elif incoming.message.is_empty and incoming.plan is None:
             turn.say(turn.text("empty_message", limit=turn.bot.max_message_length))
+            keep_doubt(turn)
         else:
             given = incoming.plan
             planned = (yield from self._plan()) if given is None else Planned(given, planned_by="caller")

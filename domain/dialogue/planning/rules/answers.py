@@ -5,12 +5,13 @@ import re
 from ....gate.values.json import is_array
 from ....jsonvalue import Json, JsonObject
 from ....language.accounting import is_in_doubt
-from ....language.phrases import without
+from ....language.phrases import made_of, without
 from ....language.text import trimmed
 from ....language.utterance import Utterance
 from ...conversation.turn_plan import SetSlots
-from ...slots import InvalidValue, ListSlot, Option, YesNoSlot
+from ...slots import AmountSlot, IntegerSlot, InvalidValue, ListSlot, Option, YesNoSlot
 from ...slots.pointing import Pointer
+from ...slots.windows import places_at
 from .free_text import Fit, Stretch, bare_answer, fit_of, introduced_text, text_in
 from .mentions import find_values, says_nothing_else, spans_of_values
 from .situation import OpenSlots, Planned, Situation, filling, offering
@@ -20,13 +21,16 @@ _LONGEST_OFFER = 200  # Characters.
 
 
 def whole_value(situation: Situation) -> Planned | None:
-    """Just the value that was asked for. It comes first, since a choice may be called "cancel" or "none"."""
+    """Just the value that was asked for. It comes first: "cancel" may be a choice, "two minutes" a length."""
     name, slot, said = situation.form.asked, situation.asked, situation.said
     if name is None or slot is None:
         return None
-    for mention in slot.find(said.text, situation.form.contexts[name])[:1]:
+    context = situation.form.contexts[name]
+    for mention in slot.find(said.text, context)[:1]:
         rest = said.without(mention.span)
-        if not rest.plain and not is_in_doubt(rest.folded, rest, may_ask=slot.may_be_suggested):
+        if made_of(rest.plain, slot.own_units(context)) and not is_in_doubt(
+            rest.folded, rest, may_ask=slot.may_be_suggested
+        ):
             return filling({name: mention.value})
     return None
 
@@ -50,13 +54,32 @@ def plain_values(situation: Situation) -> Planned | None:
         return None
     if situation.running is None:
         return filling(slots) if said.corrects else None
-    if form.asked and form.asked not in slots and _choice(said, form, form.asked) is not None:
-        return None  # After a list, "the 3rd" is a place in it and not a date.
+    if _may_point_elsewhere(situation, slots) or _may_add_up(situation, slots):
+        return None
     if situation.expects_free_text and not stretch and not _is_meant_for_other_slots(situation, slots):
         return None
     answer = _leading_yes_or_no(situation)
     is_sure = (stretch is None or stretch.fit is Fit.SURE) and all(answer.values())
     return filling({**answer, **_added_to_lists(slots, situation)}, sure=is_sure)
+
+
+def _may_point_elsewhere(situation: Situation, slots: JsonObject) -> bool:
+    """After a list, "the 3rd" is a place in it and "3pm" one of its times. At a summary, 1 may be Yes."""
+    form, said, name = situation.form, situation.said, situation.form.asked
+    if name is None or name in slots:
+        return situation.expects_yes_or_no and said.plain in ("1", "2")
+    is_a_time_among_them = places_at(said, form.options(name), form.contexts[name], ()) is not None
+    return is_a_time_among_them or _choice(said, form, name) is not None
+
+
+def _may_add_up(situation: Situation, slots: JsonObject) -> bool:
+    """After 50, "plus 20" and "20 too" do not mean 20."""
+    form, said, words = situation.form, situation.said, situation.words
+    is_more = said.says(words.adding) or words.listing.opening(said.plain)
+    has_a_total = any(
+        isinstance(form.slots[name], IntegerSlot | AmountSlot) for name in slots.keys() & form.filled
+    )
+    return bool(is_more) and has_a_total and not said.says(words.changing)
 
 
 def stated_text(situation: Situation) -> Planned | None:
@@ -65,14 +88,12 @@ def stated_text(situation: Situation) -> Planned | None:
     slots = stretch and _all_of_it(situation, stretch)
     if not slots:
         return None
-    return filling({**_asked_identifier(situation), **slots}, sure=False)
-
-
-def _asked_identifier(situation: Situation) -> JsonObject:
-    """In "H123 was a mistake", the reason also says which booking."""
-    form, slot = situation.form, situation.asked
-    found = find_values(situation.said, form).slots if slot and slot.is_identifier else {}
-    return {name: value for name, value in found.items() if name == form.asked}
+    form, found = situation.form, find_values(situation.said, situation.form)
+    if form.asked is None or form.asked in slots or form.asked not in found.about:
+        return filling(slots, sure=False)
+    # "H123 was a mistake" says which booking and why, but "3pm is too late" only turns down an answer.
+    is_both = form.slots[form.asked].is_identifier and form.asked in found.slots
+    return filling({form.asked: found.slots[form.asked], **slots}, sure=False) if is_both else None
 
 
 def _all_of_it(situation: Situation, stretch: Stretch | None) -> JsonObject:

@@ -76,7 +76,7 @@ class Catalog:
         if guess.kind != "flow" or self.with_example(said.plain) == guess:
             return False
         flow, words = self.entries[guess], said.words
-        if _has_opposite(said, flow):
+        if _has_opposite(said, flow) or _only_speaks_of(said, flow):
             return True
         if not (said.denies or said.says(words.undoing, words.past)):
             return False
@@ -85,8 +85,9 @@ class Catalog:
             return True
         if said.says(words.undoing):
             undone = read(words.undoing.removed_from(said.plain), self.lexicon)
-            parts = (read(each, self.lexicon) for each in undone.telling if not any(map(str.isdigit, each)))
-            fits = [self._has_some_of(each, flow) for each in parts]
+            own = _vocabulary(tuple(examples_of(flow)), self.lexicon).stems
+            stems = (each for each in undone.telling if not any(map(str.isdigit, each)))
+            fits = [each in own or self._has_some_of(read(each, self.lexicon), flow) for each in stems]
             return not moods.undoes or (bool(fits) and not any(fits))
         return said.says(words.past) and not moods.tells_history
 
@@ -158,6 +159,16 @@ def _has_opposite(said: Utterance, flow: Flow | KnowledgeIntent) -> bool:
     )
 
 
+def _only_speaks_of(said: Utterance, flow: Flow | KnowledgeIntent) -> bool:
+    """Whether it is just the flow's name, in a form that asks for nothing, and that no example has."""
+    role = said.words.reporting
+    if said.is_request or not said.says(role):
+        return False
+    rest = read(role.removed_from(said.plain), said.lexicon)
+    is_named = bool(rest.telling) and is_only_about(rest, flow)
+    return is_named and not _moods((*titles_of(flow), *flow.examples), said.lexicon).reports
+
+
 def _denied_words(said: Utterance) -> set[str]:
     """The start of what follows each denial: the "arri" of "it has not arrived"."""
     following = (terms_in(said.plain[end:], said.lexicon) for _, end in said.words.denial.spans(said.plain))
@@ -209,6 +220,7 @@ class _Moods:
     denied: frozenset[str]
     undoes: bool
     tells_history: bool
+    reports: bool
 
 
 @lru_cache(maxsize=4096)
@@ -218,4 +230,5 @@ def _moods(texts: tuple[str, ...], lexicon: Lexicon) -> _Moods:
         frozenset(word for each in examples if each.denies for word in _denied_words(each)),
         any(each.says(words.undoing) for each in examples),
         any(each.says(words.past) for each in examples),
+        any(each.says(words.reporting) for each in examples),
     )

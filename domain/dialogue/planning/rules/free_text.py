@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
-from ....language.phrases import Phrases, made_of
+from ....language.phrases import Phrases, made_of, without
 from ....language.spans import Span
 from ....language.text import is_unspaced, trimmed
 from ....language.utterance import Utterance, read
@@ -57,13 +57,13 @@ def _fit_of_name(said: Utterance, kind: TextKind | None) -> Fit:
     is_an_address = kind != "person" and said.says(words.address)
     if said.denies or said.says(words.referring, words.mistake):
         return Fit.DOUBTFUL if is_an_address and not words.not_before.opening(plain) else Fit.NONE
-    if said.says(words.sentence) or said.is_request:
+    if said.says(words.sentence, words.hedge) or said.is_request or not any(map(str.isalnum, plain)):
         return Fit.DOUBTFUL
     if is_an_address:
         return Fit.SURE
     capitals = [word[0].isupper() for word in said.text.split() if not words.particle.has(word)]
     is_described = not all(capitals) and words.function.has(plain.split()[0])  # As "the hotel" is.
-    if is_described or _is_about_time(said, is_titled=all(capitals)):
+    if is_described or _has_everyday_words(said) or _is_about_time(said, is_titled=all(capitals)):
         return Fit.DOUBTFUL
     size = len(plain) / 3 if is_unspaced(plain) else len(plain.split())
     if kind == "address":
@@ -74,7 +74,18 @@ def _fit_of_name(said: Utterance, kind: TextKind | None) -> Fit:
         )
     if size > _LONGEST_NAME or (kind == "person" and _FIGURE.search(plain)):
         return Fit.DOUBTFUL
+    if kind == "person" and is_unspaced(plain):
+        return Fit.SURE if words.personal_name.has(plain) else Fit.LIKELY
     return Fit.SURE if all(capitals) or len(capitals) == 1 else Fit.LIKELY
+
+
+def _has_everyday_words(said: Utterance) -> bool:
+    """As "hurry up" has. A capital makes a name of such a word, and one Chinese character proves nothing."""
+    words, plain = said.words, said.plain
+    if not is_unspaced(plain):
+        return any(words.everyday.has(word) for word in said.text.split())
+    rest = without(plain, words.everyday, words.function, words.which_thing).replace(" ", "")
+    return 2 * len(rest) < len(plain) and not words.personal_name.has(plain)
 
 
 def _is_about_time(said: Utterance, *, is_titled: bool) -> bool:
@@ -182,7 +193,11 @@ def _stretch(said: Utterance, name: str, form: OpenSlots, start: int, value_star
     if is_a_name and (polite := said.words.courtesy.start_of_ending(value.folded)):
         value = read(trimmed(value.text[:polite]), said.lexicon)
     is_a_complaint = kind != "reason" and value.is_only(said.words.mistake, said.words.function)
-    is_for_another = is_a_name and value.text.islower() and spans_of_values(value, form)
+    is_for_another = (
+        is_a_name
+        and value.text.islower()
+        and (spans_of_values(value, form) or value.says(*map(form.names, form.slots)))
+    )
     fit = Fit.NONE if is_a_complaint or is_for_another or not value.plain else fit_of(value, kind)
     return (
         Stretch(name, value.text, (start, value_start + end), value_start, fit) if fit >= Fit.LIKELY else None

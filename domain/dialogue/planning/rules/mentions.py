@@ -98,8 +98,11 @@ def _pieces(said: Utterance, form: OpenSlots) -> list[Mention]:
         for name, mentions in found.items():
             for mention in mentions[:MOST_MENTIONS]:
                 readings.setdefault(mention.span, {})[name] = mention.value
-        pieces = (Mention(*span, each) for span, each in readings.items() if not _is_house_number(span, said))
-        form.mentions[said.text] = longest_first(pieces)
+        form.mentions[said.text] = longest_first(
+            Mention(*span, each)
+            for span, each in readings.items()
+            if not (_is_house_number(span, said) or said.has_in_a_formula(span))
+        )
     return form.mentions[said.text]
 
 
@@ -125,7 +128,7 @@ def _by_slot(
         (given.setdefault(best[0], []) if len(best) == 1 else unmarked).append(spot)
     for spot in unmarked:
         name = _likeliest(spot, said, form, withdrawn, given)
-        if name and not (_is_a_number(name, form) and said.words.measures.opening(spot.after.lstrip())):
+        if name and not (_is_a_number(name, form) and _is_a_stray_number(spot, name, said, form)):
             given.setdefault(name, []).append(spot)
     return {name: sorted(own, key=lambda spot: spot.span) for name, own in given.items()}
 
@@ -171,7 +174,21 @@ def _likeliest(
 
 
 def _is_a_number(name: str, form: OpenSlots) -> bool:
-    return isinstance(form.slots[name], IntegerSlot | AmountSlot)
+    slot = form.slots[name]
+    return isinstance(slot.items if isinstance(slot, ListSlot) else slot, IntegerSlot | AmountSlot)
+
+
+def _is_a_stray_number(spot: _Spot, name: str, said: Utterance, form: OpenSlots) -> bool:
+    """Whether a number with no unit and no name may well be something else than this slot's value."""
+    after, subject = spot.after.lstrip(), form.contexts[name].flow_subject
+    things = (subject, *(form.names(other) for other in form.slots if other != name))
+    if said.words.measures.opening(after) or any(each.ends(spot.before) for each in things):
+        return True  # As in "5 minutes" and "account 4471".
+    if isinstance(form.slots[name], AmountSlot) and subject.opening(after):  # As in "2 invoices".
+        return True
+    if form.asked in (None, name) or said.corrects:
+        return False
+    return name in form.filled or not plain_words(spot.before) or not form.takes(name, spot.readings[name])
 
 
 def _is_a_second_thought(spot: _Spot, said: Utterance) -> bool:

@@ -1,6 +1,7 @@
 """The rules, in the order in which they are tried. The first that understands a message has the last word."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from typing import TypeAlias
@@ -64,7 +65,20 @@ def before_matching(situation: Situation, catalog: Catalog) -> Planned | None:
     """What is clear without the matcher: a reply to the bot, or one of the bot's examples word for word."""
     if _is_a_reply(situation):
         return understand(situation)
-    guess = None if situation.state.finished else catalog.with_example(situation.said.plain)
+    return None if situation.state.finished else _as_an_example(situation, catalog)
+
+
+def without_matching(situation: Situation, catalog: Catalog) -> Planned | None:
+    """What a message means where resemblance cannot be trusted. With no pack, free text may be a refusal."""
+    if planned := understand(situation) or _as_an_example(situation, catalog):
+        return planned
+    planned = as_an_answer(situation)
+    has_pack = situation.lexicon.pack_for(situation.state.language or "") is not None
+    return planned and replace(planned, sure=planned.sure and has_pack)
+
+
+def _as_an_example(situation: Situation, catalog: Catalog) -> Planned | None:
+    guess = catalog.with_example(situation.said.plain)
     return guess and Planned(requests.plan_for_guess(situation, guess), planned_by="examples")
 
 

@@ -15,7 +15,7 @@ from ....language.spans import Mention
 from ....language.utterance import Utterance, read
 from ....messages import Usage
 from ...bot.definition import Flow, slots_of, titles_of
-from ...bot.names import words_of_names
+from ...bot.names import subject_of_names, words_of_names
 from ...conversation.state import DialogueState
 from ...conversation.turn import PlannedBy
 from ...conversation.turn_plan import Command, SetSlots, StartFlow, TurnPlan
@@ -165,10 +165,11 @@ class Situation:
             every: Mapping[str, Slot] = slots_of(self.flows[flow], self.flows) if flow in self.flows else {}
             slots = {name: slot for name, slot in every.items() if not slot.closed}
             language = self.state.language or "en"
-            contexts = {
-                name: SlotContext(self.now, language, lexicon=self.lexicon, key=name, is_asked=False)
-                for name in slots
-            }
+            subject = subject_of_names(titles_of(self.flows[flow]) if slots else (), self.lexicon)
+            shared = SlotContext(
+                self.now, language, lexicon=self.lexicon, flow_subject=subject, is_asked=False
+            )
+            contexts = {name: replace(shared, key=name) for name in slots}
             self._empty_forms[flow] = OpenSlots(slots, {}, contexts)
         return self._empty_forms[flow]
 

@@ -22,10 +22,11 @@ WORDS = {
     ),
     "lead": (
         "(?:i|we)(?:'?d| would)? (?:like|prefer|want|need|choose|pick)"
-        "|(?:i|we)(?:'ll| will)(?: have| do| be)?|let'?s(?: do| say)?|go (?:with|for)|use|try|take|give me"
-        "|(?:send|move|set)(?: it)?|(?:it|that|this|here|there)(?:'?s| is| are| (?:would|will) be)"
-        "|here it is|we(?:'re| are)|is|are|the|an?|my|our|new|on|at|for|in|to|with|from|of|only|also|number"
-        "|x|ok|okay|yes|yeah|yep|sure|fine"
+        "|(?:i|we)(?:'ll| will| can(?= do))(?: have| do| be)?|let'?s(?: do| say)?|go (?:with|for)"
+        "|use|try|take|give me"
+        "|(?:send|move|set)(?: it)?|(?:it|that|this|here|there)(?:'?s| is| are|(?:'ll| would| will) be)"
+        "|here it is|we(?:'re| are)|(?<=. )(?:is|are|(?:would|will) be)|the|an?|my|our|new(?= [a-z])|on|at"
+        "|for|in|to|with|from|of|exactly|only|also|number|x|ok|okay|yes|yeah|yep|sure|fine"
     ),
     "tail": (
         f"(?:(?:is|are|would be|will be|sounds?) )?(?:{_GOOD}|best)|works|will do|for (?:me|us|now)|instead"
@@ -35,7 +36,7 @@ WORDS = {
     "pointing": "this|that|these|those|ones?|thing|option|(?:that|which) (?:has|is)|about|of them",
     # Yes and no
     "yes": (
-        "y|ye[sap]+|yeah|yup|yah|aye|ok|okay|okey|k|kk|sure(?: thing)?|for sure|correct|^right|all ?right"
+        "y|ye[sap]+|yeah|yup|yah|aye|ok|okay|okey|k|kk|sure(?: thing)?|for sure|correct|^right|all? ?right"
         "|true|(?:i )?(?:confirm|agree|accept|approve)e?d?|absolutely|definitely|certainly|exactly|indeed"
         "|of course|go ahead|go for it|(?:let'?s )?do (?:it|that|this|so)|please do|proceed|submit(?: it)?"
         "|no problem|fine|good|great|perfect|all good|that'?s it|i'?m sure|👍|👌|✅"
@@ -52,7 +53,7 @@ WORDS = {
     ),
     "short_yes": "i (?:do|am|would|have|will|did)|it (?:is|does|was)|please",
     "confirming": "confirm(?:ed)?|approved?|submit",
-    "acknowledging": "ok|okay|okey|k|kk|all ?right|fine|good|great|perfect|👍|👌",
+    "acknowledging": "ok|okay|okey|k|kk|all? ?right|fine|good|great|perfect|👍|👌",
     "hedge": (
         "i (?:guess|suppose|think so)|maybe|perhaps|probably|possibly|not (?:so |too |really )?sure|unsure"
         "|i don'?t know|dunno|idk|(?:kind|sort) of|if you say so|whatever|let me think|later|hm+|um+|not yet"
@@ -67,7 +68,7 @@ WORDS = {
         f"(?:{_NOT}|not|never|no longer) (?:[a-z]+ly |even )?(?:want|wanna|need|wish|meant?|ask|look|try"
         "|interested|going|plan|like|say|said|here|after|about)(?:s|ed|ing)?"
         "|^(?:(?:please|pls|just|so|actually|wait) )*(?:do ?n[o']?t|never|not|no(?= [a-z]))"
-        "|rather (?:not|than)|not to|no need|instead of|never ?mind|won'?t be|shouldn'?t"
+        "|rather (?:not|than)|not to|no need|instead of|never ?mind|won'?t be|shouldn'?t|refuse to"
     ),
     "undoing": (
         "(?:cancel+|stop+|remov|revers|terminat|disabl|deactivat|delet)(?:e|ed|ing|ation)?|turn off"
@@ -75,6 +76,7 @@ WORDS = {
     ),
     "opposite": "un|de|dis",
     "past": "wanted|tried|was going to|had to|used to|already",
+    "reporting": "why|who|(?:what )?if|should|did|^have|was|been|without|(?:i|you|we)(?= [a-z]+[^e]ed\\b)",
     "not_before": (
         "(?:no|not|nor|never|wrong|wait|isn'?t|wasn'?t|instead of|(?:rather|other) than|except(?: for)?"
         "|without|apart from|(?:all|every[a-z]*|any[a-z]*)(?: [a-z]+){0,2} but"
@@ -161,7 +163,7 @@ WORDS = {
     "banter": (
         "(?:ha|he){2,}h?|lol|lmao|wow|oops|cool|nice|awesome|good (?:job|bot)|well done|i see|got it"
         "|understood|(?:i'?m )?(?:just|only) (?:kidding|joking)|i (?:love|like) you|how old are you"
-        "|knock knock|you(?:'re| are) (?:so |very |really |pretty )?(?:funny|great|the best|smart|awesome"
+        "|you(?:'re| are) (?:so |very |really |pretty )?(?:funny|great|the best|smart|awesome"
         "|nice|kind|useless)(?: for a (?:ro)?bot)?|(?:(?:can|do) you )?(?:tell(?: me)?|know) (?:a|any"
         "|another) jokes?|sing (?:me )?a song"
     ),
@@ -258,7 +260,7 @@ WORDS = {
     "pay_to": "(?:(?<=\\d )|(?<=dollars )|(?<=bucks )|(?<=euros )|(?<=pounds )|(?<=money ))to",
     "i_am": "my name(?:'s| is)|call me|under(?: the name(?: of)?)?",
     "answer_opening": (
-        "it'?s|it is|that'?s|this is|i'?m|i am|i live|somewhere|make it|use|try|to|in|at|from|near|around"
+        "it'?s|it is|that'?s|this is|i'?m|i am|i live|somewhere|make it|use|try|to|for|in|at|from|near|around"
         "|close to|called"
     ),
     "evading": (
@@ -268,7 +270,7 @@ WORDS = {
         "|rather not|your business|(?:not|won'?t|don'?t want to|can'?t) (?:tell|say)(?:ing)?"
     ),
     "referring": (
-        "same|usual|previous|default|current|other|one$|whatever|(?:any|some|no)(?:one|body|where)|later|soon"
+        "same|usual|previous|default|current|other|one$|[a-z]+self|(?:any|some|no)(?:one|body|where)|later|soon"
         "|^(?:the )?(?:home|work|office|mum|mom|dad|wife|husband|boss)$|on file|unknown|tbd|tbc"
     ),
     "sentence": (
@@ -299,7 +301,7 @@ WORDS = {
     "plus": "and",
     "a": "an?",
     "not_a_number": (
-        "(?:the(?: [a-z]+)?|this|that|which|another|any|no) one(?![ -](?:hund|thou|mill|and a))|once"
+        "(?:(?:the|an?)(?: [a-z]+)?|this|that|which|another|any|no) one(?![ -](?:hund|thou|mill|and a))|once"
     ),
     "maybe_one": "one",
     "counters": "items?|pieces?|pcs|units?|copies|of them",

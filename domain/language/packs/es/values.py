@@ -62,7 +62,7 @@ TIME_UNITS = {
     "year": "años?",
 }
 
-_NEAR = {"anteayer|antier|antes de ayer": -2, "ayer": -1, "hoy": 0, "mañana": 1, "pasado mañana": 2}
+_NEAR = {"anteayer|antier|antes de ayer": -2, "ayer": -1, "hoy": 0, "(?<!la )mañana": 1, "pasado mañana": 2}
 _SPANS = {"weeks": "semana", "months": "mes", "years": "año"}
 _PERIODS = {"madrugada": "small hours", "mañana": "morning", "tarde": "afternoon", "noche": "evening"}
 _HOUR = "(?:(?<=\\blas )|(?<=\\bla )(?=una|1))<hour>"

@@ -15,8 +15,8 @@ WORDS = {
     ),
     "lead": (
         "quiero|quisiera|queremos|necesito|prefiero|elijo|me quedo con|(?:me|nos) gustaría|pon(?:me|ga)?|dame"
-        "|que sean?|es|son|somos|sería|será|el|la|los|las|una?|mi|nuev[oa]|a|al|de|del|en|con|para|por|desde"
-        "|solo|número|vale|ok|sí|bueno|claro"
+        "|que sean?|es|son|somos|sería|será|el|la|los|las|una?|mi|nuev[oa](?= [a-z])|a|al|de|del"
+        "|en|con|para|por|desde|solo|número|vale|ok|sí|bueno|claro"
     ),
     "tail": f"(?:(?:está|estaría|me (?:va|viene)) )?{_GOOD}|mejor|también|nada más|por ahora",
     "offering": "qué tal|(?:puede|podría) ser|se puede|es posible",
@@ -51,6 +51,7 @@ WORDS = {
     ),
     "opposite": "des",
     "past": "intenté|iba a|ya (?:he|lo|la|pagué)",
+    "reporting": "^(?:por qué|quién|(?:y )?si(?= [a-z]+o\\b))|h(?:e|as?|an)|fue|sin",
     "not_before": (
         "(?:no(?: es| era| quiero| puedo)?|ni|sin|espera|menos|excepto|salvo|en (?:vez|lugar) del?"
         "|(?:cualquier[a-z]*(?: [a-z]+)?|tod[oa]s?) menos)(?: +(?:el|la|los|las|a|al|en|para|mi))*"
@@ -166,7 +167,7 @@ WORDS = {
         "|ya sabes|prefiero no|no (?:te|le) importa|no quiero decir"
     ),
     "referring": (
-        "mism[oa]|anterior|habitual|siempre|antes|otr[oa]|cualquier[a]?|ahí|allí|aquí|luego|después"
+        "mism[oa]|anterior|habitual|siempre|antes|otr[oa]|cualquiera?|nadie|ahí|allí|aquí|luego|después"
         "|^(?:la |el )?(?:casa|trabajo|oficina|mamá|papá)$"
     ),
     "sentence": "yo|me|mi|mis|te|tu|le|lo|se|su|es|son|está|estoy|era|tengo|voy|que|para|o|si",

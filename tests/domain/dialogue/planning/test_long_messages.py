@@ -84,6 +84,12 @@ async def test_ten_times_the_text_is_about_ten_times_the_work(before, piece):
     assert long < 13 * short
 
 
+@pytest.mark.parametrize("piece", ["亿", "million ", "一亿", "1 "])
+async def test_an_endless_number_is_no_more_work_than_a_list_of_numbers(piece):
+    endless, listed = [await calls(shop(), SUMMARY, message(each, 4000)) for each in (piece, "1, ")]
+    assert endless < 3 * listed
+
+
 @pytest.mark.parametrize("text", ["all", "全部", "all except S1", "the mug"])
 async def test_ten_times_the_choices_is_about_ten_times_the_work(text):
     few, many = [await calls(shop(choices), ASKED, text) for choices in (100, 1000)]

@@ -29,6 +29,10 @@ flows:
   xpayee: {slots: {value: {kind: person}}, steps: *steps}
   xstreet: {slots: {value: {kind: address}}, steps: *steps}
   xcause: {slots: {value: {kind: reason}}, steps: *steps}
+  xmail: {slots: {value: {pattern: '[^@\s]+@[^@\s]+'}}, steps: *steps}
+  xweight: {slots: {value: {type: amount, units: [kg, 公斤]}}, steps: *steps}
+  xheads: {slots: {value: {type: integer, units: [people]}}, steps: *steps}
+  xlength: {slots: {value: {type: integer, units: [minutes]}}, steps: *steps}
 """
 ENGINE = engine_of(SLOTS, clock=Clock())  # The x keeps a flow's name from being a word of any answer.
 PLAIN = {
@@ -42,6 +46,7 @@ PLAIN = {
     "card": ["visa", "the second one", "the one ending 4242", "支付宝吧", "en efectivo"],
     "cards": ["visa and the gift card", "all except visa", "支付宝和visa"],
     "rooms": ["204, 305", "12,14"],
+    "mail": ["bo@x.com", "12345@x.com please"],
 }
 IDS = count()
 ANSWERS = st.sampled_from([(flow, text) for flow, texts in PLAIN.items() for text in texts])
@@ -190,10 +195,50 @@ def test_what_is_unsure_stores_nothing(flow, text):
     assert value_after(flow, text) is None
 
 
+NO_VALUES = {
+    "amount": ("thanks a million", "mil gracias", "₹50", "50¢", "A¥50", "≥50", "−50", "10²", "another 50"),
+    "count": ("at 7", "一下", "a new one"),
+    "day": ("is Friday the 6th", "la mañana", "another Friday"),
+    "hour": ("早上好",),
+    "switch": ("想想", "I will confirm", "对吧", "yes ⏳"),
+    "card": ("just a second", "un segundo"),
+    "cards": ("that's all", "all good", "都行", "no visa and cash", "not visa & cash", "不要visa、支付宝"),
+    "rooms": ("204 to 305", "204到305"),
+    "mail": ("not bo@x.com", "不是bo@x.com", "bo@x.com bounced"),
+    "weight": ("$2.50", "50 cents", "两块五"),
+    "payee": ("hurry up", "maybe", "myself", "🙂", "还在想"),
+    "street": ("maybe 12 Oak Street",),
+}
+
+
+@pytest.mark.parametrize(("flow", "text"), [(flow, text) for flow in NO_VALUES for text in NO_VALUES[flow]])
+def test_what_only_looks_like_a_value_is_none(flow, text):
+    assert value_after(flow, text) is None
+    assert flow in ("payee", "street") or value_after(flow, text, passed_on=True) is None
+
+
+@pytest.mark.parametrize("text", ["my email is bo@x.com", "邮箱是bo@x.com", "it's bo@x.com"])
+def test_the_words_beside_an_email_address_are_never_a_part_of_it(text):
+    assert value_after("mail", text, passed_on=True) in (None, "bo@x.com")
+
+
 @pytest.mark.parametrize(
     ("flow", "text", "value"),
     [
         ("one", "yes", "blue"),
+        ("cards", "除了visa和支付宝都要", ["gift", "cash"]),
+        ("cards", "both visa and cash", ["visa", "cash"]),
+        ("card", "efectivo por favor", "cash"),
+        ("heads", "there are two of us", 2),
+        ("heads", "一共两个人", 2),
+        ("heads", "una persona", 1),
+        ("length", "two minutes", 2),
+        ("weight", "两公斤半", "2.50"),
+        ("amount", "十二点五", "12.50"),
+        ("hour", "930am", "09:30"),
+        ("mail", "是bo@x.com", "bo@x.com"),
+        ("payee", "the name is Ann", "Ann"),
+        ("street", "my address is 12 Oak Street", "12 Oak Street"),
         ("cards", "everything but visa and the gift card", ["pay", "cash"]),
         ("cards", "visa, not the gift card", ["visa"]),
         ("day", "Friday, no, Saturday", "2026-03-14"),
