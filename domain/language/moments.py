@@ -103,17 +103,17 @@ class Moment:
             return self
         return replace(day, **{name: getattr(clock, name) for name in CLOCK_FIELDS})
 
-    def as_range_to(self, end: "Moment", today: date) -> tuple["Moment", "Moment"]:
+    def as_range_to(self, end: "Moment", today: date, *, past: bool) -> tuple["Moment", "Moment"]:
         """Each end with what only the other says, as in "9th to 13th April" and "next Monday to Friday"."""
         start = self
         if start._anchors() == {"day"} and start.day and end.day and end._anchors() != {"day"}:
-            last = end.find_day(today)
+            last = end.find_day(today, past=past)
             year, month = _month_after(last, -(start.day > last.day))
             start = replace(start, year=year, month=month)
         if not end.day_at:
             return start, end.completed_by(start)
         if start.names_a_day and end.span is None and not end.direction and end._anchors() <= {"day"}:
-            day = end.find_day(start.find_day(today) + timedelta(not end.names_a_time))
+            day = end.find_day(start.find_day(today, past=past) + timedelta(not end.names_a_time))
             end = replace(end, year=day.year, month=day.month, day=day.day)
         return start, end
 

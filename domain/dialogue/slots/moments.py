@@ -65,7 +65,7 @@ def moments_in(text: str, context: SlotContext) -> list[Mention]:
     return context.lexicon.moments(context.read(text).folded, context.language)
 
 
-def _with_range(text: str, context: SlotContext) -> list[Mention]:
+def _with_range(text: str, context: SlotContext, *, past: bool) -> list[Mention]:
     """The same, where two that make a range complete each other. A change "from ... to" is none."""
     said, found = context.read(text), moments_in(text, context)
     if len(found) != 2 or said.says(said.words.changing):
@@ -73,7 +73,7 @@ def _with_range(text: str, context: SlotContext) -> list[Mention]:
     first, last = found
     with suppress(ValueError, OverflowError):
         if said.words.to.has(said.folded[first.end : last.start].strip()):
-            start, end = first.value.as_range_to(last.value, context.now.date())
+            start, end = first.value.as_range_to(last.value, context.now.date(), past=past)
             return [replace(first, value=start), replace(last, value=end)]
     return found
 
@@ -108,10 +108,12 @@ class _CalendarSlot(Slot):
     min: _Bound | None = Field(default=None, description="A date, today, now, or days from today (+1).")
     max: _Bound | None = Field(default=None, description="A date, today, now, or days from today (+30).")
 
+    def _looks_back(self, now: datetime) -> bool:
+        return self.max is not None and _limit(self.max, now, upper=True).date() <= now.date()
+
     def _day(self, moment: Moment, now: datetime) -> date:
         """The day on which its time falls: "tonight at one" is tomorrow."""
-        past = self.max is not None and _limit(self.max, now, upper=True).date() <= now.date()
-        day = moment.find_day(now.date(), past=past)
+        day = moment.find_day(now.date(), past=self._looks_back(now))
         if not moment.names_a_time or moment.find_minutes()[0] < DAY:
             return day
         is_tonight = moment.days == 0
@@ -161,7 +163,7 @@ class DateSlot(_CalendarSlot):
     def find(self, text: str, context: SlotContext) -> list[Mention]:
         return [
             _mention(moment.day_at, text, partial(self._written, moment, context.now))
-            for mention in _with_range(text, context)
+            for mention in _with_range(text, context, past=self._looks_back(context.now))
             if (moment := mention.value).names_a_day and moment.day_at[0] >= mention.start
         ]
 
@@ -245,7 +247,7 @@ class DateTimeSlot(_CalendarSlot):
     def find(self, text: str, context: SlotContext) -> list[Mention]:
         return [
             _mention(mention.span, text, partial(self._written, moment, context))
-            for mention in _with_range(text, context)
+            for mention in _with_range(text, context, past=self._looks_back(context.now))
             if (moment := mention.value).names_a_day or moment.names_a_time or moment.is_a_delay
         ]
 

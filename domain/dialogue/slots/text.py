@@ -113,11 +113,11 @@ class TextSlot(Slot):
     def is_free_text(self) -> bool:
         return self.pattern is None
 
-    def names(self, context: SlotContext) -> list[str]:
+    def names(self, context: SlotContext) -> tuple[str, ...]:
         """Unasked, "my name is Ann" is about the customer, who may not be this person."""
         topics = _TOPICS.get(self.kind, ()) if context.is_asked or self.kind != "person" else ()
         of_kind = (name for topic in topics for name in (topic, *context.lexicon.names_for(topic)))
-        return [*super().names(context), *map(context.lexicon.respelled, of_kind)]
+        return *super().names(context), *map(context.lexicon.respelled, of_kind)
 
     def check(self, value: Json, context: SlotContext) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | float) or not str(value).strip():

@@ -27,6 +27,9 @@ flows:
   park:
     slots: {start: datetime, end: datetime}
     steps: [collect: start, collect: end, confirm: Right]
+  statement:
+    slots: {start: &past {type: date, max: today}, end: *past}
+    steps: [collect: start, collect: end, confirm: Right]
   drop:
     name: {en: cancel an appointment, zh: 取消预约, es: anular cita}
     examples: [cancel my appointment, call off my visit, 我要取消预约, anular mi cita]
@@ -57,6 +60,11 @@ async def changes(flow, given, text):
 )
 async def test_the_ends_of_a_range_complete_each_other(text, first, last):
     assert await changes("hire", {}, text) == {"start": f"2026-{first}", "end": f"2026-{last}"}
+
+
+@pytest.mark.parametrize("text", ["February 2 to the 6th", "from the 2nd to the 6th of February"])
+async def test_a_range_may_lie_in_the_past(text):
+    assert await changes("statement", {}, text) == {"start": "2026-02-02", "end": "2026-02-06"}
 
 
 async def test_a_range_of_hours_stays_on_its_day():
