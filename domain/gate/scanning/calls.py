@@ -270,11 +270,21 @@ def _require_no_late_arguments(site: CallSite) -> None:
     if given:
         return
     takes_any = bool(site.tools.parameters(site.name))
-    if (given is None or (given == {} and takes_any)) and _ARGUMENTS.match(site.source, site.at):
+    follows = (given is None or (given == {} and takes_any)) and _ARGUMENTS.match(site.source, site.at)
+    if follows and not _is_before_another(site):
         raise ended_early(site.at)
     opens_again = site.closes is None and site.opens.prefix and marker(re.escape(site.opens.prefix))
     if given is None and takes_any and opens_again and opens_again.match_whole(site.source, site.at):
         raise ParseFailure("syntax", _NO_ARGUMENTS, site.at)
+
+
+def _is_before_another(site: CallSite) -> bool:
+    """Whether a closed call is followed by the opening of the next, whose name and id can look like a key."""
+    return bool(
+        site.closed_at
+        and site.opens.prefix
+        and site.opens.match(site.source, skip_space(site.source.text, site.at))
+    )
 
 
 def _take_closer(site: CallSite) -> bool:

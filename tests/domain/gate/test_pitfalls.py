@@ -3,6 +3,9 @@
 import pytest
 
 from support.gate import OSLO, ROME, TIME, pairs, parser_for, streamed
+from turnplan import ToolCallParser
+from turnplan.domain import DIALECTS
+from turnplan.ports import ToolCall
 
 CITY = '{"city": "Oslo"}'
 CALL = '{"name": "weather", "arguments": {"city": "Oslo"}}'
@@ -424,3 +427,11 @@ def test_a_pitfall_is_avoided(dialect, text, expected):
 )
 def test_a_piece_of_an_object_is_no_bare_string(arguments):
     assert parser_for("hermes").check("search", arguments).code == "invalid_argument"
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_call_that_leaves_out_every_argument_may_be_followed_by_another(dialect):
+    tool = {"name": "browse", "parameters": {"type": "object", "properties": {"page": {"type": "integer"}}}}
+    text = DIALECTS[dialect].show_calls([ToolCall("abcdefghi", "browse", each) for each in ({}, {"page": 2})])
+    reading = ToolCallParser([tool], dialect).parse(text)
+    assert (reading.problems, reading.calls[0].arguments) == ((), {})
