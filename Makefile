@@ -10,7 +10,7 @@ chat: install
 	@$(BIN)/turnplan chat $(ARGS)
 
 test: install
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
 
 lint: EXTRAS = ci
 lint: install

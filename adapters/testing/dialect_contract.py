@@ -12,7 +12,7 @@ from .contract import expect
 from .strategies import RenderedCalls, chunkings, cuts, damaged, rendered_calls, strings
 
 with needs_extra("testing"):
-    from hypothesis import HealthCheck, given, settings
+    from hypothesis import HealthCheck, Phase, given, settings
     from hypothesis import strategies as st
 
 
@@ -25,6 +25,7 @@ def check_dialect(dialect: str | Dialect, *, examples: int = 100) -> None:
         database=None,
         deadline=None,
         report_multiple_bugs=False,
+        phases=[Phase.generate, Phase.shrink],  # Explaining a failure would take longer than finding it.
         suppress_health_check=[HealthCheck.too_slow, HealthCheck.data_too_large],
     )
     @given(rendered_calls(dialect), st.data())
