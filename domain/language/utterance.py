@@ -149,11 +149,8 @@ class Utterance:
             return False
         # "I will" may follow a yes, and not lead up to one: "I will confirm".
         after = (words.short_yes,) if words.yes.opening(self.plain) else ()
-        return (
-            True
-            if not self.trails_off and words.yes.consists_of(self.plain, words.courtesy, *after)
-            else None
-        )
+        is_yes = not self.trails_off and words.yes.consists_of(self.plain, words.courtesy, *after)
+        return is_yes or None
 
     @cached_property
     def is_small_talk(self) -> bool:

@@ -1,4 +1,7 @@
-"""Characters that are read as others: the traditional forms of everyday ones, and the bankers' numerals."""
+"""Characters that are read as others: the traditional forms of everyday ones, and the bankers' numerals.
+
+The traditional forms are those that OpenCC (Apache-2.0) lists.
+"""
 
 _PAIRS = """
     〇零 壹一 贰二 貳二 叁三 肆四 伍五 陆六 陸六 柒七 捌八 玖九 拾十 佰百 仟千
