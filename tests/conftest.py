@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support.llama import llama_server
+from turnplan.domain.language import packs
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -15,6 +16,12 @@ settings.load_profile("seeded")
 def llama_url():
     with llama_server() as url:
         yield url
+
+
+@pytest.fixture(autouse=True)
+def own_packs(monkeypatch):
+    """A language that a test or the manual registers ends with it."""
+    monkeypatch.setattr(packs, "_known", dict(packs._known))
 
 
 def _fail_a_skip_in_ci(report):

@@ -35,11 +35,6 @@ GERMAN = Language(
 )
 
 
-@pytest.fixture
-def own_packs(monkeypatch):
-    monkeypatch.setattr(packs, "_known", dict(packs._known))
-
-
 async def replies(engine, *texts, **options):
     return [" ".join(m.text for m in (await engine.send("c", text, **options)).messages) for text in texts]
 
@@ -100,7 +95,7 @@ async def test_beside_a_language_with_no_pack_english_is_still_matched():
     assert (await engine_of(BOT % "de, en").send("c", "I need to cancel my order")).state.stack
 
 
-async def test_a_program_registers_its_own_pack(own_packs):
+async def test_a_program_registers_its_own_pack():
     register_language(GERMAN)
     engine = engine_of(BOT % "de")
     assert not (await engine.send("other", "Ich will meine Bestellung nicht stornieren")).state.stack
@@ -121,13 +116,13 @@ async def test_a_program_registers_its_own_pack(own_packs):
         (Language("de", moments={"heute": {"tage": 0}}), "dates and times"),
     ],
 )
-def test_a_faulty_pack_says_what_is_wrong(own_packs, pack, complaint):
+def test_a_faulty_pack_says_what_is_wrong(pack, complaint):
     with pytest.raises(SetupError, match=re.escape(complaint)):
         register_language(pack)
 
 
 @pytest.mark.parametrize("code", ["en", "zh", "es"])
-def test_the_shipped_packs_pass_the_same_checks_and_have_every_text(own_packs, code):
+def test_the_shipped_packs_pass_the_same_checks_and_have_every_text(code):
     register_language(packs.spoken(code))
     assert set(packs.spoken(code).texts) == set(packs.TEXT_NAMES)
 
