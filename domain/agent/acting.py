@@ -7,7 +7,6 @@ from typing import Literal
 from ..gate.calls.arguments import meaning_of, with_defaults
 from ..gate.calls.checker import make_call_id
 from ..jsonvalue import JsonObject, dump_json
-from ..language.packs import every_language
 from ..machine.effects import (
     HumanAnswer,
     Machine,
@@ -35,7 +34,7 @@ def is_yes(answer: HumanAnswer) -> bool:
     """Only a plain yes counts: "yes, but only half" approves nothing."""
     if isinstance(answer, bool):
         return answer
-    return every_language().words.approving.has(_plain(answer))
+    return _says(answer, "approving")
 
 
 def answer_for(
@@ -44,14 +43,20 @@ def answer_for(
     """The answer, unless it may have been meant for another question."""
     if answer is None or reply_to not in (None, question_id):
         return None
-    sends_again = isinstance(answer, str) and every_language().words.sending_again.has(_plain(answer))
-    if question_id.startswith("unknown_outcome") and sends_again:
+    if (
+        question_id.startswith("unknown_outcome")
+        and isinstance(answer, str)
+        and _says(answer, "sending_again")
+    ):
         return True
     return None if follows_a_yes and reply_to is None and is_yes(answer) else answer
 
 
-def _plain(answer: str) -> str:
-    return every_language().fold(answer).replace(",", "").strip(" \t\r\n.!。")
+def _says(answer: str, role: Literal["approving", "sending_again"]) -> bool:
+    from ..language.packs import every_language  # Slow to import, and most agents never ask a person.
+
+    lexicon = every_language()
+    return getattr(lexicon.words, role).has(lexicon.fold(answer).replace(",", "").strip(" \t\r\n.!。"))
 
 
 def carry_out(
