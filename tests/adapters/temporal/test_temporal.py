@@ -32,14 +32,15 @@ def address():
 
 @pytest.fixture
 async def client(address):
-    client = await Client.connect(address)
-    for _ in range(100):  # The port opens before the namespace exists.
+    for _ in range(100):  # An open port is not a ready server: it may still refuse, or lack the namespace.
         try:
+            client = await Client.connect(address)
             await client.count_workflows()
-            break
-        except Exception:
+            return client
+        except Exception as error:
+            last = error
             await asyncio.sleep(0.2)
-    return client
+    raise last
 
 
 @pytest.fixture
