@@ -118,19 +118,21 @@ class TurnTaker:
             state.question.shown_at = time.time()
         turn = without_private_details(turn, vault)
         object.__setattr__(turn, "seconds", time.perf_counter() - started)  # Nobody else has it yet.
-        replaced = self.safe.seal(conversation, vault)
-        await self.log.append(conversation, turn)
-        self.safe.forget(replaced)
+        await self._commit(conversation, vault, turn)
         if turn.errors:
             _log.warning("Turn %d of %r met a fault; see its `errors`.", turn.id, state.conversation_id)
         return turn, context.reply.shown
 
+    async def _commit(self, conversation: Conversation, vault: Vault, turn: Turn | None) -> None:
+        """Store the state and its sealed values: with a turn, or with none in the middle of one."""
+        replaced = self.safe.seal(conversation, vault)
+        await (self.log.append(conversation, turn) if turn else self.log.checkpoint(conversation, None))
+        self.safe.forget(replaced)
+
     async def _consult(self, conversation: Conversation, vault: Vault, effect: Consult) -> object:
         match effect:
             case SaveState(progress=None):
-                replaced = self.safe.seal(conversation, vault)
-                await self.log.checkpoint(conversation, None)
-                return self.safe.forget(replaced)
+                return await self._commit(conversation, vault, None)
             case SaveState():
                 return await self.log.checkpoint(conversation, effect.progress)
             case SearchDocuments():

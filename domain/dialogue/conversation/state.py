@@ -45,8 +45,8 @@ class _Part(BaseModel):
     # Defaults are factories throughout: pydantic would deep-copy a literal `{}`, on every turn.
     model_config = ConfigDict(defer_build=True)
 
-    if not TYPE_CHECKING:
-        __setattr__ = object.__setattr__  # Pydantic's would note which fields were set, and is slow.
+    if not TYPE_CHECKING:  # Pydantic's would note which fields were set, and are slow.
+        __setattr__, __delattr__ = object.__setattr__, object.__delattr__
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
