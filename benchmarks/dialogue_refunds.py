@@ -15,9 +15,10 @@ import tracemalloc
 from contextlib import asynccontextmanager, closing
 from itertools import count
 from pathlib import Path
+from statistics import median
 from typing import TypedDict
 
-WEIGHED, REASON = 50, "it arrived cracked"
+WEIGHED, REASON = 30, "it arrived cracked"
 BOT = r"""
 name: Refund desk
 languages: [en]
@@ -145,14 +146,20 @@ async def serve(bot, store, *options):
                     await refund(next(numbers))
                 return (time.process_time() - start) / (4 * refunds)
 
-            while (line := input()) != "weigh":
-                print(await seconds_per_turn(int(line)), flush=True)
-            if store == "memory":
+            async def bytes_per_refund():
                 gc.collect()
                 tracemalloc.start()
                 await seconds_per_turn(WEIGHED)
                 gc.collect()
-                return tracemalloc.get_traced_memory()[0] / WEIGHED
+                retained, _ = tracemalloc.get_traced_memory()
+                tracemalloc.stop()
+                return retained / WEIGHED
+
+            while (line := input()) != "weigh":
+                print(await seconds_per_turn(int(line)), flush=True)
+            if store == "memory":
+                # A table that doubles would count in full against whichever batch it falls in.
+                return median([await bytes_per_refund() for _ in range(5)])
         database = Path(folder, "bot.db")
         with closing(sqlite3.connect(database)) as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
