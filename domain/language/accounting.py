@@ -25,6 +25,8 @@ def sort_out(
     floor, is_excepting = 0, False
     for mention, following in pairwise([*mentions, Mention(len(said.text), 0, None)]):
         denial = _denial_of(said, mention.span, (floor, following.start), known)
+        if denial and kept and _only_retracts(said, kept[-1].end, mention.start):
+            denial = None
         goes_on = (
             denied and denied[-1][1] == floor and (is_excepting or _is_listed(said, floor, mention.start))
         )
@@ -38,6 +40,11 @@ def sort_out(
             kept.append(mention)
         floor = (denial or mention.span)[1]
     return kept, denied
+
+
+def _only_retracts(said: Utterance, start: int, end: int) -> bool:
+    """Whether the words between two values may take back the first, as in "3, no 4"."""
+    return said.words.retracting.has(plain_words(said.folded[start:end]))
 
 
 def _is_listed(said: Utterance, start: int, end: int) -> bool:

@@ -66,6 +66,8 @@ class Moment:
     """Which such weekday of the month; -1 is the last."""
     direction: int = 0
     """1 for the coming such weekday, and -1 for the one gone by."""
+    is_nearest: bool = False
+    """The weekday is counted from today, whatever is said beside it: "this Friday"."""
     span: Length | None = None
     from_now: int = 0
     """1 if the span lies ahead, and -1 if it lies behind. `from_day` counts it from the day beside it."""
@@ -81,6 +83,18 @@ class Moment:
     """The hour is a mere number, which only a question or a neighbour makes a time."""
     day_at: Span | None = None
     clock_at: Span | None = None
+
+    @property
+    def anchors(self) -> set[str]:
+        """The fields that place it in the calendar, other than the weekday."""
+        names = ("days", "weeks", "months", "years", "day", "month", "year", "nth")
+        return {name for name in names if getattr(self, name) is not None}
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is a day that comes round again, as "Friday", "the 9th" and "9 April" are."""
+        is_tied_to_today = self.span or self.direction or self.is_nearest
+        return self.names_a_day and not is_tied_to_today and self.anchors <= {"day", "month"}
 
     @property
     def names_a_day(self) -> bool:
@@ -103,23 +117,14 @@ class Moment:
             return self
         return replace(day, **{name: getattr(clock, name) for name in CLOCK_FIELDS})
 
-    def as_range_to(self, end: "Moment", today: date, *, past: bool) -> tuple["Moment", "Moment"]:
-        """Each end with what only the other says, as in "9th to 13th April" and "next Monday to Friday"."""
-        start = self
-        if start._anchors() == {"day"} and start.day and end.day and end._anchors() != {"day"}:
-            last = end.find_day(today, past=past)
-            year, month = _month_after(last, -(start.day > last.day))
-            start = replace(start, year=year, month=month)
-        if not end.day_at:
-            return start, end.completed_by(start)
-        if start.names_a_day and end.span is None and not end.direction and end._anchors() <= {"day"}:
-            day = end.find_day(start.find_day(today, past=past) + timedelta(not end.names_a_time))
-            end = replace(end, year=day.year, month=day.month, day=day.day)
-        return start, end
+    def on(self, day: date) -> "Moment":
+        """With this day in place of whatever was said about one."""
+        kept = {name: getattr(self, name) for name in (*CLOCK_FIELDS, "day_at", "clock_at")}
+        return Moment(year=day.year, month=day.month, day=day.day, **kept)
 
     def find_delay(self) -> timedelta:
         span = self.span or Length()
-        if not self.from_now or span.months or self.clock_at or self._anchors() or self.weekday:
+        if not self.from_now or span.months or self.clock_at or self.anchors or self.weekday:
             raise ValueError
         return self.from_now * timedelta(span.days, minutes=span.minutes)
 
@@ -127,7 +132,7 @@ class Moment:
         """One with no year or week is the next such day, or with `past` the last."""
         if self.span is None:
             return self._anchor(today, past)
-        if self.span.minutes or bool(self._anchors() or self.weekday) != bool(self.from_day):
+        if self.span.minutes or bool(self.anchors or self.weekday) != bool(self.from_day):
             raise ValueError
         start, sign = (self._anchor(today, past), self.from_day) if self.from_day else (today, self.from_now)
         year, month = _month_after(start, sign * self.span.months)
@@ -157,13 +162,9 @@ class Moment:
         other = (hour + 12) % 24
         return [other, hour] if hour <= 6 else [hour, other]  # Nobody books "at three" for the night.
 
-    def _anchors(self) -> set[str]:
-        names = ("days", "weeks", "months", "years", "day", "month", "year", "nth")
-        return {name for name in names if getattr(self, name) is not None}
-
     def _anchor(self, today: date, past: bool) -> date:
         """Each way in which the day was given must come to the same day."""
-        anchors, found = self._anchors(), set[date]()
+        anchors, found = self.anchors, set[date]()
         if self.days is not None:
             found.add(today + timedelta(self.days))
         if anchors - {"days", "weeks"}:

@@ -1,12 +1,15 @@
 """Amounts that are said in parts: "12 dollars and 50 cents", 十二块五, 一块半, "doce euros con cincuenta"."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from .phrases import Phrases, made_of, plain_words
-from .spans import Mention
+from .spans import MOST_MENTIONS, Mention, longest_first
 from .text import is_unspaced
 from .utterance import Utterance
+
+_MINUS_AND_A_SIGN = re.compile(r"(?:^|\s)-[$€£¥]$")
 
 
 def with_small_change(
@@ -17,11 +20,18 @@ def with_small_change(
         yield from (_with_a_half(number, said, money) for number in numbers)
         return
     amount, unit = None, 0
-    for number in numbers:
+    for number in longest_first([*(_signed(each, said) for each in numbers), *_single_units(said, money)]):
         parts, end = _change_after(number.end, said)
         gap = plain_words(said.folded[amount.end : number.start]) if amount else ""
-        if amount and (parts := _parts_in(number, parts, gap, unit, said, money)):
-            amount, unit = Mention(amount.start, end, amount.value + number.value / parts), parts
+        if (
+            amount
+            and (unit or amount.value % 1 == 0)
+            and (parts := _parts_in(number, parts, gap, unit, said, money))
+        ):
+            amount, unit = (
+                Mention(amount.start, end, amount.value + (number.value / parts).copy_sign(amount.value)),
+                parts,
+            )
             continue
         if amount:
             yield _with_a_half(amount, said, money)
@@ -29,6 +39,20 @@ def with_small_change(
         amount = Mention(number.start, end, number.value / (unit or 1))
     if amount:
         yield _with_a_half(amount, said, money)
+
+
+def _signed(number: Mention, said: Utterance) -> Mention:
+    """The minus of -$12 stands apart from its number."""
+    if _MINUS_AND_A_SIGN.search(said.folded, max(0, number.start - 3), number.start):
+        return Mention(number.start - 2, number.end, -number.value)
+    return number
+
+
+def _single_units(said: Utterance, money: Phrases) -> Iterator[Mention]:
+    """The "a" of "a dollar fifty". That of "a $20 card" counts no money."""
+    for start, end in said.words.a.spans(said.folded)[:MOST_MENTIONS]:
+        if (unit := money.opening(said.folded, end + 1)) and unit[0].isalpha():
+            yield Mention(start, end, Decimal(1))
 
 
 def _change_after(at: int, said: Utterance) -> tuple[int, int]:

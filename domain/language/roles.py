@@ -42,6 +42,7 @@ class Words:
     reporting: Phrases  # Beside the name of a task, speaks of it and does not ask for it: why, did you
     not_before: Phrases  # Takes back the value that follows.
     not_after: Phrases  # Takes back the value before it.
+    retracting: Phrases  # Does that too, when it stands between two values: 3, no 4
     objecting: Phrases  # May open a correction, and cannot negate a verb: wait, but
     changing: Phrases  # Marks a correction: make it, I meant
     mistake: Phrases  # wrong, a typo

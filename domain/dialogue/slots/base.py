@@ -1,6 +1,7 @@
 """What all slot types share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
@@ -54,6 +55,8 @@ class SlotContext:
     """If so, a mere number can be a time."""
     vault: Vault | None = field(default=None, compare=False)
     """Only a running flow has it."""
+    filled: Mapping[str, Json] = field(default_factory=dict[str, Json])
+    """The flow's values so far. The end of a range takes its month or week from the start."""
 
     def read(self, text: str) -> Utterance:
         return read(text, self.lexicon)

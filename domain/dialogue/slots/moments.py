@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -14,10 +13,16 @@ from ...jsonvalue import Json, JsonObject
 from ...language.accounting import is_accounted_for
 from ...language.moments import DAY, Moment, WrongWeekday
 from ...language.packs import spoken
+from ...language.series import Series
 from ...language.spans import Mention, Span
 from .base import InvalidValue, Slot, SlotContext
+from .defaults import defaults_for
 
 _ON_THE_CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?")
+_STORED = re.compile(
+    r"(?:(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)T?)?(?:(?P<hour>\d\d):(?P<minute>\d\d)(?::00[-+:\d]+)?)?"
+)
+_TWO_TIMES = re.compile(r"\s\d\d:\d\d ?-")
 _NIGHT_ENDS = 5
 _DAYS_AWAY = re.compile(r"[+-]?\d{1,5}")
 _SOME_DAY = datetime(2000, 1, 1, tzinfo=UTC)
@@ -65,17 +70,30 @@ def moments_in(text: str, context: SlotContext) -> list[Mention]:
     return context.lexicon.moments(context.read(text).folded, context.language)
 
 
-def _with_range(text: str, context: SlotContext, *, past: bool) -> list[Mention]:
-    """The same, where two that make a range complete each other. A change "from ... to" is none."""
-    said, found = context.read(text), moments_in(text, context)
-    if len(found) != 2 or said.says(said.words.changing):
-        return found
-    first, last = found
-    with suppress(ValueError, OverflowError):
-        if said.words.to.has(said.folded[first.end : last.start].strip()):
-            start, end = first.value.as_range_to(last.value, context.now.date(), past=past)
-            return [replace(first, value=start), replace(last, value=end)]
-    return found
+def _completed(text: str, found: list[Mention], context: SlotContext, *, past: bool = False) -> list[Mention]:
+    """The moments with what they leave to each other, to the slot's present value or to its range's start."""
+    if not found:
+        return []
+    is_an_end = context.key not in context.filled and defaults_for(context.key).cue == "to"
+    starts = (
+        value for key, value in context.filled.items() if is_an_end and defaults_for(key).cue == "from_"
+    )
+    start = max(
+        map(_stored, starts), key=lambda each: (each.names_a_day, each.names_a_time), default=Moment()
+    )
+    series = Series(context.now.date(), past)
+    return list(series.read(context.read(text), found, start=start, earlier=_stored(context.earlier)))
+
+
+def _stored(value: Json) -> Moment:
+    """A value of one of these slots. Anything else gives a moment that says nothing."""
+    match = _STORED.fullmatch(str(value))
+    parts: dict[str, Any] = (
+        {name: int(part) for name, part in match.groupdict().items() if part} if match else {}
+    )
+    if "day" in parts:  # Its time says nothing about that of another day.
+        return Moment(**parts, is_exact=True, day_at=(0, 0))
+    return Moment(**parts, is_exact=True, clock_at=(0, 0) if parts else None)
 
 
 def _mention(span: Span, text: str, work_out: Callable[[], str]) -> Mention:
@@ -91,8 +109,9 @@ def _after(delay: timedelta, now: datetime) -> datetime:
 
 
 def _exact_moment(written: str, now: datetime) -> datetime | None:
+    """A moment in ISO form. In "2030-01-31 09:00-11:00" the second time is no offset from UTC."""
     with suppress(ValueError, OverflowError):
-        if ":" in written:
+        if ":" in written and not _TWO_TIMES.search(written):
             return _placed(datetime.fromisoformat(written), now).replace(second=0, microsecond=0)
     return None
 
@@ -161,10 +180,10 @@ class DateSlot(_CalendarSlot):
         return day.isoformat()
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
+        days = [each for each in moments_in(text, context) if each.value.names_a_day]
         return [
-            _mention(moment.day_at, text, partial(self._written, moment, context.now))
-            for mention in _with_range(text, context, past=self._looks_back(context.now))
-            if (moment := mention.value).names_a_day and moment.day_at[0] >= mention.start
+            _mention(each.value.day_at, text, partial(self._written, each.value, context.now))
+            for each in _completed(text, days, context, past=self._looks_back(context.now))
         ]
 
     def _written(self, moment: Moment, now: datetime) -> str:
@@ -207,13 +226,15 @@ class TimeSlot(Slot):
         return first <= at <= last if first <= last else at >= first or at <= last
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
-        found: list[Mention] = []
-        for mention in moments_in(text, context):
-            moment: Moment = mention.value
-            if moment.names_a_time or moment.is_a_delay or (moment.is_bare and context.is_asked):
-                span = moment.clock_at or mention.span
-                found.append(_mention(span, text, partial(self._written, moment, context.now)))
-        return found
+        times = [
+            each
+            for each in moments_in(text, context)
+            if each.value.names_a_time or each.value.is_a_delay or (each.value.is_bare and context.is_asked)
+        ]
+        return [
+            _mention(each.value.clock_at or each.span, text, partial(self._written, each.value, context.now))
+            for each in _completed(text, times, context)
+        ]
 
     def _written(self, moment: Moment, now: datetime) -> str:
         """At a place that opens in the evening, "at 7" is 19:00."""
@@ -246,10 +267,17 @@ class DateTimeSlot(_CalendarSlot):
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
         return [
-            _mention(mention.span, text, partial(self._written, moment, context))
-            for mention in _with_range(text, context, past=self._looks_back(context.now))
-            if (moment := mention.value).names_a_day or moment.names_a_time or moment.is_a_delay
+            _mention(each.span, text, partial(self._written, each.value, context))
+            for each in self._moments(text, context)
         ]
+
+    def _moments(self, text: str, context: SlotContext) -> list[Mention]:
+        found = [
+            each
+            for each in moments_in(text, context)
+            if each.value.names_a_day or each.value.names_a_time or each.value.is_a_delay
+        ]
+        return _completed(text, found, context, past=self._looks_back(context.now))
 
     def _written(self, moment: Moment, context: SlotContext) -> str:
         """A day or a time alone takes its other half from what was said before."""
@@ -258,17 +286,21 @@ class DateTimeSlot(_CalendarSlot):
             return _after(moment.find_delay(), now).isoformat()
         if moment.names_a_day != moment.names_a_time:
             moment = moment.completed_by(self._earlier(context))
-        at = time(*divmod(moment.find_minutes()[0] % DAY, 60))
-        if moment.day_at:
-            return _placed(datetime.combine(self._day(moment, now), at), now).isoformat()
-        coming = (_placed(datetime.combine(now.date() + timedelta(days), at), now) for days in (0, 1))
-        return next(each for each in coming if each.timestamp() > now.timestamp() - 60).isoformat()
+        times = [time(*divmod(minutes % DAY, 60)) for minutes in moment.find_minutes()]
+        if moment.day_at:  # Where the slot looks ahead, "today at 8" is in the evening once 8:00 has gone by.
+            day, looks_ahead = self._day(moment, now), self.min and not self._looks_back(now)
+            readings = [datetime.combine(day, at) for at in (times if looks_ahead else times[:1])]
+        else:
+            readings = [datetime.combine(now.date() + timedelta(days), times[0]) for days in (0, 1)]
+        placed = [_placed(each, now) for each in readings]
+        return next(
+            (each for each in placed if each.timestamp() > now.timestamp() - 60), placed[0]
+        ).isoformat()
 
     def _earlier(self, context: SlotContext) -> Moment:
-        if known := _exact_moment(context.earlier, context.now):
-            clock = Moment(hour=known.hour, minute=known.minute, is_exact=True)
-            return replace(clock, year=known.year, month=known.month, day=known.day, day_at=(0, 0))
-        mentions = moments_in(context.earlier, context)
+        if (stored := _stored(context.earlier)).day_at:
+            return stored
+        mentions = self._moments(context.earlier, context)
         said, known = context.read(context.earlier), self.known_words(context)
         is_whole = len(mentions) == 1 and is_accounted_for(said, [mentions[0].span], (), known, may_ask=True)
         return mentions[0].value if is_whole else Moment()

@@ -10,11 +10,13 @@ from ...jsonvalue import Json, JsonObject
 from ...language.money import with_small_change
 from ...language.phrases import Phrases
 from ...language.spans import Mention
+from ...language.utterance import Utterance
 from .base import InvalidValue, Slot, SlotContext
 from .defaults import defaults_for
 
 _LARGEST = Decimal(10) ** 18
 _SCORE = re.compile(r"\s*(?P<given>\d{1,3}) ?(?P<link>/|[^\d]{1,10}?) ?(?P<top>\d{1,3})\s*")
+_GROUPED_BY_A_POINT = re.compile(r"[1-9]\d{0,2}\.\d\d0")
 _THREE_PLACES = re.compile(r"-?\d+\.\d{3}")
 
 
@@ -45,12 +47,19 @@ class _NumberSlot(Slot):
         starts = {each.start - 1 for each in found if not said.folded[each.start - 1].isalpha()}
         moments = context.lexicon.moments(said.folded, context.language) if found else ()
         hours = {(each.span, each.value.hour) for each in moments if each.value.names_a_time}
+        days = [each for each in moments if each.value.day]
         return [
             each
             for each in found
             if (each.value > 24 or (each.span, each.value) not in hours)  # As in "at 7".
             and (each.end in starts or not self._is_an_article(each, said.folded, context))
+            and not any(_ends_a_range_of_days(each, day, said) for day in days)
+            and not self._may_be_thousands(said.folded[each.start : each.end], each.value)
         ]
+
+    def _may_be_thousands(self, written: str, value: Decimal) -> bool:
+        """Whether it is as 1.500 is, whose zeros show that more than one and a half may be meant."""
+        return value < 1000 and _GROUPED_BY_A_POINT.fullmatch(written) is not None
 
     def _is_an_article(self, number: Mention, folded: str, context: SlotContext) -> bool:
         """In "un pago" or "一下" nothing is counted. The word is a number only alone or before a unit."""
@@ -74,6 +83,12 @@ class _NumberSlot(Slot):
             text = "too_small" if high is None else "too_large" if low is None else "out_of_range"
             raise InvalidValue(text, low=low, high=high)
         return number
+
+
+def _ends_a_range_of_days(number: Mention, day: Mention, said: Utterance) -> bool:
+    """As the 7 of "April 5 to 7" and the 5 of "5 to 7 April" do."""
+    gap = said.folded[min(number.end, day.end) : max(number.start, day.start)]
+    return number.value <= 31 and said.words.up_to.has(gap.strip())
 
 
 def _written(number: Decimal) -> str:
@@ -136,6 +151,9 @@ class AmountSlot(_NumberSlot):
         said, numbers = context.read(text), self._numbers(text, context)
         amounts = with_small_change(numbers, said, self.own_units(context), has_coins=self._is_money(context))
         return [Mention(*each.span, _written(each.value)) for each in amounts]
+
+    def _may_be_thousands(self, written: str, value: Decimal) -> bool:
+        return self.places < 3 and super()._may_be_thousands(written, value)
 
     def _units_of_type(self, context: SlotContext) -> list[str]:
         return context.lexicon.words_for_money(self.currency) if self._is_money(context) else []

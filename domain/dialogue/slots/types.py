@@ -21,6 +21,7 @@ from pydantic import (
 from ...jsonvalue import Json, JsonObject
 from ...language.packs import joined
 from ...language.phrases import Phrases
+from ...language.series import is_a_range
 from ...language.spans import Mention
 from ...language.text import trimmed
 from .base import InvalidValue, Option, Slot, SlotContext
@@ -102,15 +103,16 @@ class ListSlot(Slot):
 
     def find(self, text: str, context: SlotContext) -> list[Mention]:
         """In a list, 204,305 may be one number or two, and so is neither. 12,14 can only be two."""
-        folded = context.read(text).folded
+        said = context.read(text)
+        folded = said.folded
         if isinstance(self.items, IntegerSlot | AmountSlot) and "," in folded:
             numbers = {each.span for each in context.lexicon.numbers(folded, context.language)}
             runs = [each for each in _GROUPED.finditer(folded) if folded[each.end() : each.end() + 1] != "."]
             if any(each.span() in numbers for each in runs):
                 return []
             text = _GROUPED.sub(lambda each: each[0].replace(",", ";"), folded) if runs else text
-        found, to = self.items.find(text, context), context.lexicon.words.to
-        if any(to.has(folded[first.end : second.start].strip()) for first, second in pairwise(found)):
+        found = self.items.find(text, context)
+        if any(is_a_range(said, *pair) for pair in pairwise(found)):
             return []  # A range is more than its two ends.
         return [Mention(*each.span, [each.value]) for each in found]
 

@@ -172,6 +172,7 @@ class Situation:
                 flow_words=words,
                 flow_subject=subject,
                 is_asked=name == asked,
+                filled=filled,
             )
             for name in slots
         }

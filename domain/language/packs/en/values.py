@@ -94,7 +94,10 @@ TIME_UNITS = {
 _SHIFTS = {"(?:the )?last": -1, "this": 0, "(?:the )?next": 1}
 _YEAR = "(?:,? <year>)?"
 _HOUR = "<hour>(?: ?o'? ?clock)?(?![:./]?\\d)"
-_CLOCK = "<hour>(?:(?:[. ]| oh )<minute>)?(?![:./-]?\\d)"
+# In "for 4 7 pm" and "10 March 11 am", the second number is the hour. 7.5 may be half past.
+_AN_HOUR = "(?:1[0-2]|ten|eleven|twelve) ?[ap]\\.? ?m\\b"
+_DIGIT = f"(?:\\d(?!\\d)|(?:{'|'.join(_SMALL[:10])})\\b)"
+_CLOCK = f"<hour>(?:(?:(?:\\.| (?!{_AN_HOUR}))(?!{_DIGIT})| oh )<minute>)?(?![:./-]?\\d)"
 _MINUTES = "(?: minutes| mins)"
 MOMENTS: dict[str, dict[str, int | str]] = {
     "today": {"days": 0},
@@ -108,7 +111,8 @@ MOMENTS: dict[str, dict[str, int | str]] = {
     },
     **{f"(?:the )?{unit} after next": {f"{unit}s": 2} for unit in ("week", "month", "year")},
     "(?:the )?week before last": {"weeks": -2},
-    "(?:this )?<weekday>": {},
+    "<weekday>": {},
+    "this <weekday>": {"is_nearest": True},
     "next <weekday>": {"weeks": 1},
     "(?:the )?<weekday> after next": {"weeks": 2},
     "(?:this |the )?coming <weekday>": {"direction": 1},
@@ -121,7 +125,7 @@ MOMENTS: dict[str, dict[str, int | str]] = {
     f"(?:(?<=of )|(?<=in ))<month>{_YEAR}": {},
     "(?:the |(?=\\d))<ordinal>(?! (?:one|[a-z]+day)\\b)": {},
     "in <span>(?:'?s? time)?": {"from_now": 1},
-    "<span> (?:from now|later)": {"from_now": 1},
+    "<span> from now": {"from_now": 1},  # "An hour later" may count from a time that was said before.
     "<span> ago": {"from_now": -1},
     "<span> (?:from|after)": {"from_day": 1},
     "<span> before": {"from_day": -1},
@@ -136,7 +140,7 @@ MOMENTS: dict[str, dict[str, int | str]] = {
     f"(?:a )?quarter (?:past|after) {_HOUR}": {"minute": 15},
     f"(?:a )?quarter to {_HOUR}": {"to": 15},
     # In digits and with no "minutes", "10 to 5" is more often a range.
-    f"(?=five|ten|twenty|[\\w-]+{_MINUTES})<to>{_MINUTES}? to {_HOUR}": {},
+    f"(?<!from )(?=five|ten|twenty|[\\w-]+{_MINUTES})<to>{_MINUTES}? to {_HOUR}": {},
     f"(?<!in ){_CLOCK}": {"is_bare": True},
     "a\\.? ?m\\.?": {"half": "am"},
     "p\\.? ?m\\.?": {"half": "pm"},

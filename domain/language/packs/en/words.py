@@ -99,6 +99,7 @@ WORDS = {
         "|in|from|near|for|my|number))*"
     ),
     "not_after": "(?:is|was) (?:wrong|a mistake|a typo|no good)|(?:doesn'?t|does not|won'?t) work",
+    "retracting": "no|wait|no wait",
     "objecting": (
         "nope|wait|hang on|oops|but|never ?mind"
         "|no (?:wait|sorry|actually|it(?:'?s| is)|make (?:it|that)|i (?:want|need|meant?))"
@@ -290,7 +291,7 @@ WORDS = {
     "link": "is(?: now| actually)?|(?:should|will) be|to|as",
     "owner": "(?:of|for|on)(?: (?:my|the|this|that))?(?: [a-z]+)?(?: [a-z]*\\d[a-z\\d-]*)?",
     "from_": "from|leaving|departing",
-    "to": "to|into|until|till",
+    "to": "to|into|until|till|through",
     "in_": "in|near|around|close to",
     "at": "at",
     "because": "because(?: of)?|cause|due to",

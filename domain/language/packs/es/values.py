@@ -73,7 +73,8 @@ MOMENTS: dict[str, dict[str, int | str]] = {
     **{f"est[ae] {word}": {field: 0} for field, word in _SPANS.items()},
     **{f"próxim[ao] {word}|{word} (?:que viene|próxim[ao])": {field: 1} for field, word in _SPANS.items()},
     **{f"{word} pasad[ao]": {field: -1} for field, word in _SPANS.items()},
-    "(?:este )?<weekday>": {},
+    "<weekday>": {},
+    "este <weekday>": {"is_nearest": True},
     "próximo <weekday>": {"direction": 1},
     "<weekday> (?:que viene|próximo)": {"direction": 1},
     "<weekday> pasado": {"direction": -1},
@@ -83,7 +84,7 @@ MOMENTS: dict[str, dict[str, int | str]] = {
     "último día del?": {"day": -1},
     "(?<!:)<day> (?:de )?<month>(?:,? (?:del? )?<year>)?": {},
     "<month>(?: (?:del? )?<year>)?": {},
-    "(?:(?<=\\bel )(?:día )?|día |(?<=[a-z]es )|(?<=sábado )|(?<=domingo ))"
+    "(?:(?:(?<=\\b[ae]l )|(?<=\\bdel ))(?:día )?|día |(?<=[a-z]es )|(?<=sábado )|(?<=domingo ))"
     "(?=\\d|[a-z]+ce\\b|diec|vein|trein)<day>(?![:/.]?\\d)": {},
     "(?:dentro de|en) <span>": {"from_now": 1},
     "hace <span>": {"from_now": -1},

@@ -21,9 +21,13 @@ TIME_UNITS = {
     "year": "年",
 }
 
-_SHIFTS = {"上上": -2, "上": -1, "[这本]": 0, "下": 1, "下下": 2}
+_SHIFTS = {"上上": -2, "上": -1, "[这本]": 0, "下": 1, "下下": 2, "下下下": 3}
 _NEAR = {"大前天": -3, "前天": -2, "昨[天日]": -1, "今[天日儿]": 0, "明[天日儿]": 1, "后天": 2, "大后天": 3}
 _WEEK = "(?:周|星期|礼拜)"
+_SPAN = "<span>(?<!\\d日)"  # 15日前 is more often "by the 15th" than "15 days ago".
+_MINUTE = (
+    "(?:(?:过?零|过|(?![1-5一二三四五](?![\\d十分])))<minute>(?![个位人件刻])分?)"  # 七点二 may be 7:20.
+)
 _HOUR = "(?<![周期拜])<hour> ?[点时]"
 MOMENTS: dict[str, dict[str, int | str]] = {
     **{word: {"days": n} for word, n in _NEAR.items()},
@@ -41,12 +45,12 @@ MOMENTS: dict[str, dict[str, int | str]] = {
     "<month> ?月 ?<day>(?: ?[日号]|(?![点时:个]))": {},
     "<month> ?月份?": {},
     "(?<![路街道巷弄])<day>[日号](?![楼线门院房桌])": {},
-    "<span>[以之]?后": {"from_now": 1},
+    f"{_SPAN}[以之]?后": {"from_now": 1},
     "过<span>": {"from_now": 1},
-    "<span>[以之]?前": {"from_now": -1},
+    f"{_SPAN}[以之]?前": {"from_now": -1},
     "[以之再]?[后过]的?<span>": {"from_day": 1},
     "[以之]?前的?<span>": {"from_day": -1},
-    f"{_HOUR}(?:钟|整|过?零?<minute>(?![个位人件刻])分?)?": {},
+    f"{_HOUR}(?:钟|整|{_MINUTE})?": {},
     f"{_HOUR}半": {"minute": 30},
     f"{_HOUR}一刻": {"minute": 15},
     f"{_HOUR}三刻": {"minute": 45},
@@ -59,7 +63,7 @@ MOMENTS: dict[str, dict[str, int | str]] = {
     "[中正]午": {"period": "noon"},
     "下午|午后": {"period": "afternoon"},
     "傍晚": {"period": "dusk"},
-    "晚[上间]|夜[里间晚]|晚(?=\\d|[五六七八九十])": {"period": "evening"},
+    "晚[上间]|夜[里间晚]|深夜|晚(?=\\d|[五六七八九十])": {"period": "evening"},
     "半夜|午夜": {"period": "midnight"},
     "大[约概]|左右": {},
 }

@@ -51,6 +51,8 @@ READINGS = {
         "能改到周五吗": "2026-03-06",
         "农历3月5日": None,
         "周五前": None,
+        "15日前": None,
+        "下下下周三": "2026-03-25",
         "26/11/07": None,
     },
     ("date", "es"): {
@@ -67,10 +69,22 @@ READINGS = {
         "7 in the evening": "19:00",
         "10 to 5": None,
         "in 5": None,
+        "7.5": None,
+        "three five": None,
+        "from ten to eleven": None,
+        "an hour later": None,
         "after 3pm": None,
         "3pm in the morning": None,
     },
-    ("time", "zh"): {"五点差十分": "16:50", "晚八点": "20:00", "兩點一刻": "14:15", "晚一点": None},
+    ("time", "zh"): {
+        "五点差十分": "16:50",
+        "晚八点": "20:00",
+        "兩點一刻": "14:15",
+        "七点二十": "07:20",
+        "七点零二": "07:02",
+        "七点二": None,
+        "晚一点": None,
+    },
     ("time", "es"): {"a las cinco menos diez": "16:50", "la una y media": "13:30", "8 de la tarde": "20:00"},
     ("datetime", "en"): {
         "tonight at 12": "2026-03-05T00:00",
@@ -78,6 +92,10 @@ READINGS = {
         "Friday night at 1": "2026-03-07T01:00",
         "midnight": "2026-03-05T00:00",
         "Friday at midnight": None,
+        "March 5 3pm": "2026-03-05T15:00",
+        "March 10 11am": "2026-03-10T11:00",
+        "2026-03-05T09:00-05:00": "2026-03-05T22:00",
+        "2026-03-05 09:00-11:00": None,
         "in half an hour": "2026-03-04T10:30",
     },
     ("datetime", "zh"): {"今晚12点": "2026-03-05T00:00", "一个半小时后": "2026-03-04T11:30"},
@@ -151,6 +169,11 @@ def test_in_the_hour_that_repeats_a_time_is_the_first_still_to_come(fold, minute
 def test_a_day_that_was_denied_does_not_complete_a_time():
     assert stored("datetime", "3pm", earlier="Friday").startswith("2026-03-06")
     assert stored("datetime", "3pm", earlier="not Friday").startswith("2026-03-04")
+
+
+def test_an_hour_of_today_that_has_gone_by_is_its_evening_only_where_the_slot_looks_ahead():
+    assert stored({"type": "datetime", "min": "today"}, "today at 8").startswith("2026-03-04T20:00")
+    assert stored("datetime", "today at 8").startswith("2026-03-04T08:00")
 
 
 def test_a_time_on_the_24_hour_clock_is_not_moved_into_the_opening_hours():
