@@ -2,8 +2,8 @@
 
 CPU time, best of several interleaved rounds. Our time is for the whole of `parse`: finding the call (in
 Hermes text, unless stated), repairing it and checking its schema. The peers are given only the JSON. Only a
-clean Hermes call has a shortcut; the others pay for the general scanner. LangChain's time to parse the buffer
-after every chunk is scaled up from 25 evenly spaced prefixes.
+clean Hermes call skips the scanner. In a tag dialect, a value with an angle bracket costs more than the clean
+call's. LangChain's time to parse the buffer after every chunk is scaled up from 25 evenly spaced prefixes.
 
 Growth is the worst ratio between 5 KB and 50 KB over a set of whole, unclosed and repetitive inputs, read
 with `auto` and with `loose`, at once and as a stream. Memory is the peak that `tracemalloc` sees.

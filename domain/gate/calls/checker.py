@@ -32,6 +32,7 @@ _ESCAPED = re.compile(r"\\(?=[_*])")
 _LONGEST_NAME = 512
 _NAMES_SHOWN = 30
 _ENCODINGS = 3
+_ANYTHING = Schema({}, "an unknown tool")
 _ALPHABET = digits + ascii_letters
 _BYTE_TO_CHARACTER = bytes(ord(_ALPHABET[byte % len(_ALPHABET)]) for byte in range(256))
 
@@ -75,32 +76,27 @@ class CallChecker:
                 return matches[0] if len(matches) == 1 else None
         return None
 
-    def schema(self, written: str | None) -> JsonObject:
+    def schema(self, written: str | None) -> Schema:
+        """That of an unknown tool allows anything."""
         name = self.find(written)
-        return {} if name is None else self._schemas[name].root
+        return _ANYTHING if name is None else self._schemas[name]
 
     def parameters(self, written: str | None) -> Collection[str]:
-        name = self.find(written)
-        return () if name is None else self._schemas[name].properties.keys()
+        return self.schema(written).properties.keys()
 
     def check(self, call: WrittenCall, call_id: str) -> ToolCall | Problem:
         name = self.find(call.name)
         if name is None:
             return self._unknown(call.name, call.raw, call_id)
-        schema, repairs = self._schemas[name], call.repairs
+        schema, arguments, repairs = self._schemas[name], call.arguments, call.repairs
+        has_declared_keys = is_object(arguments) and arguments.keys() <= schema.properties.keys()
+        needs_reshaping = not has_declared_keys or name != call.name or "outer_brace" in repairs
         try:
-            arguments = unwrapped(_as_object(call.arguments, schema, repairs), name, schema, repairs)
-            _require_values(arguments, schema)
-            if "outer_brace" in repairs:
-                require_clear_nesting(arguments, schema)
-            if name != call.name:
-                repairs.add("tool_name")
-            if "\\_" in " ".join([call.name, *arguments.keys() - schema.properties.keys()]):
-                arguments = _without_markdown(arguments)
-                repairs.add("markdown_escape")
-            from_tags = RawText in map(type, arguments.values())
-            arguments = schema.conform(arguments, repairs, from_tags=from_tags)
-            require_no_wrapper(arguments, schema)
+            if needs_reshaping:
+                arguments = _reshaped(call, name, schema)
+            arguments = schema.conform(arguments, repairs, from_tags=RawText in map(type, arguments.values()))
+            if needs_reshaping:
+                require_no_wrapper(arguments, schema)
         except ParseFailure as error:
             return Problem(error.code, error.message, call.raw, name, call_id)
         if repairs and (objection := self._policy.objection(repairs)):
@@ -141,6 +137,21 @@ def as_approved(spec: ToolSpec, call: ToolCall, approved: JsonObject) -> ToolCal
         if with_defaults(spec, pinned.arguments) == approved:
             return pinned
     return None
+
+
+def _reshaped(call: WrittenCall, name: str, schema: Schema) -> JsonObject:
+    """The arguments of a call to the tool `name` as one object, without wrappers or Markdown's escapes."""
+    repairs = call.repairs
+    arguments = unwrapped(_as_object(call.arguments, schema, repairs), name, schema, repairs)
+    _require_values(arguments, schema)
+    if "outer_brace" in repairs:
+        require_clear_nesting(arguments, schema)
+    if name != call.name:
+        repairs.add("tool_name")
+    if any("\\_" in written for written in (call.name, *arguments.keys() - schema.properties.keys())):
+        arguments = _without_markdown(arguments)
+        repairs.add("markdown_escape")
+    return arguments
 
 
 def _as_object(arguments: Json, schema: Schema, repairs: set[str]) -> JsonObject:

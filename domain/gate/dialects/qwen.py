@@ -30,7 +30,7 @@ PARAMETERS = Tags(
     padded=True,
     outer=f"</?{_WRAPPER}",
 )
-FUNCTION = Form(r"""<function=\s*["']?{name}["']?\s*>""", PARAMETERS, f"</function>|</{_WRAPPER}")
+FUNCTION = Form(r"""<function=\s*["']?{name}["']?\s*>""", PARAMETERS, f"</(?:function>|{_WRAPPER})")
 
 QWEN3_CODER = Dialect(
     "qwen3_coder",

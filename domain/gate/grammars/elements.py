@@ -5,7 +5,7 @@ A token stands before every tag, so a value is whatever lies between two of them
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...jsonvalue import Json, JsonObject, dump_json
 from ..calls.checker import WrittenCall
@@ -15,6 +15,7 @@ from ..syntax.markers import Marker, marker
 from ..syntax.source import ParseFailure
 from ..syntax.strings import whole_characters
 from ..values.json import MAX_DEPTH, RawText, is_array, is_object, show
+from .plain import PLAIN_VALUE, PlainReader
 from .site import CallSite, ended_early
 
 _ITEM = "item"
@@ -44,32 +45,44 @@ class Elements:
         return "".join(f"{token}<{name}>{self._written(item)}{token}</{name}>" for name, item in members)
 
     def read(self, site: CallSite) -> bool:
-        call, reader = _Element(""), LiteralReader(site.source)
-        site.at = skip_space(site.source.text, site.at)
-        while not (is_closed := site.at_closer()) and site.at < len(site.source.text):
-            call.children.append(self._read_element(site))
-            site.at = skip_space(site.source.text, site.at)
-        if not is_closed and not call.children:
-            site.require_end_of_call()
-        elif not is_closed and site.source.ending != "stop":
-            raise site.source.cut_off("after a parameter, where more could follow")
-        elif not is_closed and call.children[-1].name in self.outer:
-            raise _damaged(call.children, site.at)
-        self._require_nothing_left(site, call)
-        root = site.tools.schema(site.name)
-        arguments = _members(call, root, root, reader)
-        site.calls.append(WrittenCall(site.name or "", arguments, reader.repairs))
+        call, schema = WrittenCall(site.name or "", {}, set()), site.tools.schema(site.name)
+        plain = site.closes and _plain_reader(self.token, self.outer, site.opens, site.closes)
+        if plain and (arguments := plain.read(site)):
+            for key, found in arguments.items():
+                call.arguments[key] = _text(found["plain_value"], schema.types_of_member(key))
+        else:
+            reader = LiteralReader(site.source)
+            call.arguments = _members(self._read_elements(site), schema.root, schema.root, reader)
+            call.repairs = reader.repairs
+        site.calls.append(call)
         return True
-
-    def _require_nothing_left(self, site: CallSite, call: _Element) -> None:
-        after = site.markup_after_end({child.name for child in call.children}, in_block=True)
-        tag = self._tag.match(site.source, after[1].start()) if after else None
-        if tag and tag["name"].partition(" ")[0] not in self.outer:
-            raise ended_early(tag.start())
 
     @cached_property
     def _tag(self) -> Marker:
         return marker(re.escape(self.token) + r'<(?P<closes>/?)(?P<name>[^<>"\n/][^<>"\n]{0,200})>')
+
+    def _read_elements(self, site: CallSite) -> list[_Element]:
+        """One for each argument, up to the end of the call."""
+        source, elements = site.source, list[_Element]()
+        site.at = skip_space(source.text, site.at)
+        while not (is_closed := site.at_closer()) and site.at < len(source.text):
+            elements.append(self._read_element(site))
+            site.at = skip_space(source.text, site.at)
+        if not is_closed and not elements:
+            site.require_end_of_call()
+        elif not is_closed and source.ending != "stop":
+            raise source.cut_off("after a parameter, where more could follow")
+        elif not is_closed and elements[-1].name in self.outer:
+            raise _damaged(elements, site.at)
+        self._require_nothing_left(site, elements)
+        return elements
+
+    def _require_nothing_left(self, site: CallSite, elements: list[_Element]) -> None:
+        """Refuse a call whose closing tag is followed by the element of another argument."""
+        after = site.markup_after_end({element.name for element in elements}, in_block=True)
+        tag = self._tag.match(site.source, after[1].start()) if after else None
+        if tag and tag["name"].partition(" ")[0] not in self.outer:
+            raise ended_early(tag.start())
 
     def _read_element(self, site: CallSite) -> _Element:
         source, text, tag = site.source, site.source.text, self._tag
@@ -100,6 +113,14 @@ class Elements:
             unclosed[-1].children.append(element)
 
 
+@lru_cache(maxsize=16)
+def _plain_reader(token: str, outer: tuple[str, ...], opens: Marker, closes: Marker) -> PlainReader:
+    """A blank element is not plain, as it may stand for a list or an object."""
+    token = re.escape(token)
+    element = rf"{token}<(?P<key>\w{{1,200}})>(?!\s*+{token}){PLAIN_VALUE}{token}</(?P=key)>"
+    return PlainReader(element, f"{token}</(?:{'|'.join(outer)})>", opens, closes)
+
+
 def _repeats_own_tag(text: str, name: str) -> bool:
     opens, closes = f"<{name}>", f"</{name}>"
     return (text.startswith(opens) and closes not in text) or (text.endswith(closes) and opens not in text)
@@ -110,10 +131,10 @@ def _damaged(unclosed: list[_Element], at: int) -> ParseFailure:
     return ParseFailure("syntax", f"The tags{place} do not pair up. Open and close each element once.", at)
 
 
-def _members(element: _Element, root: Json, schema: Json, reader: LiteralReader) -> JsonObject:
+def _members(elements: list[_Element], root: Json, schema: Json, reader: LiteralReader) -> JsonObject:
     members: JsonObject = {}
-    for child in element.children:
-        reader.put(members, child.name, _value(child, root, inside(root, schema, child.name), reader))
+    for each in elements:
+        reader.put(members, each.name, _value(each, root, inside(root, schema, each.name), reader))
     return members
 
 
@@ -121,9 +142,14 @@ def _value(element: _Element, root: Json, schema: Json, reader: LiteralReader) -
     """Only the schema tells an empty list from an empty string, or a list from an object with an `item`."""
     types, names = types_of(root, schema), {child.name for child in element.children}
     if not names and (element.text.strip() or "string" in types or types.isdisjoint(("array", "object"))):
-        return RawText(element.text) if types - {"string"} else element.text
+        return _text(element.text, types)
     is_list = names <= {_ITEM} and ("array" in types or not types)
     if is_list or (len(names) == 1 and "array" in types and "object" not in types):
         items = enumerate(element.children)
         return [_value(item, root, inside(root, schema, place), reader) for place, item in items]
-    return _members(element, root, schema, reader)
+    return _members(element.children, root, schema, reader)
+
+
+def _text(text: str, types: set[str]) -> str:
+    """A string, unless the schema names another type that the text may spell."""
+    return text if types <= {"string"} else RawText(text)

@@ -14,7 +14,7 @@ from ..syntax.source import ParseFailure, Source
 NAME = r"\w(?:[\w.-]|\\_){0,127}+"
 """A tool's name. Hyphens, dots and Chinese all occur, and so do underscores escaped for Markdown."""
 
-NEXT_MARKER = marker(r"<[|｜/](?!(?:message|start)\|)|\[TOOL_|\[e~\[")
+_NEXT_MARKER = marker(r"<[|｜/](?!(?:message|start)\|)|\[TOOL_|\[e~\[")
 
 
 @dataclass(slots=True)
@@ -35,7 +35,7 @@ class CallSite:
     """Where the closing marker starts, once it has been found."""
 
     def at_closer(self) -> bool:
-        return (self.closes or NEXT_MARKER).match_whole(self.source, self.at) is not None
+        return (self.closes or _NEXT_MARKER).match_whole(self.source, self.at) is not None
 
     def markup_after_end(self, given: Collection[str], *, in_block: bool) -> tuple[str, re.Match[str]] | None:
         """The first markup beyond the marker that ends the call, and the text between the two.

@@ -15,12 +15,13 @@ from ..calls.checker import WrittenCall
 from ..schema.walk import type_of
 from ..syntax import cdata
 from ..syntax.literals import LiteralReader, read_whole, skip_space
-from ..syntax.markers import marker, unnamed
+from ..syntax.markers import Marker, marker, unnamed
 from ..syntax.markup import has_markup
 from ..syntax.source import ParseFailure
 from ..syntax.strings import whole_characters
 from ..values.json import RawText, show
 from .json import JSON
+from .plain import PLAIN_VALUE, PlainReader
 from .site import CallSite, ended_early
 from .stray_tags import has_stray_tag
 
@@ -32,6 +33,7 @@ _PART_OF_CLOSER = re.compile(
 _REST_OF_TAG = r"[^<>\n]{0,30}(?:>[^\w<\n]{0,2})?"
 _KEY_END = re.compile(r"</[\w|]{1,30}_key\b")
 _LONGEST_TAG = 100
+_LINE_BREAKS = ("\n", "\r\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,7 @@ class Tags:
         text = value if is_string else dump_json(value)
         if self.cdata:
             text = cdata.protected(text)
-        elif self.padded is None and text.startswith(("\n", "\r\n")):
+        elif self.padded is None and text.startswith(_LINE_BREAKS):
             text = f"\n{text}\n"
         kind = type_of(value).replace("integer", "number")
         return Template(self.template).safe_substitute(
@@ -69,21 +71,33 @@ class Tags:
         )
 
     def read(self, site: CallSite) -> bool:
-        source = site.source
+        call = WrittenCall(site.name or "", {}, set())
+        plain = _plain_reader(self.key, self.value_end, self.outer, site.opens, site.closes)
+        if plain is None or not (arguments := plain.read(site)):
+            return self._read_in_full(site, call)
+        has_types = "is_string" in plain.groups
+        for key, found in arguments.items():
+            raw = (
+                found["plain_value"] if self.padded is False else _unpadded(found["plain_value"], self.padded)
+            )
+            call.arguments[key] = _typed(raw, found["is_string"], call.repairs) if has_types else RawText(raw)
+        site.calls.append(call)
+        return True
+
+    def _read_in_full(self, site: CallSite, call: WrittenCall) -> bool:
+        source, key = site.source, marker(self.key)
         site.at = skip_space(source.text, site.at)
         if source.text.startswith("{", site.at):
             return JSON.read(site)
-        call = WrittenCall(site.name or "", {}, set())
         if site.at == len(source.text):
             site.require_end_of_call()
-        elif marker(self.key).match(source, site.at):
+        elif key.match(source, site.at):
             _Parameters(self, site, call).read()
         elif not site.at_closer():
-            if any(tag and tag.runs_out(source.text, site.at) for tag in (marker(self.key), site.closes)):
+            if any(tag and tag.runs_out(source.text, site.at) for tag in (key, site.closes)):
                 raise source.cut_off("inside a tag")
             return False
-        if not _at_clean_end(self, site):
-            self._require_nothing_left(site, call)
+        self._require_nothing_left(site, call)
         site.calls.append(call)
         return True
 
@@ -98,16 +112,12 @@ class Tags:
                 raise ended_early(tag.start())
 
 
-def _at_clean_end(tags: Tags, site: CallSite) -> bool:
-    """The common case, and far quicker to see: only closing tags are left of a text that has ended."""
-    if site.closes is None or site.source.ending == "open":
-        return False
-    return _clean_end(site.closes.pattern, tags.outer).match(site.source.text, site.at) is not None
-
-
 @lru_cache(maxsize=128)
-def _clean_end(closes: str, outer: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:{closes})(?:\s*+(?:{outer}))*+\s*+\Z")
+def _plain_reader(key: str, end: str, outer: str, opens: Marker, closes: Marker | None) -> PlainReader | None:
+    """None if a tag can start without an angle bracket, and so hide in a plain value."""
+    if not closes or not all(tag.prefix.startswith("<") for tag in (marker(key), marker(end), opens, closes)):
+        return None
+    return PlainReader(f"(?>{key}){PLAIN_VALUE}(?>{unnamed(end)})", outer, opens, closes)
 
 
 @lru_cache(maxsize=128)
@@ -136,7 +146,6 @@ class _Parameters:
         self._reader = LiteralReader(site.source)
         patterns = _patterns(tags, site.opens.pattern, site.closes.pattern if site.closes else _NEVER)
         self._key, self._end, self._tag, self._after_value, self._after_call = patterns
-        self._has_types = "is_string" in self._key.groupindex
 
     def read(self) -> None:
         site, source = self._site, self._site.source
@@ -200,7 +209,7 @@ class _Parameters:
         opened = keys[0]
         for following in keys[1:]:
             raw = self._without_damaged_tag(self._text[opened.end() : following.start()], opened)
-            self._put(opened, self._unpadded(raw), following.start())
+            self._put(opened, _unpadded(raw, self._tags.padded), following.start())
             if self._declared and self._key_of(following) not in self._declared:
                 raise _unclosed(keys[0], end)
             opened = following
@@ -209,7 +218,7 @@ class _Parameters:
             raw = self._without_damaged_tag(raw, opened)
         elif self._has_stray_tag(raw, opened):
             raise _stray_tag(opened, end)
-        self._put(opened, self._unpadded(raw), end)
+        self._put(opened, _unpadded(raw, self._tags.padded), end)
         self._site.at = closed.end() if closed else end
 
     def _has_stray_tag(self, raw: str, opened: re.Match[str]) -> bool:
@@ -238,7 +247,8 @@ class _Parameters:
     def _put(self, opened: re.Match[str], raw: str, end: int) -> None:
         self._reader.at = end
         key, raw = whole_characters(self._key_of(opened), end), whole_characters(raw, end)
-        self._reader.put(self._call.arguments, key, self._typed(raw, opened))
+        value = _typed(raw, opened.groupdict().get("is_string"), self._call.repairs)
+        self._reader.put(self._call.arguments, key, value)
 
     def _without_damaged_tag(self, raw: str, opened: re.Match[str]) -> str:
         """A value whose closing tag is missing or misspelled. With other tags in it, its end is a guess."""
@@ -250,32 +260,35 @@ class _Parameters:
             raise _unclosed(opened, opened.end())
         if found := re.compile(damaged, re.I).search(trimmed, max(0, len(trimmed) - 200)):
             raw = raw[: found.start()]
-        elif not self._is_padded(raw) and "\n" in self._text[opened.start() - 1 : opened.end()]:
+        elif not _is_padded(raw, self._tags.padded) and "\n" in self._text[opened.start() - 1 : opened.end()]:
             raw = raw.removesuffix("\n")
-        elif self._unpadded(raw).endswith("\n"):  # The break may be the value's, or the tag's.
+        elif _unpadded(raw, self._tags.padded).endswith("\n"):  # The break may be the value's, or the tag's.
             raise _unclosed(opened, opened.end())
         if self._tag.search(raw) or _PART_OF_CLOSER.search(raw) or has_markup(raw) or cdata.START in raw:
             raise _unclosed(opened, opened.end())
         return raw
 
-    def _unpadded(self, raw: str) -> str:
-        if not self._is_padded(raw):
-            return raw
-        if not raw.startswith("\r\n"):
-            return raw.removeprefix("\n").removesuffix("\n")
+
+def _is_padded(raw: str, padded: bool | None) -> bool:
+    return raw.startswith(_LINE_BREAKS) if padded is None else padded
+
+
+def _unpadded(raw: str, padded: bool | None) -> str:
+    if not (padded or _is_padded(raw, padded)):
+        return raw
+    if raw.startswith("\r\n"):
         return raw[2:].removesuffix("\r\n" if raw.endswith("\r\n") else "\n")
+    return raw.removeprefix("\n").removesuffix("\n")
 
-    def _is_padded(self, raw: str) -> bool:
-        return raw.startswith(("\n", "\r\n")) if self._tags.padded is None else self._tags.padded
 
-    def _typed(self, raw: str, opened: re.Match[str]) -> Json:
-        is_string = opened["is_string"] if self._has_types else None
-        if is_string == "false":
-            try:
-                return read_whole(raw, self._call.repairs)
-            except ParseFailure:
-                return raw
-        return raw if is_string else RawText(raw)
+def _typed(raw: str, is_string: str | None, repairs: set[str]) -> Json:
+    """A string or JSON, as the key's tag says. If it says neither, the schema decides later."""
+    if is_string == "false":
+        try:
+            return read_whole(raw, repairs)
+        except ParseFailure:
+            return raw
+    return raw if is_string else RawText(raw)
 
 
 def _unclosed(opened: re.Match[str], at: int) -> ParseFailure:

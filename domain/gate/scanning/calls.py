@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import repeat
 
 from ...jsonvalue import dump_json
 from ...tools import ToolCall
@@ -80,9 +79,11 @@ class CallFinder:
 
     def __init__(self, output: Output, loose: bool) -> None:
         self._out, self._tools, self._loose = output, output.tools, loose
-        self._made: dict[str, Form] = {}
-        self._latest: list[tuple[WrittenCall, Form]] = []
-        """Calls that are not yet in `_made`, as most replies never need it."""
+        self._made: dict[str, Form | None] = {}
+        """The form in which each call was first made, by the call's meaning."""
+        self._latest: list[WrittenCall] = []
+        """Calls in `_latest_form` that are not yet in `_made`, as most replies never need it."""
+        self._latest_form: Form | None = None
         self._has_block = False
         self._was_closed = True
 
@@ -99,12 +100,7 @@ class CallFinder:
             return result
         if not result.error and self._out.outcomes and self._is_stray_opener(site, at):
             result = FormRead([], ParseFailure("syntax", _NO_ARGUMENTS, result.end, name), result.end)
-        may_be_unknown = (
-            name is None
-            and not entry.is_foreign
-            and (self._stands_alone(opened, at_start) or (at_start and self._is_whole_reply(result, source)))
-        )
-        is_call = form.marked or self._is_call(result, source, may_be_unknown)
+        is_call = form.marked or self._is_call(result, source, entry, opened, at_start)
         if result.error and (is_call or self._tools.find(result.error.name)):
             result.end = _end_of_damage(form, opened, site, result.error)
         elif result.error and self._loose and result.end - opened.start() < _SHORT:
@@ -132,14 +128,20 @@ class CallFinder:
         has_arguments = any(call.arguments for call in result.calls)
         return self._loose and has_arguments and _NOTHING_MORE.match(source, result.end) is not None
 
-    def _is_call(self, result: FormRead, source: Source, may_be_unknown: bool) -> bool:
-        """For a form that ordinary text can take too."""
+    def _is_call(
+        self, result: FormRead, source: Source, entry: Entry, opened: re.Match[str], at_start: bool
+    ) -> bool:
+        """Whether a form that ordinary text can take too holds a call, if only to an unknown tool."""
         names = result.names
         if any(map(self._tools.find, names)) or any(map(self._is_reply, names)):
             return True
+        if entry.is_foreign or opened.groupdict().get("name") is not None:
+            return False
+        if not (self._stands_alone(opened, at_start) or (at_start and self._is_whole_reply(result, source))):
+            return False
         if error := result.error:
-            return may_be_unknown and error.code == "truncated" and (source.ending == "cut" or any(names))
-        return may_be_unknown and any(is_object(call.arguments) for call in result.calls)
+            return error.code == "truncated" and (source.ending == "cut" or any(names))
+        return any(is_object(call.arguments) for call in result.calls)
 
     def _is_meant(self, form: Form, result: FormRead, source: Source) -> bool:
         prose = self._out.prose
@@ -169,32 +171,34 @@ class CallFinder:
         if self._loose:
             self._has_block = self._has_block or (not result.error and not is_in_sentence(self._out.prose))
             self._out.prose = ""  # The words so far were about this call, even if it is a repetition.
-        replies = {call.name for call in calls if self._is_reply(call.name)}
-        has_calls = not replies or any(call.name not in replies for call in calls)
+        replies: list[WrittenCall] = []
         for call in calls:
             if self._loose and not form.marked and (key := placeholder_in(call.arguments)):
                 message = f"{show(key)} holds a placeholder. Give its real value."
                 self._out.refuse(ParseFailure("not_literal", message, name=call.name), call.raw or raw)
-            elif call.name not in replies:
+            elif self._is_reply(call.name):
+                replies.append(call)
+            else:
                 if entry.is_foreign:
                     call.repairs.add("dialect_drift")
                 call.raw = call.raw or raw
                 self._out.call(call)
-            elif not has_calls:
-                self._reply(call)
+        if replies and all(self._is_reply(call.name) for call in calls):
+            for reply in replies:
+                self._reply(reply)
         if result.error:
             result.error.name = None if self._is_reply(result.error.name) else result.error.name
             self._out.refuse(result.error, raw)
 
     def _without_echoes(self, calls: list[WrittenCall], form: Form) -> list[WrittenCall]:
         """Only a list, or the same marker again, asks for a call twice. Any other repetition is an echo."""
-        if self._made or (self._latest and (self._latest[0][1] is not form or not form.marked)):
+        if self._made or (self._latest and (self._latest_form is not form or not form.marked)):
             while self._latest:
-                call, its_form = self._latest.pop()
-                self._made.setdefault(self._meaning(call), its_form)
+                self._made.setdefault(self._meaning(self._latest.pop()), self._latest_form)
             may_repeat = (None, form) if form.marked else (None,)
             calls = [call for call in calls if self._made.get(self._meaning(call)) in may_repeat]
-        self._latest += zip(calls, repeat(form))
+        self._latest += calls
+        self._latest_form = form
         return calls
 
     def _meaning(self, call: WrittenCall) -> str:
@@ -214,7 +218,8 @@ def _read_form(form: Form, site: CallSite, start: int, call_id: str | None) -> F
     try:
         if not form.grammar.read(site):
             return NotThisForm(site.at)
-        _close(form, site)
+        if site.closed_at is None:
+            _close(form, site)
         _require_no_late_arguments(site)
     except ParseFailure as error:
         error.name = site.name or error.name

@@ -13,7 +13,7 @@ from ..grammars.site import NAME
 from ..syntax.markers import Marker, marker, unnamed
 
 _TOOL = "{tool}"
-_HEAD = re.compile(r"<[^\s>=]{0,40}+>?|.{0,3}", re.S)
+_HEAD = re.compile(r"<[^ \n>=]{0,40}+[>=]?|.{0,3}", re.S)
 """The characters that choose the rules to try: a few or, as many tags start alike, a tag's whole name."""
 _NO_START = "\0"
 """Stands for every character that no marker starts with."""

@@ -24,13 +24,13 @@ _QUOTATION_FOLLOWS = marker(r"""(?:[\w:,] ["“]|[：\u4e00-\u9fff][“「]|(?:\
 
 def is_mention(source: Source, found: re.Match[str], *, surely: bool) -> bool:
     """Whether a marker is quoted or stands in a sentence. `surely` asks for clearer signs."""
-    text, (start, end) = source.text, found.span()
-    if start == 0:
+    text, start = source.text, found.start()
+    if start == 0 or text[start - 1] in "\n>":
         return False
     is_quoted = text[start - 1] in _QUOTES
     if not is_quoted and not (_AFTER_WORD if surely else _IN_SENTENCE).search(text, start - 2, start):
         return False
-    if end == len(text):
+    if (end := found.end()) == len(text):
         source.wait()
     if is_quoted:
         return end < len(text) and text[end] in _QUOTES
@@ -40,9 +40,9 @@ def is_mention(source: Source, found: re.Match[str], *, surely: bool) -> bool:
 def introduces_example(prose: str) -> bool:
     """Whether the text so far says that what comes next is only shown."""
     recent = prose[-40:]
-    return bool(
-        recent and (_EXAMPLE_FOLLOWS.compiled.search(recent) or _QUOTATION_FOLLOWS.compiled.search(recent))
-    )
+    if not recent.strip():
+        return False
+    return bool(_EXAMPLE_FOLLOWS.compiled.search(recent) or _QUOTATION_FOLLOWS.compiled.search(recent))
 
 
 _TOOL = r"\b(?:function|tool)s?\b"

@@ -57,32 +57,30 @@ class Scanner:
 
     def advance(self, source: Source) -> None:
         """Go on from `at`, as far as the text decides."""
-        self._source = source
+        self._source, text, end = source, source.text, len(source.text)
         try:
-            while self.at < len(source.text) and not self.is_done:
+            while (at := self.at) < end and not self.is_done:
                 if self._block:
                     self._reason(self._block)
                     continue
-                at = self.at
-                cue = skip_space(source.text, at) if self._at_start else self._lexicon.cue.find(source, at)
+                self.at = cue = skip_space(text, at) if self._at_start else self._lexicon.cue.find(source, at)
                 if cue > at:
-                    self._say_until(cue)
-                if cue < len(source.text):
-                    self._read_cue()
+                    self.out.say(text[at:cue])
+                if cue < end:
+                    self._read_cue(source, cue)
         except NeedMore:
             return
 
-    def _read_cue(self) -> None:
+    def _read_cue(self, source: Source, at: int) -> None:
         """Apply the first rule that fits here. With none, what was looked at is text."""
-        source, at = self._source, self.at
-        text_until, is_shown = at + 1, False
+        text, text_until, is_shown = source.text, at + 1, False
         declined: tuple[Form, re.Match[str]] | None = None
         is_open = source.ending == "open"
-        for entry in self._lexicon.entries_at(source.text, at, self._at_start):
-            if is_open and not self._is_in_force(entry):  # A stream must not wait for such a marker.
-                continue
-            found = entry.marker.match(source, at)
-            if found is None or not (is_open or self._is_in_force(entry)):
+        for entry in self._lexicon.entries_at(text, at, self._at_start):
+            if is_open and self._is_in_force(entry) and entry.marker.runs_out(text, at):
+                raise NeedMore
+            found = entry.marker.compiled.match(text, at)
+            if found is None or not self._is_in_force(entry):
                 continue
             if not isinstance(entry.rule, Form):
                 if self._apply(entry, found):
@@ -124,8 +122,7 @@ class Scanner:
 
     def _apply(self, entry: Entry, found: re.Match[str]) -> bool:
         """Act on any marker but a call's. False if it is only mentioned."""
-        rule = entry.rule
-        match rule:
+        match rule := entry.rule:
             case Section():
                 if is_mention(self._source, found, surely=False):
                     return False
@@ -154,16 +151,19 @@ class Scanner:
                 return False
             case _:
                 assert_never(rule)
-        self.at, self._at_start = max(found.end(), self.at + 1), True  # Even an empty match must move on.
+        self.at += len(found[0]) or 1  # Even an empty match must move on.
+        self._at_start = True
         return True
 
     def _pass_section(self, section: Section, written: str, *, is_closer: bool) -> None:
-        self._inside = None if is_closer else section
-        if is_closer and self._section:
+        if not is_closer:
+            self._inside, self._section = section, (section, written)
+            return
+        if self._section:
             self.out.refuse(ParseFailure("syntax", _NO_CALL), self._section[1] + written)
-        elif is_closer:
+        else:
             self.out.drop(written)
-        self._section = None if is_closer else (section, written)
+        self._inside = self._section = None
 
     def _reason(self, block: Reasoning) -> None:
         source, closes = self._source, marker(block.closes)

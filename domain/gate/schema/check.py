@@ -10,7 +10,7 @@ from ..syntax.source import ParseFailure
 from ..values.json import MAX_DEPTH, RawText, is_object
 from .coerce import Coercion, plainly_typed
 from .quick import quick_test
-from .walk import listed, properties_of, subschemas, types_of
+from .walk import inside, listed, properties_of, subschemas, types_of
 
 if TYPE_CHECKING:
     from .validator import Validator, Verdicts
@@ -51,11 +51,15 @@ class Schema:
         [(name, schema)] = self.properties.items()
         return name if "string" in types_of(self.root, schema) else None
 
+    def types_of_member(self, key: str) -> set[str]:
+        return self._types_by_key.get(key) or types_of(self.root, inside(self.root, self.root, key))
+
     def conform(self, value: Json, repairs: set[str], *, from_tags: bool = False) -> Json:
         """The value, repaired so that it fits. Adds to `repairs`, or raises `ParseFailure`."""
         try:
-            if from_tags and self._surely_fits and (typed := plainly_typed(value, self.root)):
-                value, from_tags = typed, False
+            if from_tags and self._surely_fits and is_object(value):
+                typed = plainly_typed(value, self._declared_types)
+                value, from_tags = typed or value, not typed
             if not from_tags and self._surely_fits and self._surely_fits(value):
                 return value
             value, made = Coercion(self.root, partial(self._fits, {})).repair(value, self.root)
@@ -71,6 +75,16 @@ class Schema:
             raise ParseFailure("invalid_argument", message) from None
         repairs |= made
         return value
+
+    @cached_property
+    def _declared_types(self) -> JsonObject:
+        return {
+            key: part.get("type") for key, part in self.root.get("properties", {}).items() if is_object(part)
+        }
+
+    @cached_property
+    def _types_by_key(self) -> dict[str, set[str]]:
+        return {key: types_of(self.root, inside(self.root, self.root, key)) for key in self.properties}
 
     @cached_property
     def _validator(self) -> "Validator":

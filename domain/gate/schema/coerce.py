@@ -103,16 +103,13 @@ class Coercion:
         return Repaired([each.value for each in results], _NONE.union(*(each.repairs for each in results)))
 
 
-def plainly_typed(members: Json, schema: JsonObject) -> JsonObject | None:
-    """What `Coercion` makes of text from tags, if each is a string or a simple scalar of a declared type."""
-    if not is_object(members):
-        return None
-    declared = schema.get("properties", {})
+def plainly_typed(members: JsonObject, declared: JsonObject) -> JsonObject | None:
+    """What `Coercion` makes of text from tags, if each is a simple scalar of the type `declared` for it."""
     typed = dict(members)
     for key, raw in members.items():
-        if not isinstance(raw, RawText):
+        if type(raw) is not RawText:
             continue
-        wanted = part.get("type") if is_object(part := declared.get(key)) else None
+        wanted = declared.get(key)
         if wanted == "string":
             typed[key] = str(raw)
         elif wanted == "boolean" and raw in ("true", "false"):

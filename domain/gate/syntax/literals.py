@@ -30,8 +30,8 @@ from .strings import QUOTES, read_string, whole_characters
 Notation: TypeAlias = Literal["json", "python", "braces"]
 
 _SPACE = re.compile(r"[\s\ufeff]*+")
-_COUNTS = frozenset(map(chr, range(ord("!"), ord("~") + 1))) - {"/", "#"}
-"""Printable ASCII that starts no comment."""
+_NEVER_SKIPPED = frozenset(["", *map(chr, range(ord("!"), ord("~") + 1))]) - {"/", "#"}
+"""The end of the text, and printable ASCII that starts no comment."""
 _COMMENT = re.compile(r"(?://|#)[^\r\n\u2028\u2029]*+|/\*.*?(?:\*/|\Z)", re.S)
 _FULLWIDTH = dict(zip("，：；｛｝［］【】（）＝", ",:;{}[][]()=", strict=True))
 _NUMBER = re.compile(
@@ -42,6 +42,7 @@ JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++
 _WORD = re.compile(r"[+-]?[^\W\d]\w*+")
 _KEY = re.compile(r"(?:[\w$]|\\u[0-9a-fA-F]{4})(?:[\w$.\u0300-\u036f\u200c\u200d-]|\\_|\\u[0-9a-fA-F]{4})*+")
 _BRACE_KEY = re.compile(r"[\w$@#][\w$@#./-]*+(?: [\w$@#./-]++)*+")
+_USUAL_KEYWORD = re.compile(r"(\w++)=")
 _KEY_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _UNFINISHED_TOKEN = re.compile(r"(?:<\|\"\|?|[^\s,\])}\"'`>]{0,64})\Z")
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
@@ -98,7 +99,7 @@ class LiteralReader:
     def peek(self) -> str:
         """Move to the next character that counts, and give it in ASCII; empty at the end of the text."""
         char = self.text[self.at : self.at + 1]
-        if char in _COUNTS:
+        if char in _NEVER_SKIPPED:
             return char
         while True:
             self.at = skip_space(self.text, self.at)
@@ -292,6 +293,8 @@ def skip_space(text: str, at: int) -> int:
 
 def read_whole(text: str, repairs: set[str], notation: Notation = "json") -> Json:
     """The value of a text that holds one value and nothing else."""
+    if text in ("true", "false", "null"):
+        return _WORDS[text]
     reader = LiteralReader(Source(text), 0, notation)
     value = reader.value()
     if reader.peek():
@@ -313,17 +316,25 @@ def read_keywords(reader: LiteralReader, closer: str = ")") -> JsonObject:
     reader.take("(")
     arguments: JsonObject = {}
     for _ in reader.entries(closer, 1):
-        if (first := reader.peek()) == "*" and reader.text.startswith("**", reader.at):
+        if keyword := _USUAL_KEYWORD.match(reader.text, reader.at):
+            reader.at = keyword.end()
+            reader.put(arguments, keyword[1], reader.value(1))
+        elif reader.text.startswith("**", reader.at):
             reader.at += 2
-        elif first != "{" or arguments:
+            _read_dict(reader, arguments)
+        elif reader.peek() == "{" and not arguments:
+            _read_dict(reader, arguments)
+        else:
             _read_keyword(reader, arguments)
-            continue
-        members = reader.value(0)
-        if not is_object(members):
-            raise reader.fail("not_literal", "a dict")
-        for key, value in members.items():
-            reader.put(arguments, key, value)
     return arguments
+
+
+def _read_dict(reader: LiteralReader, arguments: JsonObject) -> None:
+    members = reader.value(0)
+    if not is_object(members):
+        raise reader.fail("not_literal", "a dict")
+    for key, value in members.items():
+        reader.put(arguments, key, value)
 
 
 def _read_keyword(reader: LiteralReader, arguments: JsonObject) -> None:

@@ -1,7 +1,9 @@
 """Each fast path of the gate gives what the full path gives."""
 
 import json
+import re
 from functools import partial
+from random import Random
 from unittest.mock import patch
 
 import pytest
@@ -10,8 +12,12 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from support import scaled
-from turnplan import RepairPolicy, ToolCallParser
+from turnplan import RepairPolicy, ToolCall, ToolCallParser
 from turnplan.adapters.testing import damaged_json, rendered_calls, strings
+from turnplan.domain import DIALECTS, Dialect, Form, Tags
+from turnplan.domain.gate.grammars.elements import Elements
+from turnplan.domain.gate.grammars.plain import PlainReader
+from turnplan.domain.gate.grammars.site import CallSite
 from turnplan.domain.gate.parsers import tool_calls
 from turnplan.domain.gate.scanning.scanner import clean_call
 from turnplan.domain.gate.schema import check
@@ -159,3 +165,46 @@ def test_the_shortcut_for_one_clean_call_agrees_with_the_scanner(
         scanned = parser.parse(text, finish)
     assert repr(parser.parse(text, finish)) == repr(scanned)
     assert clean_call(text) or not is_clean
+
+
+WITH_TAGS = [name for name, each in DIALECTS.items() if isinstance(each.forms[0].grammar, Tags | Elements)]
+TYPED = {"a": "string", "b": "integer", "c": "boolean", "d": "array", "e": ["string", "null"]}
+TYPED_TOOL = {"name": "f", "parameters": {"properties": {key: {"type": kind} for key, kind in TYPED.items()}}}
+TEXTS = ["", " ", "\n", "\nx\n", "\r\nx\r\n", "x", "1", "null", "[1]", "x]]>", ">\nx", "</a>", "\ud83c\udf36"]
+TAG = re.compile(r"(?:\]<\]minimax\[>\[)?<[^<>]+>")
+
+
+def nearly_plain_calls(dialect, random):
+    """One or two calls, as they are and with one of their tags put in a second place."""
+    values = [*TEXTS, 1, True, None, []]
+    keys = random.sample([*TYPED, "other", " a"], random.randint(1, 3))
+    call = ToolCall("abcdefghi", "f", {key: random.choice(values) for key in keys})
+    text = DIALECTS[dialect].show_calls([call] * random.randint(1, 2))
+    tags = list(TAG.finditer(text))
+    at = random.choice(tags).end()
+    return text, text[:at] + random.choice(tags)[0] + text[at:], text[:at], f"{text}x{tags[-3][0]}"
+
+
+@pytest.mark.parametrize("dialect", WITH_TAGS)
+def test_the_shortcut_for_plain_tags_agrees_with_the_full_reader(dialect):
+    parser, random = ToolCallParser([TYPED_TOOL], dialect), Random(0)
+    texts = [text for _ in range(scaled(90)) for text in nearly_plain_calls(dialect, random)]
+    replies = [(text, random.choice([None, "stop", "length"])) for text in texts]
+    with patch.object(PlainReader, "read", return_value={}):
+        in_full = [repr(parser.parse(*reply)) for reply in replies]
+    assert [repr(parser.parse(*reply)) for reply in replies] == in_full
+
+
+@pytest.mark.parametrize("dialect", WITH_TAGS)
+def test_a_clean_call_in_tags_takes_the_shortcut(dialect):
+    call = ToolCall("abcdefghi", "f", {"a": "x y", "b": 1})
+    with patch.object(CallSite, "markup_after_end", return_value=None) as last_step_of_a_full_reader:
+        reading = ToolCallParser([TYPED_TOOL], dialect).parse(DIALECTS[dialect].show_calls([call]))
+    assert reading.calls[0].arguments == call.arguments
+    assert not last_step_of_a_full_reader.called
+
+
+def test_a_tag_without_angle_brackets_does_not_hide_in_a_plain_value():
+    tags = Tags(r"@(?P<key>\w+):", ";", "@$key:$value;")
+    parser = ToolCallParser([TYPED_TOOL], Dialect("mine", [Form("<go {name}>", tags, "</go>")], call=""))
+    assert parser.parse("<go f>@a:x;@b:1;</go>").calls[0].arguments == {"a": "x", "b": 1}
