@@ -34,6 +34,7 @@ _COMMANDS = (
     controls.skip,
 )
 _WORD = re.compile(rf"[^\s,;。、{UNSPACED}]*[^\s,;.?。、{UNSPACED}]")
+_UNSPACED_RUN = re.compile(rf"[{UNSPACED}](?:[^,;?。\n]*[^\s,;.?。])?")
 _NUMBER = re.compile(r"(?<![A-Za-z\d])\d(?: ?\d){2,7}(?![A-Za-z\d])")
 _NO_WORD = re.compile(r"\d|[A-Za-z][@#$%^&*_+=~]|[@#$%^&*_+=~!][A-Za-z]")
 _SEVERAL_WORDS = re.compile(r"[^\W\d]\s|\s[^\W\d]")
@@ -82,7 +83,10 @@ class SecretReader:
             return Screened(self._text)
         if self._said.answer is not None and not _NO_WORD.search(self._plain):  # Nor is "yes" a password.
             return Screened(self._text, TurnPlan.of(Confirm(answer=self._said.answer)))
-        cued = [span for span in self._cued(name, slot) if self._is_all([span], name, slot)]
+        found = list(self._cued(name, slot))
+        cued = [span for span in found if self._is_all([span], name, slot)]
+        if slot.plain.is_free_text and any(self._is_unclear(span, is_all=span in cued) for span in found):
+            return Screened(HIDDEN, TurnPlan())
         typed = self._text[slice(*cued[0])] if len(cued) == 1 else self._text
         if (
             len(self._spelled) == 1
@@ -161,6 +165,8 @@ class SecretReader:
             start = _after_blanks(folded, link.end() if link else start)
             start = _after_blanks(folded, start + (folded[start : start + 1] in (":", "=")))
             if not (word := _WORD.match(self._plain, start)):
+                if is_linked and slot.plain.is_free_text:
+                    yield from self._unspaced_from(start)
                 continue
             if number := _NUMBER.match(self._plain, start):
                 yield start, max(number.end(), word.end())
@@ -170,6 +176,20 @@ class SecretReader:
                 stop = _CLAUSE_END.search(self._plain, start) if slot.plain.is_free_text else None
                 if stop or slot.takes(word[0], self._context(name)):
                     yield start, stop.start() if stop else word.end()
+
+    def _unspaced_from(self, start: int) -> Iterator[Span]:
+        """With no spaces to end a word, it is the rest of the clause, unless that asks or complains."""
+        words, run = self._said.words, _UNSPACED_RUN.match(self._plain, start)
+        if run and not (rest := self._situation.read(self._plain[start : run.end() + 1])).is_question:
+            openings = (words.denial, words.mistake, words.polite)
+            if not any(each.opening(rest.plain) for each in openings):
+                yield run.span()
+
+    def _is_unclear(self, span: Span, *, is_all: bool) -> bool:
+        """Whether it follows "my password is", but may end sooner or later than the span does."""
+        words, before = self._said.words, self._said.folded[: span[0]].rstrip()
+        is_introduced = before.endswith((":", "=")) or words.link.ends(before)
+        return is_introduced and (not is_all or words.courtesy.ends(self._said.folded[slice(*span)]))
 
     def _is_a_complaint(self, word: str) -> bool:
         words = self._said.words

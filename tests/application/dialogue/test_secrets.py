@@ -95,6 +95,9 @@ async def test_a_message_that_is_wholly_a_command_still_acts(chat, typed, said):
         ("Tr0ub4dor&3", None),
         ("correct horse battery", None),
         ("my password is hunter2", "hunter2"),
+        ("我的密码是芝麻开门", "芝麻开门"),
+        ("密码：芝麻Abc1，谢谢", "芝麻Abc1"),
+        ("芝麻开门", None),
         ("a\\b'c\"d", None),
     ],
 )
@@ -109,6 +112,22 @@ async def test_a_password_is_taken_as_it_is(chat, typed, password):
     assert chat.bank.calls == [password]
     assert chat.turns[-1].errors == ("log_in: ValueError: '••••' \"••••\"",)
     assert not await chat.leaks(password)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "my password is hunter2 or so",
+        "my password is marlin thanks",
+        "密码是abc1芝麻",
+        "密码是芝麻，快点登录",
+    ],
+)
+async def test_a_password_whose_end_is_unclear_is_hidden_and_asked_for_again(chat, typed):
+    await chat.says("sign in", typed)
+    assert (chat.asking, chat.turns[-1].text) == ("password", "••••")
+    await chat.says("swordfish", "yes")
+    assert chat.bank.calls == ["swordfish"]
 
 
 async def test_a_yes_is_no_password_and_a_word_at_the_summary_may_be_one(chat):
@@ -176,11 +195,12 @@ async def test_a_secret_sent_twice_does_not_answer_the_next_question(chat):
         "7351",
         "7351 should be my new PIN",
         "my password is swordfish, sign in",
+        "我的密码是芝麻开门，帮我登录",
     ],
 )
 async def test_a_volunteered_secret_is_hidden(chat, typed):
     await chat.says(typed)
-    assert not await chat.leaks("7351", "swordfish")
+    assert not await chat.leaks("7351", "swordfish", "芝麻开门")
 
 
 async def test_a_volunteered_secret_still_starts_its_flow(chat):
@@ -190,7 +210,15 @@ async def test_a_volunteered_secret_still_starts_its_flow(chat):
 
 
 @pytest.mark.parametrize(
-    "typed", ["my password is not working", "I forgot my pin", "I paid 2000 on 2026-03-01"]
+    "typed",
+    [
+        "my password is not working",
+        "I forgot my pin",
+        "I paid 2000 on 2026-03-01",
+        "我的密码是多少",
+        "密码是错的",
+        "密码填了没反应",
+    ],
 )
 async def test_talk_that_holds_no_secret_is_left(chat, typed):
     await chat.says(typed)
