@@ -7,6 +7,7 @@ from functools import cached_property
 from ...language.lexicon import Lexicon
 from ...language.phrases import Phrases
 from ...language.spans import Span
+from ...language.text import is_unspaced
 
 _NEAR = 40
 _SIGNS = " \t:#=.\"'"
@@ -32,6 +33,13 @@ class Cues:
         after = self._fold(text[end : end + _NEAR]).lstrip()
         is_a_sum = (unit := money.opening(after)) is not None and not after[unit.end() :][:1].isdigit()
         return is_a_sum or self.ends_in_a_reference(text[max(0, start - _NEAR) : start])
+
+    def without_lead_in(self, text: str, email: Span) -> Span:
+        """Without the 我的邮箱是 that touches an address in Chinese characters."""
+        start, end = email
+        name, words = self._fold(text[start : text.index("@", start)]), self._lexicon.words
+        leads = (Phrases.of(self._names("email")), words.link, words.send_to) if is_unspaced(name) else ()
+        return start + max((at for each in leads for _, at in each.spans(name[:-1])), default=0), end
 
     def card_codes(self, text: str) -> Iterator[Span]:
         """The three or four digits after "CVV"."""

@@ -83,7 +83,11 @@ class Masks:
             return []
         cues = self._cues
         plain, kinds = cues.plainer(narrow(text)), [kind for kind in _SHAPES if kind in self.kinds]
-        found = [Mention(*span, f"[{kind}]") for kind in kinds for span in _SHAPES[kind](plain)]
+        found = [
+            Mention(*(cues.without_lead_in(plain, span) if kind == "email" else span), f"[{kind}]")
+            for kind in kinds
+            for span in _SHAPES[kind](plain)
+        ]
         if found and "phone" in kinds:  # A card's last group may have been read as the start of one.
             rest = blanked(plain, (each.span for each in found if each.value != "[phone]"), "\0")
             found += [Mention(*span, "[phone]") for span in shapes.phones(rest)]

@@ -51,8 +51,9 @@ _OF_AN_ID_OR_AMOUNT = re.compile(r"(?:(?<![A-Za-z])[A-Z]{1,4}-?|[#$€£¥])$")
 _LETTER = rf"[^\W_{UNSPACED}]"
 _DOMAIN = rf"(?:(?:{_LETTER}|-){{1,63}}[.。]){{1,8}}"
 _EMAIL = re.compile(
-    rf"{_LETTER}(?:{_LETTER}|[._%+'-]){{0,63}} ?@"
-    rf"(?:{_DOMAIN}[A-Za-z]{{2,24}}| {_DOMAIN}(?i:com|cn|net|org|edu)(?![a-z]))"
+    rf"(?:{_LETTER}(?:{_LETTER}|[._%+'-]){{0,63}} ?|[\w.+-]{{0,63}}[{UNSPACED}])@"
+    rf"(?:{_DOMAIN}[A-Za-z]{{2,24}}| {_DOMAIN}(?i:com|cn|net|org|edu)(?![a-z])"
+    rf"|(?:[\w-]{{1,63}}\.){{1,8}}(?:[A-Za-z]{{2,24}}|[{UNSPACED}]{{2}}))"
 )
 
 _EIGHTEEN = re.compile(r"(?<!\d)(?=((?:\d[ -]?){17}[\dXx])(?!\d))")
@@ -121,6 +122,7 @@ def _is_something_else(number: re.Match[str]) -> bool:
 
 
 def emails(text: str) -> Iterator[Span]:
+    """A name that ends in Chinese characters takes in all that touches it, as no space shows its start."""
     return (each.span() for each in _EMAIL.finditer(text if "@" in text else ""))
 
 

@@ -55,6 +55,10 @@ EMAILS = [
     "13800138000@example.com",
     "josé@example.es",
     "bo @ example.com",
+    "张三@example.com",
+    "zhang.三@example.cn",
+    "bo@例子.中国",
+    "张三@邮件.例子.com",
 ]
 ID_CARDS = [
     "11010519491231002X",
@@ -99,6 +103,7 @@ def test_a_value_is_hidden_however_it_is_typed(kind, typed):
         "my phone bill of 20260310",
         "parcel 9400 1118 0123 4567 8901 23",
         "see you @ home.thanks",
+        "我已经@客服了。谢谢",
     ],
 )
 def test_ids_dates_and_amounts_are_left(text):
