@@ -220,3 +220,26 @@ def test_an_unknown_flow_is_reported_with_its_line(tmp_path):
     (tmp_path / "bot.yaml").write_text("flows:\n  refund:\n    steps: [end]\n    excludes: [refnud]\n")
     with pytest.raises(turnplan.SetupError, match=r"bot.yaml:4: .*No flow is named 'refnud'.*refund"):
         turnplan.load_bot(tmp_path)
+
+
+CUPS = """
+flows:
+  buy:
+    excludes: [buy]
+    slots: {cup: {choices: cups}}
+    steps: [{action: list_cups, into: cups}, {collect: cup}, {confirm: Sure}, {action: buy}]
+"""
+
+
+async def test_a_refusal_names_a_choice_by_its_label():
+    def list_cups():
+        return {"c1": "tin cup", "c2": "china cup"}
+
+    @turnplan.tool(writes=True)
+    def buy(cup: str): ...
+
+    chat = Chat(engine_of(CUPS, [list_cups, buy]))
+    await chat.do(start("buy"), fill(cup="c1"))
+    await chat.say("yes")
+    await chat.do(start("buy"), fill(cup="c1"))
+    assert "no longer possible for tin cup, because" in chat.reply

@@ -277,6 +277,12 @@ class Closure(_Part):
     run: int
     slot: str | None = None
     value: Json = None
+    label: str | None = None
+    """How the value was shown, if that leaves out the id, which then means nothing to the customer."""
+
+    @property
+    def shown(self) -> str:
+        return self.label or self.value or ""
 
 
 class Subject(_Part):

@@ -60,7 +60,7 @@ def weigh_rivals(frame: Frame, at: str, *, is_last_chance: bool) -> None:
     if rivals:
         others = list({other.id: other for other, _ in rivals}.values())
         is_mutual = all(_excludes(turn, other.flow, run.flow) for other in others)
-        ask_which_first(frame, at, others, _as_shown(frame, rivals[0][1]), is_mutual=is_mutual)
+        ask_which_first(frame, at, others, rivals[0][1].closure.shown, is_mutual=is_mutual)
 
 
 def closing_lines(frame: Frame) -> list[str]:
@@ -68,16 +68,16 @@ def closing_lines(frame: Frame) -> list[str]:
     turn, titles = frame.turn, dict[str, list[str]]()
     for exclusion in _exclusions(frame):
         closure, title = exclusion.closure, turn.title(exclusion.closure.flow)
-        if closure not in turn.state.closures:
+        if not _is_recorded(closure, turn):
             named = turn.text("once_more", flow=title) if closure.flow == closure.by else title
-            titles.setdefault(_as_shown(frame, exclusion), []).append(named)
+            titles.setdefault(closure.shown, []).append(named)
     return [turn.text("closes_off", value=value, flows=turn.listed(each)) for value, each in titles.items()]
 
 
 def close_off(frame: Frame) -> None:
     """Record what a write that has gone through closes off."""
     state = frame.turn.state
-    new = [each.closure for each in _exclusions(frame) if each.closure not in state.closures]
+    new = [each.closure for each in _exclusions(frame) if not _is_recorded(each.closure, frame.turn)]
     if new:
         state.closures = [*state.closures, *new][-_MOST_KEPT:]
 
@@ -99,13 +99,14 @@ def _exclusions(frame: Frame) -> Iterator[_Exclusion]:
             own, theirs = shared_subject(flow, flows[other], flows) or (None, None)
             value = None if own is None else _accepted(run, own, frame)
             about = {} if value is None else {"slot": theirs, "value": str(value)}
+            if about and (label := frame.shown.get(own or "")) and str(value) not in label:
+                about["label"] = label
             yield _Exclusion(Closure(flow=other, by=flow.id, run=run.id, **about), own)
 
 
-def _as_shown(frame: Frame, exclusion: _Exclusion) -> str:
-    """The subject by its label, if that leaves out the id, which then means nothing to the customer."""
-    value, label = exclusion.closure.value or "", frame.shown.get(exclusion.own_slot or "")
-    return label if label and value not in label else value
+def _is_recorded(closure: Closure, turn: TurnContext) -> bool:
+    """Its label may have changed since, with the language or by the write."""
+    return any(each.model_copy(update={"label": closure.label}) == closure for each in turn.state.closures)
 
 
 def _accepted(run: FlowRun, name: str, frame: Frame | None) -> Json:

@@ -79,7 +79,7 @@ def turn_away(turn: TurnContext, run: FlowRun, closure: Closure) -> None:
     state = turn.state
     _remove(turn, run)
     names = {"flow": turn.title(closure.flow), "by": turn.title(closure.by)}
-    turn.say(turn.text("closed_off", value=closure.value or "", **names))
+    turn.say(turn.text("closed_off", value=closure.shown, **names))
     state.persisted.pop(closure.slot or "", None)
     if state.subject and str(state.subject.id) == closure.value:
         state.subject = None
