@@ -15,6 +15,7 @@ from ...language.figures import MINUTES_IN, Amount, Clock, Code, Day, Figure, Fi
 from ...language.lexicon import Lexicon
 from ...language.spans import Mention, blanked
 from ..conversation.briefing import is_cut
+from .listings import listings_in
 from .sums import sums_in
 
 _COUNT = "count"
@@ -41,7 +42,9 @@ class Grounds:
 
     def unfounded(self, text: str) -> list[str]:
         """The figures that have no ground, and the sums that are wrong, as they are written."""
-        text = _without_numbering(visible(text))
+        text = visible(text)
+        listings = list(listings_in(self._lexicon.fold(text), self._lexicon))
+        text = _without_numbering(text)
         folded, figures = self._lexicon.fold(text), self._read(text)
         wrong, results = list[str](), set[Decimal]()
         for each in sums_in(folded, figures, self._lexicon):
@@ -54,6 +57,7 @@ class Grounds:
             for each in figures
             if not (isinstance(each.value, Amount) and each.value.number in results)
             and not (self._holds(each.value) or self._ends_an_id(folded, each))
+            and not any(_counts(each, listing) for listing in listings)
         ]
 
     def held(self, text: str) -> int:
@@ -163,7 +167,10 @@ class Grounds:
             self._add(Amount(Decimal(count), _COUNT))
 
     def _take_text(self, text: str) -> None:
-        sentences = _SENTENCE_END.split(_without_numbering(visible(text)))
+        text = visible(text)
+        for listing in listings_in(self._lexicon.fold(text), self._lexicon):
+            self._add(Amount(Decimal(listing.value), _COUNT))
+        sentences = _SENTENCE_END.split(_without_numbering(text))
         for piece in (each for sentence in sentences for each in _PIECE.findall(sentence)):
             for figure in _figures_shown(piece, self._lexicon, self._language, self._now.date()):
                 self._add(figure)
@@ -204,6 +211,11 @@ def _figures_shown(text: str, lexicon: Lexicon, language: str, today: date) -> l
         *map(Code, (*_LETTERS.findall(folded), *_AFTER_A_PREFIX.findall(folded), *at_home)),
         *(Day(None, int(month), int(day)) for month, day in _MONTH_AND_DAY.findall(folded)),
     ]
+
+
+def _counts(figure: Mention, listing: Mention) -> bool:
+    """Whether it is the "three" of "three sizes: S, M and L"."""
+    return listing.start <= figure.start < listing.end and figure.value == Amount(Decimal(listing.value))
 
 
 def _with_weekday(day: Day) -> Day:

@@ -218,6 +218,34 @@ def test_a_figure_may_be_told_in_another_measure(shown, same, other):
     assert unfounded(same, shown=[shown]) == [] != unfounded(other, shown=[shown])
 
 
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "It comes in {} colours: red, blue (dark, or light), green, black and white."),
+        ("en", "There are {}: red; blue, with dots; green; black; and white. Which one?"),
+        (
+            "en",
+            "**We have {} colours:**\n\n- red\n  - dark\n- blue\n- green\n- black\n- white\n\nThanks\n- Us",
+        ),
+        ("en", "The {} steps:\n1. Pack\n2. Seal\n3. Label\n4. Post\n5. Wait"),
+        ("zh", "一共有{}种颜色：红色、蓝色、绿色、黑色和白色。"),
+        ("es", "Hay {} colores: rojo, azul, verde, negro y blanco."),
+    ],
+)
+def test_a_count_is_borne_out_by_the_list_that_it_leads_up_to(language, text):
+    five = {"en": "five", "zh": "五", "es": "cinco"}[language]
+    assert [unfounded(text.format(count), language, []) for count in (five, 5, 6)] == [[], [], ["6"]]
+    assert unfounded(f"There are {five} of them.", language, [text.format("")]) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["It takes 3 days: pack, post and wait.", "It is $3: red, blue, green.", "3 are left. Take: a, b, c."],
+)
+def test_a_list_bears_out_nothing_but_its_own_count(text):
+    assert unfounded(text, shown=[]) == ["3"]
+
+
 def test_a_list_that_was_cut_short_gives_no_count():
     assert unfounded("You have 3 orders.", shown=[["a", "b", "c"]]) == []
     assert unfounded("You have 3 orders.", shown=[["a", "b", "[more left out]"]]) == ["3"]
