@@ -12,7 +12,7 @@ from ...jsonvalue import Json
 from ...language.accounting import is_in_doubt
 from ...language.phrases import Phrases, made_of, plain_words, without
 from ...language.spans import MOST_MENTIONS, Span, blanked
-from ...language.text import trimmed
+from ...language.text import in_language, trimmed
 from ...language.utterance import Utterance
 from .base import InvalidValue, Option, SlotContext
 from .options import Options, terms_of
@@ -214,9 +214,28 @@ class Pointer:
     def _described(self, plain: str, fillers: Sequence[Phrases]) -> _Places:
         if made_of(plain.strip(), *fillers):
             return None
-        plain, constraints = self._by_position(plain)
-        constraints += [self._options.places_with(term) for term in set(terms_of(without(plain, *fillers)))]
-        return set[int].intersection(*constraints) if constraints else None
+        rest, constraints = self._by_position(plain)
+        constraints += [self._options.places_with(term) for term in set(terms_of(without(rest, *fillers)))]
+        if not constraints:
+            return None
+        return set[int].intersection(*constraints) | self._among_its_kind(plain, fillers)
+
+    def _among_its_kind(self, plain: str, fillers: Sequence[Phrases]) -> set[int]:
+        """What "the second tablet" is if only tablets are counted, and the "Tablet 2" that it may also be."""
+        words, options, ordinals = self._words, self._options, self._context.lexicon.ordinals(plain)
+        if len(ordinals) != 1 or not made_of(plain[: ordinals[0].start].strip(), *fillers):
+            return set()
+        noun, number = without(plain[ordinals[0].end :].strip(), words.counters), int(ordinals[0].value)
+        terms = terms_of(without(noun, *fillers))
+        if not terms or not noun.startswith(terms[0]):  # As in "the second one in blue".
+            return set()
+        kind = sorted(set[int].intersection(*map(options.places_with, terms)))
+        labels = (self._plain(in_language(options[at].label, self._context.language)) for at in kind)
+        # An order may hold two tablets, and "first class" is a name.
+        if any(each.count(terms[0]) > 1 or self._context.lexicon.ordinals(each) for each in labels):
+            return set()
+        counted = set(kind[number - 1 : number])
+        return counted and counted | (options.places_with(str(number)) & set(kind))
 
     def _by_number_alone(self, plain: str) -> set[int] | None:
         words, lexicon = self._words, self._context.lexicon

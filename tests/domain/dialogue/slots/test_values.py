@@ -74,6 +74,18 @@ READINGS = [
         {"choices": ["gift card", "cash"]},
         {"GIFT CARD": "gift card", "the card": "gift card", "credit card": None},
     ),
+    (
+        {"choices": THINGS},
+        {"the second mug": "A4", "the first mug please": "A3", "the second one in mug": None},
+    ),
+    (
+        {"choices": ["杯子", "台灯", "华为平板", "小米平板"]},
+        {"第二台平板": "小米平板", "第一个平板": "华为平板"},
+    ),
+    ({"choices": ["lamp", "red mug", "blue mug"]}, {"the second mug": None, "the third mug": "blue mug"}),
+    ({"choices": ["mug, mug", "lamp", "mug, pen"]}, {"the second mug": None}),
+    ({"choices": ["Floor 2", "Floor 3"]}, {"the second floor": None}),
+    ({"choices": ["bus", "Business class seat", "First class seat"]}, {"first class": None}),
     ({"choices": [4, 2, 6]}, {"2": 2, "six": 6, "1": None, "the first": 4}),
     (
         {"type": "list", "choices": THINGS},
