@@ -66,6 +66,9 @@ SHAPES = {
     "fences": ("", "```\n` ", ""),
     "labels": ("", "Action: save ", ""),
     "space": ("Action:", " \n", ""),
+    "space after a marker": ("<tool_call>", "\n", "."),
+    "space after a name": ('<invoke name="save', " ", "."),
+    "space after a call": (OPEN + '{"path": "a"}}', "\n", "."),
     "prose": ("", "We can save {it} [later]. ", ""),
 }
 

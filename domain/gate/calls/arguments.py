@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 from ...jsonvalue import Json, JsonObject
 from ...tools import ToolSpec
 from ..schema.walk import alternatives, inside, type_of, types_of
-from ..values.json import canonical, is_array, is_object
+from ..values.json import MAX_DIGITS, canonical, is_array, is_object
 
 _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)")
 _KINDS = {
@@ -111,7 +111,8 @@ def _normal(root: Json, schema: Json, value: Json, loosely: bool) -> Json:
     if is_array(value):
         items = [_normal(root, inside(root, schema, n), item, loosely) for n, item in enumerate(value)]
         return sorted(items, key=canonical) if any(part.get("uniqueItems") for part in parts) else items
-    is_decimal = isinstance(value, str) and _NUMBER.fullmatch(value) and "number" in types_of(root, schema)
+    spells_number = isinstance(value, str) and len(value) < MAX_DIGITS and _NUMBER.fullmatch(value)
+    is_decimal = spells_number and "number" in types_of(root, schema)
     if is_decimal or type(value) is int or (type(value) is float and isfinite(value)):
         return Decimal(str(value)).as_integer_ratio()
     if isinstance(value, str) and any(part.get("format") == "uuid" for part in parts):

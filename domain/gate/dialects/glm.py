@@ -18,7 +18,7 @@ from .labels import (
 )
 
 _STOP = ("<|observation|>", "<|user|>")
-_FENCE = r"[ \t]*\r?\n\s*```(?:python|py)?[ \t]*\r?\n?"
+_FENCE = r"[ \t]*\r?\n\s*```(?:python|py)?[ \t]*+\r?\n?"
 _TOOL_CALL = r"\s*(?=tool_call ?[(（])"
 
 CHATGLM3 = Dialect(
@@ -86,7 +86,7 @@ def keys_and_values(prefix: str, gap: str = "", *, suffix: str = "", between: st
     )
 
 
-_OPENS = r"<tool_call>(?:\s*\n\s*| (?=\S+\s*<(?:arg|/tool_call>)))?{name}"
+_OPENS = r"<tool_call>(?:[^\S\n]*+\n\s*+| (?=\S+\s*<(?:arg|/tool_call>)))?{name}"
 _BLOCK = Section("<tool_call>", "</tool_call>")
 
 GLM45 = Dialect(

@@ -7,13 +7,13 @@ from ..grammars.json import JSON
 from ..grammars.tags import Tags
 from .dialect import Dialect, End, Form, Reasoning, Section
 
-_NAMED = r"""\s+name=["']?\s*{name}\s*["']?\s*>"""
+_NAMED = r"""\s+name=["']?\s*{name}\s*+["']?\s*+>"""
 
 
 def invoke_form(prefix: str, outer: str, gap: str = "\n", padded: bool | None = False) -> Form:
     """`<invoke name="f"><parameter name="k">v</parameter></invoke>`, with a prefix in every tag."""
     parameters = Tags(
-        key=rf"""<{prefix}parameter\s+name=["']?(?P<key>[^"'<>\n]{{1,200}})["']?\s*>""",
+        key=rf"""<{prefix}parameter\s+name=["']?(?P<key>[^"'<>\n]{{1,200}})["']?\s*+>""",
         value_end=f"</{prefix}parameter>",
         template=f'<{prefix}parameter name="$key">$value</{prefix}parameter>{gap}',
         padded=padded,

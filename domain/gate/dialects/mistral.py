@@ -8,7 +8,7 @@ _ID = r"(?:\[CALL_ID\](?:(?P<id>[A-Za-z0-9]{9})|[\w-]{0,64}))?"
 MISTRAL = Dialect(
     "mistral",
     [
-        Form(r"\[TOOL_CALLS\]\s*{name}\s*" + _ID + r"(?:\s*\[ARGS\]|(?=\{|\Z|\[TOOL_CALLS\]|</s>))", JSON),
+        Form(r"\[TOOL_CALLS\]\s*{name}\s*+" + _ID + r"(?:\s*\[ARGS\]|(?=\{|\Z|\[TOOL_CALLS\]|</s>))", JSON),
         Form(r"\[TOOL_CALLS\]", JSON),
         Section(r"\[TOOL_CALLS\]"),
         Reasoning(r"\[THINK\]", r"\[/THINK\]"),

@@ -14,7 +14,7 @@ from ..syntax.literals import LiteralReader, skip_space
 from ..syntax.markers import Marker, marker
 from ..syntax.source import ParseFailure
 from ..syntax.strings import whole_characters
-from ..values.json import MAX_DEPTH, RawText, is_array, is_object, show
+from ..values.json import MAX_DEPTH, TOO_DEEP, RawText, is_array, is_object, show
 from .plain import PLAIN_VALUE, PlainReader
 from .site import CallSite, ended_early
 
@@ -100,9 +100,7 @@ class Elements:
             if not found["closes"]:
                 unclosed.append(_Element(whole_characters(found["name"], start)))
                 if len(unclosed) > MAX_DEPTH:
-                    raise ParseFailure(
-                        "too_large", f"Values may nest {MAX_DEPTH} levels deep at most.", start
-                    )
+                    raise ParseFailure("too_large", TOO_DEEP, start)
                 continue
             element = unclosed.pop()
             if _repeats_own_tag(between, element.name):

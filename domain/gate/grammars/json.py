@@ -17,7 +17,7 @@ from .site import CallSite
 
 _FENCE = marker(r"```(?:[\w-]{0,20}[ \t]*\r?\n|json)?\s*|`(?=\{)")
 _FENCE_END = marker(r"\s*`{1,3}")
-_ANOTHER = marker(r"\s*[;,]?\s*(?=\{)")
+_ANOTHER = marker(r"\s*+[;,]?\s*+(?=\{)")
 _LINE_END = marker(r"[ \t]*(?:[\r\n<]|Observation|(?P<last>\Z))")
 _NOTHING = marker(r"(?:null|None)\b")
 

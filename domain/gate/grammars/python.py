@@ -19,7 +19,7 @@ _CALLEE = marker(
 )
 _ANOTHER = marker(rf"[ \t]*[,;\r\n]\s*(?=(?P<name>{NAME})\()")
 _GENERIC_CALLEE = re.compile(r"(?:(?:func(?:tion)?|tool|call|invoke|name)_?)++\d*")
-_AFTER_LIST = marker(r"[ \t]*(?:\r?\n[ \t]*\r?\n|\s*[<`])")
+_AFTER_LIST = marker(r"[ \t]*+(?:\r?\n[ \t]*\r?\n|\s*[<`])")
 _ODD_LIST_END = marker(r"[\\)}]\]")
 _STAND_IN = "tool_call"
 """ChatGLM3 calls every tool by this name, and gives the real one before the fence."""

@@ -102,13 +102,15 @@ class Tags:
         return True
 
     def _require_nothing_left(self, site: CallSite, call: WrittenCall) -> None:
+        """Refuse a call whose closing marker is followed by an argument, or by the rest of one."""
         if after := site.markup_after_end(call.arguments, in_block=self.outer != _NEVER):
             between, tag = after
             if between.strip():
                 left = marker(rf"(?:{self.value_end})\s*+(?:<|\Z)")
             else:
                 left = marker(self.key if site.at_closer() else _NEVER)
-            if left.match(site.source, tag.start()) or _KEY_END.match(tag[0]):
+            is_left = left.match(site.source, tag.start()) or _KEY_END.match(tag[0])
+            if is_left and not site.opens.match(site.source, tag.start()):
                 raise ended_early(tag.start())
 
 

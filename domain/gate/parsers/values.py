@@ -8,7 +8,7 @@ from ...jsonvalue import Json, JsonObject, dump_json
 from ..dialects import AUTO, COMMON, THINK, find_dialect
 from ..dialects.dialect import Dialect, Reasoning
 from ..schema.check import Schema
-from ..syntax.literals import LiteralReader, end_of_broken, read_whole
+from ..syntax.literals import LiteralReader, end_of_broken, read_whole, skip_space
 from ..syntax.markers import marker
 from ..syntax.source import ParseFailure, Source, ending_of
 from ..syntax.strings import whole_characters
@@ -18,7 +18,7 @@ from ..values.reading import Problem, ProblemCode, ValueReading
 
 # Enough of a start to tell damaged JSON from a bracket in prose.
 _MEANT_AS_JSON = re.compile(r"""[{｛]\s*+(?:["'“/]|[\w$]++\s*+[:：]|\Z)|\[\s*+(?:["'{\[]|[\d.-]++\s*+,|\Z)""")
-_FENCE = re.compile(r"```(?:\w*+\n)?(.*?)```", re.S)
+_FENCE = re.compile(r"```(?:\w*+[ \t]*+\r?\n)?(.*?)```", re.S)
 
 
 @dataclass(slots=True)
@@ -28,7 +28,7 @@ class _Findings:
     values: list[tuple[Json, set[str]]] = field(default_factory=list[tuple[Json, set[str]]])
     error: ParseFailure | None = None
     """Damage after the last value. It may have been a correction of that value."""
-    reasoning: str = ""
+    reasoning: list[str] = field(default_factory=list[str])
     answer_at: int = 0
 
 
@@ -47,8 +47,9 @@ class ValueParser:
         rules = dict.fromkeys([*find_dialect(dialect).markers, *COMMON, *AUTO.markers])
         self._blocks = [rule for rule in rules if isinstance(rule, Reasoning) and not rule.is_label]
 
-    def parse(self, text: str, finish_reason: str | None = None) -> ValueReading:
-        """Never raises, whatever the model wrote."""
+    def parse(self, text: str | None, finish_reason: str | None = None) -> ValueReading:
+        """Read a whole reply. Never raises, whatever the model wrote."""
+        text = text or ""
         if len(text) > MAX_CHARACTERS:
             return _refusal("too_large", TOO_LONG, text)
         source = Source(text, ending_of(finish_reason))
@@ -57,7 +58,7 @@ class ValueParser:
             reading = self._choose(source, findings)
         except ParseFailure as error:
             reading = _refusal(error.code, error.message, text)
-        return replace(reading, raw=text, reasoning=findings.reasoning.strip())
+        return replace(reading, raw=text, reasoning="\n".join(findings.reasoning).strip())
 
     def check(self, value: Json) -> ValueReading:
         """Repair and check a value that is already decoded."""
@@ -89,7 +90,7 @@ class ValueParser:
         """Nothing marks the end of a bare word or number, so it must be the whole answer."""
         if source.ending == "cut":
             raise source.cut_off("before the answer was complete")
-        answer = source.text[findings.answer_at :].strip()
+        answer = source.text[skip_space(source.text, findings.answer_at) :].rstrip()
         if len(fenced := _FENCE.findall(answer)) == 1:
             answer = fenced[0].strip()
         value: Json = RawText(whole_characters(answer, 0))
@@ -139,12 +140,12 @@ def _search(source: Source, blocks: Sequence[Reasoning]) -> _Findings:
         if opened:
             block, opener = opened[0]
             closed = marker(block.closes).compiled.search(text, opener.end())
-            findings.reasoning += text[opener.end() : closed.start() if closed else None]
+            findings.reasoning.append(text[opener.end() : closed.start() if closed else None])
             at = findings.answer_at = closed.end() if closed else len(text)
         elif unopened:
             at = unopened[0].end()
             if not findings.answer_at:  # The prompt opened the block.
-                findings = _Findings(reasoning=text[:start], answer_at=at)
+                findings = _Findings(reasoning=[text[:start]], answer_at=at)
         else:
             at = _read_candidate(source, start, findings)
     return findings
@@ -159,10 +160,10 @@ def _read_candidate(source: Source, start: int, findings: _Findings) -> int:
             return max(start + 1, error.at)
         findings.values.clear()
         findings.error = error
-        end = end_of_broken(text, start) or len(text)
-        if error.code != "truncated" and (closer := text.find(THINK.closes, start, end)) >= 0:
-            return closer
-        return max(end, error.at)
+        if error.code == "truncated":
+            return len(text)
+        end = end_of_broken(text, start, stop=THINK.closes) or len(text)  # It may be a draft.
+        return end if text.startswith(THINK.closes, end) else max(end, error.at)
     if is_object(findings.values[-1][0]):
         findings.error = None
     return reader.at

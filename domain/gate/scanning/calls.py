@@ -28,7 +28,7 @@ _MEMBER = r"""[\w$.-]{1,100}+(?:["'] ?:|:(?:<\|"|<escape>|[\d\[{-]|true|false))"
 """A key, with the start of its value, that has lost the quote or bracket before it."""
 # What is left over when a stray quote or brace has ended the arguments too early.
 _DEBRIS = marker(
-    r"""[ \t]*["'{]|[\s}\]]{0,40},?\s*["'][^"'\n]{1,100}["']\s*:|[^\n<\[`]{0,200}["']\s?\}"""
+    r"""[ \t]*["'{]|[\s}\]]{0,40},?\s*+["'][^"'\n]{1,100}["']\s*:|[^\n<\[`]{0,200}["']\s?\}"""
     r"|[}\]]{0,4},[\w$.-]{1,100}[:=]"
     f"|{_MEMBER}"
     r"| ?[*+] ?[\d\[]"  # Or when the calls are part of an expression, such as `[...] * 3`.

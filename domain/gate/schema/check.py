@@ -90,7 +90,7 @@ class Schema:
     def _validator(self) -> "Validator":
         from .validator import Validator
 
-        return Validator(self.root)
+        return Validator(self.root, is_plain=self._surely_fits is not None)
 
     def _fits(self, verdicts: "Verdicts", value: Json, part: Json) -> bool:
         return self._validator.fits(value, part, verdicts)

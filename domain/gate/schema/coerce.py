@@ -9,7 +9,7 @@ from ...jsonvalue import Json, JsonObject
 from ..syntax.literals import JSON_NUMBER, read_whole
 from ..syntax.source import ParseFailure
 from ..values.json import MAX_DEPTH, RawText, canonical, is_array, is_object, only_match
-from .walk import alternatives, choices_of, listed, parts, type_of, types_of
+from .walk import alternatives, choices_of, item_schemas, listed, parts, type_of, types_of
 
 _EXACT_FLOATS = 2**53
 _SCALAR = re.compile(f"{JSON_NUMBER.pattern}|true|false|True|False|null|None")
@@ -95,9 +95,7 @@ class Coercion:
         return Repaired(members, frozenset(repairs))
 
     def _items(self, value: list[Json], part: JsonObject, depth: int) -> Repaired:
-        first, rest = part.get("prefixItems", []), part.get("items", True)
-        if is_array(rest):
-            first, rest = rest, part.get("additionalItems", True)
+        first, rest = item_schemas(part)
         schemas = chain(first, repeat(rest))
         results = [self.repair(item, schema, depth + 1) for item, schema in zip(value, schemas, strict=False)]
         return Repaired([each.value for each in results], _NONE.union(*(each.repairs for each in results)))

@@ -21,7 +21,7 @@ from ..syntax.source import ParseFailure
 from ..values.json import canonical, is_array, is_object
 from .formats import FORMATS
 from .patterns import compiled, matches
-from .walk import choices_of, parts, properties_of, subschemas, type_of, types_of
+from .walk import choices_of, parts, properties_of, resolve, subschemas, type_of, types_of
 
 Verdicts: TypeAlias = dict[tuple[int, int], tuple[bool, Json]]
 _Errors: TypeAlias = Iterator[ValidationError]
@@ -34,16 +34,23 @@ _root: ContextVar[Json] = ContextVar("root")
 
 
 class Validator:
-    """Raises `ValueError` for a malformed schema."""
+    """Raises `ValueError` for a malformed schema, unless it `is_plain`.
 
-    def __init__(self, schema: Json) -> None:
-        draft = _draft_of(schema)
+    The quick test has vetted every keyword of a plain schema that bears on a value. A fault elsewhere, such
+    as `"description": null`, does no harm, and must not surface on the first value that fails.
+    """
+
+    def __init__(self, schema: Json, *, is_plain: bool) -> None:
+        try:
+            draft = _draft_of(schema)
+            _check_patterns_and_references(schema)
+        except ValueError:
+            if not is_plain:
+                raise
+            draft = Draft202012Validator
         self.schema = deepcopy(schema)
         for part in subschemas(self.schema):
             part.pop("$schema", None)  # It would switch back to the library's own keywords.
-            for pattern in (*part.get("patternProperties", ()), part.get("pattern", "")):
-                if pattern:
-                    compiled(pattern)
         self._validator = _hardened(draft)(self.schema, registry=Registry[Any]())
 
     def errors(self, value: Json, limit: int) -> list[ValidationError]:
@@ -79,6 +86,15 @@ def _draft_of(schema: Json) -> Any:
             return draft
         errors.append(error)
     raise ValueError(f"at {errors[0].json_path}, {errors[0].message}")
+
+
+def _check_patterns_and_references(schema: Json) -> None:
+    """Raise `ValueError` for the mistakes that a meta-schema does not catch."""
+    for part in subschemas(schema):
+        for pattern in filter(None, (*part.get("patternProperties", ()), part.get("pattern"))):
+            compiled(pattern)
+        if not isinstance(resolve(schema, part.get("$ref")), dict | bool | None):
+            raise ValueError(f"the $ref {part['$ref']!r} does not point to a schema")
 
 
 @cache

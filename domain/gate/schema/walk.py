@@ -91,6 +91,13 @@ def properties_of(root: Json, schema: Json) -> JsonObject:
     return {key: child for properties in declared for key, child in properties.items()}
 
 
+def item_schemas(schema: JsonObject) -> tuple[list[Json], Json]:
+    """The schemas of an array's first items, and the one of all the rest. Draft 7 names them otherwise."""
+    if is_array(schema.get("items")):
+        return schema["items"], schema.get("additionalItems", True)
+    return schema.get("prefixItems", []), schema.get("items", True)
+
+
 def inside(root: Json, schema: Json, place: str | int) -> JsonObject:
     """Every schema that a member or an item may have."""
     found: list[Json] = []
@@ -98,7 +105,8 @@ def inside(root: Json, schema: Json, place: str | int) -> JsonObject:
         if isinstance(place, str):
             found.append(part.get("properties", {}).get(place, part.get("additionalProperties")))
         else:
-            found += part.get("prefixItems", [])[place : place + 1] or [part.get("items")]
+            first, rest = item_schemas(part)
+            found.append(first[place] if place < len(first) else rest)
     return found[0] if len(found) == 1 and is_object(found[0]) else {"anyOf": found}
 
 

@@ -15,6 +15,7 @@ from ...jsonvalue import Json, JsonObject
 from ..values.json import (
     MAX_DEPTH,
     MAX_DIGITS,
+    TOO_DEEP,
     canonical,
     excerpt,
     has_surrogate,
@@ -124,7 +125,7 @@ class LiteralReader:
         if char not in ("{", "[", "("):
             return self._scalar()
         if depth >= MAX_DEPTH:
-            raise ParseFailure("too_large", f"Values may nest {MAX_DEPTH} levels deep at most.", self.at)
+            raise ParseFailure("too_large", TOO_DEEP, self.at)
         if (valid := self.strict(depth)) is not None:
             return valid
         self.take(char)
@@ -190,15 +191,16 @@ class LiteralReader:
             self.repairs.add(repair)
 
     def _skip_comment(self) -> bool:
-        found = _COMMENT.match(self.text, self.at)
-        if found is None:
+        """Move past the comment at the cursor. False if the `#` or `/` there starts none."""
+        text, at = self.text, self.at
+        if self.notation == "python":
+            is_other = text[at] == "/" and text[max(0, at - 80) : at].rstrip()[-1:].isdigit()  # As in 7 // 2.
+        else:
+            is_other = text[at] == "#" and text[at + 1 : at + 2].strip()  # An unquoted colour or hashtag.
+        if is_other or not (found := _COMMENT.match(text, at)):
             return False
-        if found[0].startswith("#"):
-            if self.notation != "python" and found[0][1:2].strip():
-                return False  # An unquoted colour or hashtag.
+        if text[at] == "#":
             self._note("python_literals")
-        elif self.notation == "python" and self.text[max(0, self.at - 80) : self.at].rstrip()[-1:].isdigit():
-            return False  # Floor division.
         else:
             self.repairs.add("json5")
         self.at = found.end()
@@ -264,7 +266,7 @@ class LiteralReader:
         raise self.fail("syntax", "a value")
 
     def _number(self, token: str) -> int | float:
-        if len(token) > MAX_DIGITS:
+        if len(token.lstrip("+-")) > MAX_DIGITS:
             raise ParseFailure("too_large", _TOO_MANY_DIGITS, self.at)
         if not JSON_NUMBER.fullmatch(token):
             self._note("json5")
@@ -356,10 +358,15 @@ _TOKEN = re.compile(
 )
 
 
-def end_of_broken(text: str, at: int, closer: re.Pattern[str] | None = None) -> int | None:
-    """The place after the first `closer` outside strings or, without one, after the brackets balance."""
+def end_of_broken(text: str, at: int, closer: re.Pattern[str] | None = None, stop: str = "") -> int | None:
+    """The place after the first `closer` outside strings or, without one, after the brackets balance.
+
+    If the tag `stop` comes first, even inside a string, it is the place before that.
+    """
     depth = 0
     for token in _TOKEN.finditer(text, at):
+        if stop and (place := text.find(stop, token.start(), token.end() + len(stop) - 1)) >= 0:
+            return place
         if closer is not None:
             if found := closer.match(text, token.start()):
                 return found.end()

@@ -14,12 +14,13 @@ MAX_DIGITS = 4_300
 """Python's own limit on turning text into an integer."""
 
 TOO_LONG = f"The reply is longer than the limit of {MAX_CHARACTERS:,} characters."
-
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_MAX_BITS = int(MAX_DIGITS * math.log2(10))
-
+TOO_DEEP = f"Values may nest {MAX_DEPTH} levels deep at most."
 NOT_PLAIN = f"The value must be plain JSON: finite numbers, whole characters, and {MAX_DEPTH} levels at most."
+
+_FIRST_TOO_LONG = 10**MAX_DIGITS
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])[._-](?=[^\W\d_])")
+_SEPARATOR = re.compile(r"[._-]")
 
 
 class RawText(str):
@@ -46,7 +47,7 @@ def has_surrogate(text: str) -> bool:
 
 
 def is_too_long(number: int) -> bool:
-    return number.bit_length() > _MAX_BITS
+    return abs(number) >= _FIRST_TOO_LONG
 
 
 def is_plain(value: Json, depth: int = 0) -> bool:
@@ -71,10 +72,6 @@ def excerpt(text: str, limit: int = 80) -> str:
 
 def show(value: Json, limit: int = 80) -> str:
     return excerpt(dump_json(value), limit)
-
-
-_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])[._-](?=[^\W\d_])")
-_SEPARATOR = re.compile(r"[._-]")
 
 
 def loose_spelling(word: str) -> str:

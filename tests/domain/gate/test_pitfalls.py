@@ -435,3 +435,11 @@ def test_a_call_that_leaves_out_every_argument_may_be_followed_by_another(dialec
     text = DIALECTS[dialect].show_calls([ToolCall("abcdefghi", "browse", each) for each in ({}, {"page": 2})])
     reading = ToolCallParser([tool], dialect).parse(text)
     assert (reading.problems, reading.calls[0].arguments) == ((), {})
+
+
+@pytest.mark.parametrize("city", ["Oslo", "Oslo > Rome"])
+def test_the_next_call_is_not_taken_for_an_argument_that_was_left_out(city):
+    text = f"<invoke><tool_name>weather</tool_name><parameters><city>{city}</city></parameters></invoke>\n"
+    reading = parser_for("loose").parse(text * 2)
+    assert (pairs(reading.calls), reading.ok) == (pairs([("weather", {"city": city})] * 2), True)
+    assert streamed(parser_for("loose"), text * 2)[0] == reading.calls

@@ -84,3 +84,16 @@ def test_no_text_raises(before, after):
 
 def test_prose_in_place_of_an_object_is_refused():
     assert not ValueParser({"type": "object"}).parse("fine").ok
+
+
+@pytest.mark.parametrize("text", ["```json\r\n3\r\n```", "```json \n3\n```", "\ufeff3"])
+def test_line_ends_and_a_byte_order_mark_are_no_part_of_a_scalar(text):
+    assert ValueParser({"type": "string"}).parse(text).value == "3"
+
+
+def test_a_reply_without_content_holds_no_value():
+    assert [problem.code for problem in PARSER.parse(None).problems] == ["no_value"]
+
+
+def test_blocks_of_reasoning_stay_apart():
+    assert PARSER.parse('<think>One</think><think>two</think>{"n": 1}').reasoning == "One\ntwo"

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from support.gate import closed
 from turnplan import ToolCallParser
 from turnplan.adapters.testing import arguments_for, schemas
-from turnplan.domain import Problem, ToolCall
+from turnplan.domain import DIALECTS, Problem, ToolCall
 from turnplan.domain.errors import SetupError
+from turnplan.domain.gate.calls.arguments import meaning_of
 from turnplan.domain.gate.schema.quick import quick_test
 from turnplan.domain.gate.values.json import canonical
 
@@ -269,3 +270,44 @@ SHELF = {"shelf": "B2"}
 def test_wrapped_arguments_never_pass_as_an_unknown_key(given, more, expected):
     parser = ToolCallParser([{"name": "f", "parameters": {"properties": {"shelf": STRING}} | more}])
     assert getattr(parser.check("f", given), "arguments", None) == expected
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"description": None},
+        {"examples": "3"},
+        {"required": ["x", "x"]},
+        {"$schema": "http://json-schema.org/draft-04/schema#", "required": []},
+        {"$defs": {"Unused": {"pattern": "("}}},
+    ],
+)
+def test_a_harmless_fault_in_a_plain_schema_does_not_surface_on_a_wrong_call(fault):
+    parser = ToolCallParser([{"name": "f", "parameters": closed(x=INTEGER) | fault}])
+    assert parser.check("f", {"x": "3"}).arguments == {"x": 3}
+    assert parser.check("f", {"x": "three"}).code == "invalid_argument"
+
+
+def test_a_reference_to_something_other_than_a_schema_is_a_mistake_in_the_setup():
+    with pytest.raises(SetupError, match="'#/required' does not point to a schema"):
+        parser_of({"$ref": "#/required"})
+
+
+@pytest.mark.parametrize("keyword", ["prefixItems", "items"])
+def test_elements_take_their_types_from_a_tuple_of_either_draft(keyword):
+    parser = parser_of({"type": "array", keyword: [STRING, {"type": "array"}]})
+    text = DIALECTS["minimax_m3"].show_calls([ToolCall("a", "f", {"x": ["", []]})])
+    assert parser.parse(text).calls[0].arguments == {"x": ["", []]}
+
+
+@pytest.mark.parametrize("sign", ["", "-"])
+@pytest.mark.parametrize("comma", ["", ","])
+def test_the_limit_on_digits_is_the_same_in_clean_and_in_repaired_json(sign, comma):
+    fits, too_long = (parser_of(INTEGER).check("f", f'{{"x": {sign}{"9" * n}{comma}}}') for n in (4300, 4301))
+    assert isinstance(fits, ToolCall)
+    assert too_long.code == "too_large"
+
+
+def test_a_decimal_with_too_many_digits_for_an_integer_still_has_a_meaning():
+    [spec] = parser_of({"anyOf": [{"type": "number"}, STRING]}).tools
+    assert meaning_of(spec, {"x": "1" * 5000}) != meaning_of(spec, {"x": "2" * 5000})
