@@ -104,6 +104,7 @@ def _may_describe(part: JsonObject, value: JsonObject) -> bool:
 
 
 def _normal(root: Json, schema: Json, value: Json, loosely: bool) -> Json:
+    """The value in one spelling for all that mean the same to its schema."""
     parts = alternatives(root, schema)
     if is_object(value):
         members = {key: _normal(root, inside(root, schema, key), value[key], loosely) for key in value}

@@ -77,7 +77,7 @@ class CallChecker:
         return None
 
     def schema(self, written: str | None) -> Schema:
-        """That of an unknown tool allows anything."""
+        """The schema of the tool that a name means. That of an unknown tool allows anything."""
         name = self.find(written)
         return _ANYTHING if name is None else self._schemas[name]
 
@@ -85,6 +85,7 @@ class CallChecker:
         return self.schema(written).properties.keys()
 
     def check(self, call: WrittenCall, call_id: str) -> ToolCall | Problem:
+        """Repair and check a call. The repairs that this takes are added to those of `call`."""
         name = self.find(call.name)
         if name is None:
             return self._unknown(call.name, call.raw, call_id)
@@ -168,7 +169,7 @@ def _as_object(arguments: Json, schema: Schema, repairs: set[str]) -> JsonObject
 
 
 def _read_text(text: str, schema: Schema, repairs: set[str]) -> Json:
-    """Arguments that came as text: JSON, JSON inside a JSON string, nothing, or a bare string."""
+    """Read arguments that came as text: JSON, JSON in a string, keywords, nothing or a bare string."""
     body = text.strip()
     if body.startswith("```") and (fenced := _FENCED.fullmatch(body)):
         body = fenced[1]
@@ -218,7 +219,7 @@ def _object_wanted(given: Json, schema: Schema) -> str:
 
 
 def _without_markdown(value: Json) -> Json:
-    """A model that escapes the underscores in names does so in values too, and their asterisks."""
+    """The value without backslashes before `_` and `*`: a model that escapes names escapes values too."""
     if is_object(value):
         members = {_without_markdown(key): _without_markdown(item) for key, item in value.items()}
         if len(members) < len(value):
@@ -231,6 +232,6 @@ def _without_markdown(value: Json) -> Json:
 
 
 def make_call_id(*parts: object) -> str:
-    """The same parts always give the same id, so a replay sees what the first run saw."""
+    """An id of nine characters. The same parts give the same id, so a replay sees what the first run saw."""
     key = "\0".join(map(str, parts)).encode("utf-8", "surrogatepass")
     return blake2b(key, digest_size=9).digest().translate(_BYTE_TO_CHARACTER).decode()

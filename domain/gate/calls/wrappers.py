@@ -15,7 +15,7 @@ _KEY = re.compile(r"""[{,]\s*+["']?([^\s"':,{]++)["']?\s*+:""")
 
 
 def unwrapped(arguments: JsonObject, name: str, schema: Schema, repairs: set[str]) -> JsonObject:
-    """`name` is the tool's, as a whole call object may stand in place of its arguments."""
+    """The arguments from inside any wrappers, of which one may be a whole call object to the tool `name`."""
     if len(arguments) == 2 and arguments.get("name") == name and "name" not in schema.properties:
         [(key, inner)] = (pair for pair in arguments.items() if pair[0] != "name")
         if key in ARGUMENT_KEYS and key not in schema.properties and is_object(inner):
@@ -48,7 +48,7 @@ def require_no_wrapper(arguments: JsonObject, schema: Schema) -> None:
 
 
 def require_clear_nesting(arguments: JsonObject, schema: Schema) -> None:
-    """If the brace that a call lacks is an inner one, the last value has taken in what followed it."""
+    """Refuse a call that lacks a brace if that may be an inner one, whose value took in what followed."""
     left_out: set[str] = set()
     value, part = arguments, schema.root
     while is_object(value) and value:
@@ -73,7 +73,7 @@ def _is_object_as_text(value: Json) -> bool:
 
 
 def _keys_in(value: Json) -> list[str]:
-    """Also under further wrappers, and in JSON text that may be damaged."""
+    """The keys in a value, also under further wrappers and in JSON text that may be damaged."""
     if _is_object_as_text(value):
         return _KEY.findall(value)
     if is_object(value) and len(value) == 1 and is_object(inner := next(iter(value.values()))):

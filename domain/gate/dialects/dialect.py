@@ -173,7 +173,7 @@ class Dialect:
 
 
 def _fill(template: str, call: ToolCall, **values: str) -> str:
-    """A server's id may have any shape, and a model copies the shape that it sees."""
+    """Fill in a template for a call. A server's odd id is replaced, as a model copies the shape it sees."""
     call_id = call.id if re.fullmatch("[A-Za-z0-9]{9}", call.id) else make_call_id(call.id)
     number = int(call_id, 36) % 1000
     return Template(template).safe_substitute(values, name=call.name, id=call_id, number=number)

@@ -53,7 +53,7 @@ MIMO = replace(
 
 
 def _invoke_within(block: Section) -> Form:
-    """Unlike MiniMax, these models may set a value on lines of its own."""
+    """MiniMax's form inside this block, where a value may also stand on lines of its own."""
     return replace(invoke_form("", outer=f"{block.opens}|{block.closes}", padded=None), within=block)
 
 

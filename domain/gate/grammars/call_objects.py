@@ -6,9 +6,9 @@ from ...jsonvalue import Json, JsonObject
 from ..calls.checker import WrittenCall, is_schema
 from ..calls.wrappers import ARGUMENT_KEYS
 from ..schema.walk import listed
-from ..syntax.literals import LiteralReader, skip_space
+from ..syntax.literals import LiteralReader
 from ..syntax.markers import marker
-from ..syntax.source import ParseFailure
+from ..syntax.source import ParseFailure, skip_space
 from ..values.json import canonical, is_array, is_object, show
 from .site import NAME, CallSite
 
@@ -85,7 +85,7 @@ def calls_by_name(value: Json, site: CallSite) -> list[WrittenCall] | None:
 
 
 def _from_pairs(names: list[Json], arguments: list[Json], site: CallSite) -> list[WrittenCall] | None:
-    """Each tool's name beside its arguments, or beside a list with the arguments of several calls."""
+    """The calls, if each name is a tool's and stands beside its arguments, or beside a list of such."""
     if len(names) != len(arguments):
         return None
     calls: list[WrittenCall] = []
@@ -127,6 +127,7 @@ def _is_definition(members: JsonObject) -> bool:
 
 
 def _named(members: JsonObject, name_key: str, site: CallSite) -> WrittenCall | None:
+    """The call that an object spells, whose `name_key` holds a name. None if the object is other data."""
     values = _filled_in(members.get("parameters")) if site.loose else None
     if values and "properties" not in site.tools.parameters(members[name_key]):
         members = members | {"parameters": values}
@@ -162,7 +163,7 @@ def _filled_in(schema: Json) -> JsonObject | None:
 
 
 def _joined(arguments: Json) -> Json:
-    """Chat models also list the arguments, as `{"name": ..., "value": ...}` or as an object each."""
+    """One object for arguments that are listed, as `{"name": ..., "value": ...}` or as an object each."""
     if not is_array(arguments) or not all(map(is_object, arguments)):
         return arguments
     if all(isinstance(item.get("name"), str) and "value" in item for item in arguments):
@@ -173,6 +174,7 @@ def _joined(arguments: Json) -> Json:
 
 
 def _without_arguments(name: str, others: JsonObject, site: CallSite) -> WrittenCall | None:
+    """The call of an object that has a name and these `others`, but no key for the arguments."""
     is_tool, parameters = site.tools.find(name) is not None, site.tools.parameters(name)
     if others.keys() <= _BOOKKEEPING and others.keys().isdisjoint(parameters):
         return WrittenCall(name, None, id=_call_id(others)) if is_tool or site.marked else None

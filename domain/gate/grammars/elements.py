@@ -10,9 +10,9 @@ from functools import cached_property, lru_cache
 from ...jsonvalue import Json, JsonObject, dump_json
 from ..calls.checker import WrittenCall
 from ..schema.walk import inside, types_of
-from ..syntax.literals import LiteralReader, skip_space
+from ..syntax.literals import LiteralReader
 from ..syntax.markers import Marker, marker
-from ..syntax.source import ParseFailure
+from ..syntax.source import ParseFailure, skip_space
 from ..syntax.strings import whole_characters
 from ..values.json import MAX_DEPTH, TOO_DEEP, RawText, is_array, is_object, show
 from .plain import PLAIN_VALUE, PlainReader
@@ -62,7 +62,7 @@ class Elements:
         return marker(re.escape(self.token) + r'<(?P<closes>/?)(?P<name>[^<>"\n/][^<>"\n]{0,200})>')
 
     def _read_elements(self, site: CallSite) -> list[_Element]:
-        """One for each argument, up to the end of the call."""
+        """Read an element for each argument, up to the end of the call."""
         source, elements = site.source, list[_Element]()
         site.at = skip_space(source.text, site.at)
         while not (is_closed := site.at_closer()) and site.at < len(source.text):
@@ -113,7 +113,7 @@ class Elements:
 
 @lru_cache(maxsize=16)
 def _plain_reader(token: str, outer: tuple[str, ...], opens: Marker, closes: Marker) -> PlainReader:
-    """A blank element is not plain, as it may stand for a list or an object."""
+    """The shortcut for elements that hold text. A blank one may stand for a list or an object."""
     token = re.escape(token)
     element = rf"{token}<(?P<key>\w{{1,200}})>(?!\s*+{token}){PLAIN_VALUE}{token}</(?P=key)>"
     return PlainReader(element, f"{token}</(?:{'|'.join(outer)})>", opens, closes)
@@ -137,7 +137,7 @@ def _members(elements: list[_Element], root: Json, schema: Json, reader: Literal
 
 
 def _value(element: _Element, root: Json, schema: Json, reader: LiteralReader) -> Json:
-    """Only the schema tells an empty list from an empty string, or a list from an object with an `item`."""
+    """The element as JSON. Only the schema tells an empty list from a string, or a list from an object."""
     types, names = types_of(root, schema), {child.name for child in element.children}
     if not names and (element.text.strip() or "string" in types or types.isdisjoint(("array", "object"))):
         return _text(element.text, types)

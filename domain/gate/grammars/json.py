@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from ...jsonvalue import Json, JsonObject, dump_json
 from ..calls.checker import WrittenCall
 from ..schema.walk import listed
-from ..syntax.literals import LiteralReader, skip_space
+from ..syntax.literals import LiteralReader
 from ..syntax.markers import marker
-from ..syntax.source import ParseFailure, Source
+from ..syntax.source import ParseFailure, Source, skip_space
 from ..syntax.strings import whole_characters
 from ..values.json import is_object
 from .call_objects import CallObjectReader, calls_by_name, calls_in, name_in
@@ -139,7 +139,7 @@ def _only_value(value: Json) -> Json:
 
 
 def _quoted_calls(value: Json, site: CallSite) -> list[WrittenCall] | None:
-    """Strings that each hold a Python call: in a list, or as the only value of an object."""
+    """The Python calls that strings hold: in a list, or as the only value of an object."""
     items = [_only_value(item) for item in listed(_only_value(value))]
     if not all(isinstance(item, str) and re.match(r"\[?[\w.\\-]+\(", item) for item in items):
         return None

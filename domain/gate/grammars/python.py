@@ -87,7 +87,7 @@ def _read_call(reader: LiteralReader, site: CallSite) -> WrittenCall:
 
 
 def _unwrapped(call: WrittenCall, site: CallSite) -> WrittenCall:
-    """In `func(name="weather", parameters={...})`, the callee is copied from the prompt's sample."""
+    """The call inside `func(name="weather", parameters={...})`, whose callee is copied from a sample."""
     match calls_in(call.arguments, site):
         case [inner] if site.tools.find(inner.name):
             return WrittenCall(inner.name, inner.arguments, call.repairs | {"wrapped_arguments"}, call.raw)
@@ -96,7 +96,7 @@ def _unwrapped(call: WrittenCall, site: CallSite) -> WrittenCall:
 
 
 def _read_list(reader: LiteralReader, site: CallSite) -> list[WrittenCall]:
-    """All or nothing: damage in one item puts the bounds of the others in doubt."""
+    """Read a list of calls, all or nothing: damage in one item puts the bounds of the others in doubt."""
     calls: list[WrittenCall] = []
     try:
         while not reader.take("]"):
@@ -119,7 +119,7 @@ def _read_list(reader: LiteralReader, site: CallSite) -> list[WrittenCall]:
 
 
 def _require_no_more_code(reader: LiteralReader, site: CallSite) -> None:
-    """Code after a call could make it conditional, or be the real purpose of the block."""
+    """Refuse code after a call. It could make the call conditional, or be the real purpose of the block."""
     following = reader.peek()
     site.at = reader.at
     if site.at_closer() or following in ("<", "`") or (not following and site.source.ending != "cut"):

@@ -41,7 +41,7 @@ class CallSite:
         """The first markup beyond the marker that ends the call, and the text between the two.
 
         That marker may stand in place of an argument's tag, and then the rest of the argument follows it.
-        That cannot be if all are `given`. After a closing marker, a stream waits only for the block's end.
+        None if all arguments are `given`. After a closing marker, a stream waits only for the block's end.
         """
         if set(given).issuperset(self.tools.parameters(self.name)):
             return None
@@ -57,7 +57,7 @@ class CallSite:
         return (text[start : found.start()], found) if found else None
 
     def require_end_of_call(self) -> None:
-        """The text ends after a tool's name. That is a whole call only if nothing can have been lost."""
+        """Refuse a text that ends after a tool's name, unless nothing can have been lost."""
         name = self.name or ""
         may_go_on = self.tools.parameters(name) or self.tools.find(name) is None
         may_go_on = may_go_on or any(other != name and other.startswith(name) for other in self.tools.names)

@@ -21,7 +21,10 @@ _QUOTED = re.compile(
 
 
 def has_stray_tag(value: str, opened: re.Match[str], closed: re.Match[str], others: Collection[str]) -> bool:
-    """`value` lies between the tags `opened` and `closed`. `others` are the tool's other parameters."""
+    """Whether the value between the tags `opened` and `closed` has swallowed another tag.
+
+    `others` are the tool's other parameters.
+    """
     tags = _tags_like(opened, closed)
     if not _TOKEN.search(closed[0]) or not tags.search(value):
         return False
@@ -29,7 +32,7 @@ def has_stray_tag(value: str, opened: re.Match[str], closed: re.Match[str], othe
         return True
 
     def hidden(quoted: re.Match[str]) -> str:
-        """A lone quote in each of two values pairs up as well, around the tags between them."""
+        """Blank out a quotation, unless it is a lone quote from each of two values and the tags between."""
         text = quoted[0]
         is_seam = closed[0] in text and len(tags.findall(text)) > 1 and _has_unpaired(text, opened, closed)
         return text if is_seam or "<" not in text else "quoted"
@@ -56,7 +59,7 @@ def _has_unpaired(value: str, opened: re.Match[str], closed: re.Match[str]) -> b
 
 
 def _tags_like(opened: re.Match[str], closed: re.Match[str]) -> re.Pattern[str]:
-    """Whole tags, and then the parts of one such as `<arg_key>k</arg_key><arg_value>`."""
+    """A pattern for whole tags, and then for the parts of one such as `<arg_key>k</arg_key><arg_value>`."""
     parts = _TOKEN.findall(opened[0])
     if len(parts) > 1:
         rest = f"(?P<part>{'|'.join(map(re.escape, sorted({*parts, *_TOKEN.findall(closed[0])})))})"
@@ -67,7 +70,7 @@ def _tags_like(opened: re.Match[str], closed: re.Match[str]) -> re.Pattern[str]:
 
 
 def _may_end_a_value(tag: re.Match[str], gap: str) -> bool:
-    """`gap` is the space that this model leaves after a closing tag."""
+    """Whether a closing tag is spaced like a real one. `gap` is the space that this model leaves after it."""
     following = tag.string[tag.end() : tag.end() + 1]
     if "\n" in gap and following.strip() not in ("", "<"):
         return False

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from html import unescape
 from string import Template
+from typing import NamedTuple
 
 from ...jsonvalue import Json, JsonObject, dump_json
 from ..calls.checker import WrittenCall
 from ..schema.walk import type_of
 from ..syntax import cdata
-from ..syntax.literals import LiteralReader, read_whole, skip_space
+from ..syntax.literals import LiteralReader, read_whole
 from ..syntax.markers import Marker, marker, unnamed
 from ..syntax.markup import has_markup
-from ..syntax.source import ParseFailure
+from ..syntax.source import ParseFailure, skip_space
 from ..syntax.strings import whole_characters
 from ..values.json import RawText, show
 from .json import JSON
@@ -92,7 +93,7 @@ class Tags:
         if site.at == len(source.text):
             site.require_end_of_call()
         elif key.match(source, site.at):
-            _Parameters(self, site, call).read()
+            _FullReader(self, site, call).read()
         elif not site.at_closer():
             if any(tag and tag.runs_out(source.text, site.at) for tag in (key, site.closes)):
                 raise source.cut_off("inside a tag")
@@ -116,30 +117,37 @@ class Tags:
 
 @lru_cache(maxsize=128)
 def _plain_reader(key: str, end: str, outer: str, opens: Marker, closes: Marker | None) -> PlainReader | None:
-    """None if a tag can start without an angle bracket, and so hide in a plain value."""
+    """The shortcut for these tags. None if one can start without an angle bracket, and so hide in a value."""
     if not closes or not all(tag.prefix.startswith("<") for tag in (marker(key), marker(end), opens, closes)):
         return None
     return PlainReader(f"(?>{key}){PLAIN_VALUE}(?>{unnamed(end)})", outer, opens, closes)
 
 
+class _Patterns(NamedTuple):
+    key: re.Pattern[str]
+    value_end: re.Pattern[str]
+    any_tag: re.Pattern[str]
+    after_value: re.Pattern[str]
+    after_call: re.Pattern[str]
+
+
 @lru_cache(maxsize=128)
-def _patterns(tags: Tags, opens: str, closes: str) -> list[re.Pattern[str]]:
-    """A key; the end of a value; any tag; what may follow a value; and what may follow a call."""
+def _patterns(tags: Tags, opens: str, closes: str) -> _Patterns:
     key, opens, closes = unnamed(tags.key), unnamed(opens), unnamed(closes)
     beyond_call = rf"{opens}|{_TURN_END}|(?P<last>\Z)"
     kinds = {"key": key, "end": tags.value_end, "close": closes, "open": opens}
-    return [
-        re.compile(tags.key),
-        re.compile(tags.value_end),
+    return _Patterns(
+        key=re.compile(tags.key),
+        value_end=re.compile(tags.value_end),
         # With each group after its tag, `re` sees how the tags start, and skips the text between them.
-        re.compile("|".join(f"(?:{tag})(?P<{kind}>)" for kind, tag in kinds.items())),
-        re.compile(rf"\s*+(?:{key}|{closes}|{tags.outer}|{beyond_call})"),
-        re.compile(rf"(?:\s*+(?:{tags.outer})){{0,2}}\s*+(?:{beyond_call})"),
-    ]
+        any_tag=re.compile("|".join(f"(?:{tag})(?P<{kind}>)" for kind, tag in kinds.items())),
+        after_value=re.compile(rf"\s*+(?:{key}|{closes}|{tags.outer}|{beyond_call})"),
+        after_call=re.compile(rf"(?:\s*+(?:{tags.outer})){{0,2}}\s*+(?:{beyond_call})"),
+    )
 
 
-class _Parameters:
-    """Reads the parameters of one call, in one pass over its tags."""
+class _FullReader:
+    """Reads the arguments of one call, whatever their values hold, in one pass over its tags."""
 
     def __init__(self, tags: Tags, site: CallSite, call: WrittenCall) -> None:
         self._tags, self._site, self._call = tags, site, call
@@ -187,14 +195,15 @@ class _Parameters:
                 examples += 1
             elif tag.lastgroup == "key":
                 inner = self._key.match(self._text, tag.start())
-                keys += [inner] if inner and self._may_be_parameter(inner, opened, examples) else []
+                keys += [inner] if inner and self._may_start_argument(inner, opened, examples) else []
             elif examples:
                 examples -= 1
             elif self._is_followed(tag, self._after_call):
                 return self._take(keys, tag.start(), None)
         raise self._site.source.cut_off(f"inside the value of {show(keys[-1]['key'])}")
 
-    def _may_be_parameter(self, inner: re.Match[str], opened: re.Match[str], examples: int) -> bool:
+    def _may_start_argument(self, inner: re.Match[str], opened: re.Match[str], examples: int) -> bool:
+        """Whether a key's tag inside an open value stands where a real one would, and is not just quoted."""
         key = inner["key"].strip()
         is_awaited = key in self._declared and key not in self._call.arguments and key != opened["key"]
         before = self._text[inner.start() - 1]
@@ -203,11 +212,12 @@ class _Parameters:
         return before == "\n" or (is_awaited and before not in " `\"'")
 
     def _is_followed(self, tag: re.Match[str], by: re.Pattern[str]) -> bool:
-        """The end of the text counts only if no more was to come."""
+        """Whether `by` matches after the tag. The end of the text counts only if no more was to come."""
         after = by.match(self._text, tag.end())
         return after is not None and (self._is_whole or after["last"] is None)
 
     def _take(self, keys: list[re.Match[str]], end: int, closed: re.Match[str] | None) -> None:
+        """Put in the value after each of the keys. The last ends at `end`, where it may be `closed`."""
         opened = keys[0]
         for following in keys[1:]:
             raw = self._without_damaged_tag(self._text[opened.end() : following.start()], opened)
@@ -234,7 +244,7 @@ class _Parameters:
         return self._has_closed_early(raw, closed) or has_stray_tag(raw, opened, closed, others)
 
     def _has_closed_early(self, raw: str, closed: re.Match[str]) -> bool:
-        """The closing tags of the value and of the call have changed places."""
+        """Whether the closing tags of the value and of the call have changed places."""
         last, at = raw.rstrip()[-_LONGEST_TAG:], skip_space(self._text, closed.end())
         tags = [
             tag[0] for tag in self._tag.finditer(last) if tag.lastgroup == "close" and tag.end() == len(last)
@@ -242,7 +252,7 @@ class _Parameters:
         return bool(tags) and not self._text.startswith(tags[0], at) and not self._key.match(self._text, at)
 
     def _key_of(self, opened: re.Match[str]) -> str:
-        """Some families escape `&` and quotes in an attribute."""
+        """The key in a tag, unescaped if that declares it: some families escape `&` and quotes."""
         key = opened["key"].strip()
         return unescape(key) if "&" in key and unescape(key) in self._declared else key
 
@@ -253,7 +263,7 @@ class _Parameters:
         self._reader.put(self._call.arguments, key, value)
 
     def _without_damaged_tag(self, raw: str, opened: re.Match[str]) -> str:
-        """A value whose closing tag is missing or misspelled. With other tags in it, its end is a guess."""
+        """Trim a value whose closing tag is lost or misspelled. Refuse it if its end is then a guess."""
         self._call.repairs.add("missing_closer")
         name = re.escape(opened["key"].strip())
         damaged = rf"(?:<[/\\｜ ]{{0,3}}(?:DSML|par|arg|{name}\b){_REST_OF_TAG}|</?>?|/parameter>)\Z"

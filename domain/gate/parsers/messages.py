@@ -34,7 +34,7 @@ _INERT_BLOCK = re.compile(
 
 
 def reply_of(message: object, finish_reason: str | None) -> LLMReply:
-    """Raises `InputError` for a shape that it does not know."""
+    """The reply that a message holds. Raises `InputError` for a shape that it does not know."""
     found = _Reply()
     for part in [None] if message is None else _items(message):
         found.add(part)
@@ -46,6 +46,8 @@ def reply_of(message: object, finish_reason: str | None) -> LLMReply:
 
 
 class _Reply:
+    """The pieces of a reply, gathered from its parts."""
+
     def __init__(self) -> None:
         self.text: list[str] = []
         self.reasoning: list[str] = []
@@ -55,7 +57,7 @@ class _Reply:
         self.provider_data: Json = None
 
     def add(self, part: object) -> None:
-        """A whole response, a message, or a block of one."""
+        """Take in a whole response, a message, or a block of one."""
         kind, role = _field(part, "type"), _field(part, "role")
         if role in _OTHER_ROLES:
             raise InputError(f"This is a {role} message, whose text must never run. Pass only the reply.")
@@ -90,7 +92,7 @@ class _Reply:
         self.listed += _listed_calls(message) or _listed_calls(extra)
 
     def _note_finish(self, part: object) -> None:
-        """A cut that any part reports is believed."""
+        """Keep the part's finish reason, unless an earlier part has reported a cut."""
         reason = _field(part, *_FINISH_FIELDS)
         if isinstance(reason, str) and ending_of(self.finish_reason) != "cut":
             self.finish_reason = _STATUSES.get(reason, reason)
@@ -112,6 +114,7 @@ def _inside(part: object) -> Sequence[object] | None:
 
 
 def _is_message(part: object, kind: Json) -> bool:
+    """Whether the part is a message or a block of text, with no unknown field that may hold a call."""
     fields = (*_CALL_FIELDS, *_TEXT_FIELDS, *_REASONING_FIELDS)
     if kind not in (*_TEXT_BLOCKS, "message", "ai", "AIMessageChunk") and _field(part, "role") is None:
         return False
@@ -124,7 +127,7 @@ def _is_message(part: object, kind: Json) -> bool:
 
 
 def _listed_calls(message: object) -> list[RawCall]:
-    """A LangChain chunk has closed any cut in its `tool_calls`, so the text that it was given comes first."""
+    """The calls in a message's fields. LangChain's chunks come first, as its `tool_calls` hide a cut."""
     valid, invalid, chunks, legacy = (_items(_field(message, name)) for name in _CALL_FIELDS)
     return [_raw_call(call) for call in chunks or [*valid, *invalid] or legacy]
 
@@ -153,6 +156,7 @@ def _unknown(part: Any) -> InputError:
 
 
 def _field(holder: Any, *names: str) -> Json:
+    """The first of these keys or attributes that is not None."""
     is_mapping = isinstance(cast(object, holder), Mapping)
     values = (holder.get(name) if is_mapping else getattr(holder, name, None) for name in names)
     return next((value for value in values if value is not None), None)
@@ -165,6 +169,6 @@ def _items(value: object) -> Sequence[object]:
 
 
 def _text(content: object) -> str:
-    """A string, or a list of parts of which some are text."""
+    """The text of a string, or of a list of parts of which some are text."""
     parts = (part if isinstance(part, str) else _field(part, "text") for part in _items(content))
     return "".join(part for part in parts if isinstance(part, str))

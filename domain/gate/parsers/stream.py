@@ -69,6 +69,7 @@ class CallStream:
         return self._parse("".join(self._chunks), finish_reason)
 
     def _is_worth_reading(self, chunk: str) -> bool:
+        """Whether to read the undecided text again now. If so, that is paid for from the credit."""
         size = self._undecided_size
         recent = self._tail + chunk
         self._tail = recent[-12:]

@@ -74,6 +74,7 @@ class ToolCallParser:
         return self._parse(text or "", finish_reason, self.starts_in_reasoning)
 
     def stream(self) -> CallStream:
+        """Read a reply in chunks, as it arrives."""
         return CallStream(Scanner(self._lexicon, self._checker, self.starts_in_reasoning), self.parse)
 
     def parse_message(self, message: object, finish_reason: str | None = None) -> Reading:
@@ -107,7 +108,7 @@ class ToolCallParser:
         return self._check(call, raw, call_id or make_call_id(name, raw), may_be_cut=False)
 
     def with_new_ids(self, reading: Reading, used: Iterable[str]) -> Reading:
-        """The same text gets the same id on every turn. This gives ids apart from those in a history."""
+        """The reading with new ids for those that a history has `used`, as equal text gets equal ids."""
         taken, calls = set(used), list[ToolCall]()
         for call in reading.calls:
             while call.id in taken:
@@ -134,6 +135,7 @@ class ToolCallParser:
     def _with_extracted(
         self, reply: LLMReply, written: Reading
     ) -> tuple[tuple[ToolCall, ...], tuple[Problem, ...], str]:
+        """The calls, problems and raw text of what the server extracted and what was `written` too."""
         calls: list[ToolCall] = []
         problems: list[Problem] = []
         lines = [reply.text] if reply.text else []

@@ -8,9 +8,9 @@ from ...jsonvalue import Json, JsonObject, dump_json
 from ..dialects import AUTO, COMMON, THINK, find_dialect
 from ..dialects.dialect import Dialect, Reasoning
 from ..schema.check import Schema
-from ..syntax.literals import LiteralReader, end_of_broken, read_whole, skip_space
+from ..syntax.literals import LiteralReader, end_of_broken, read_whole
 from ..syntax.markers import marker
-from ..syntax.source import ParseFailure, Source, ending_of
+from ..syntax.source import ParseFailure, Source, ending_of, skip_space
 from ..syntax.strings import whole_characters
 from ..values.json import MAX_CHARACTERS, NOT_PLAIN, TOO_LONG, RawText, canonical, is_object, is_plain, show
 from ..values.policy import RepairPolicy, in_order
@@ -67,6 +67,7 @@ class ValueParser:
         return self._conform(value, set(), dump_json(value))
 
     def _choose(self, source: Source, findings: _Findings) -> ValueReading:
+        """The one value that fits or, if none does, the refusal of the longest."""
         types, text = self._schema.types, source.text
         if types and types.isdisjoint(("object", "array")):
             return self._scalar(source, findings)
@@ -87,7 +88,7 @@ class ValueParser:
         return chosen
 
     def _scalar(self, source: Source, findings: _Findings) -> ValueReading:
-        """Nothing marks the end of a bare word or number, so it must be the whole answer."""
+        """Read the whole answer, or its one fenced block, as the value: nothing else ends a bare word."""
         if source.ending == "cut":
             raise source.cut_off("before the answer was complete")
         answer = source.text[skip_space(source.text, findings.answer_at) :].rstrip()
@@ -119,14 +120,14 @@ def _refusal(code: ProblemCode, message: str, raw: str) -> ValueReading:
 
 
 def _is_rival(value: Json, reading: ValueReading, chosen: Json) -> bool:
-    """Another value that fits, or another try at the same object, even a faulty one."""
+    """Whether this is another value that fits, or another try at the chosen object, even a faulty one."""
     if reading.ok:
         return canonical(reading.value) != canonical(chosen)
     return is_object(value) and is_object(chosen) and not value.keys().isdisjoint(chosen)
 
 
 def _search(source: Source, blocks: Sequence[Reasoning]) -> _Findings:
-    """One pass from left to right, so a tag inside a string stays text and a draft stays reasoning."""
+    """Find values and reasoning in one pass, so a tag in a string stays text and a draft stays reasoning."""
     text, findings, at = source.text, _Findings(), 0
     closers = [block.closes for block in blocks if marker(block.closes).prefix]
     cues = marker("|".join([r"\{|｛|\[", *(block.opens for block in blocks), *closers])).compiled
@@ -152,6 +153,7 @@ def _search(source: Source, blocks: Sequence[Reasoning]) -> _Findings:
 
 
 def _read_candidate(source: Source, start: int, findings: _Findings) -> int:
+    """Add the value or the damage at this bracket to `findings`, and give the place to go on from."""
     text, reader = source.text, LiteralReader(source, start)
     try:
         findings.values.append((reader.value(), reader.repairs))

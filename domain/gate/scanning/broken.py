@@ -25,6 +25,7 @@ _OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
 def name_of_broken_call(text: str, tools: CallChecker) -> str | None:
+    """The tool that the text names, if the text is nothing but a damaged call to it."""
     if not text.endswith(_LAST_MARKS) or _CODE_BLOCK.match(text) or not (before := _BEFORE_NAME.match(text)):
         return None
     for name in tools.names:
@@ -37,7 +38,7 @@ def name_of_broken_call(text: str, tools: CallChecker) -> str | None:
 
 
 def _is_value(text: str) -> bool:
-    """Then it is an answer in JSON, which the rules have passed over on purpose."""
+    """Whether the text is one whole value, and so an answer in JSON that the rules passed over on purpose."""
     try:
         read_whole(text.strip("`"), set())
     except ParseFailure:

@@ -10,19 +10,19 @@ from ..dialects.dialect import Form
 from ..grammars.elements import Elements
 from ..grammars.site import CallSite, ended_early
 from ..grammars.tags import Tags
-from ..syntax.literals import end_of_broken, skip_space
+from ..syntax.literals import end_of_broken
 from ..syntax.markers import marker
-from ..syntax.source import ParseFailure, Source
+from ..syntax.source import ParseFailure, Source, skip_space
 from ..values.json import canonical, excerpt, is_object, show
 from ..values.reading import FINAL_ANSWER
 from .lexicon import Entry
 from .output import Output
 from .prose import introduces_example, is_in_sentence, is_led_up_to, is_taken_back, placeholder_in
 
-_SHORT = 60
+_LONGEST_STRAY = 60
 _NO_ARGUMENTS = "The call stops after the tool's name. Write it in full."
 _NOTHING_MORE = marker(r"\s*\Z")
-_REPLY = re.compile(FINAL_ANSWER.replace(" ", "[ _]?"), re.I)
+_FINAL_ANSWER = re.compile(FINAL_ANSWER.replace(" ", "[ _]?"), re.I)
 
 _MEMBER = r"""[\w$.-]{1,100}+(?:["'] ?:|:(?:<\|"|<escape>|[\d\[{-]|true|false))"""
 """A key, with the start of its value, that has lost the quote or bracket before it."""
@@ -82,7 +82,7 @@ class CallFinder:
         self._made: dict[str, Form | None] = {}
         """The form in which each call was first made, by the call's meaning."""
         self._latest: list[WrittenCall] = []
-        """Calls in `_latest_form` that are not yet in `_made`, as most replies never need it."""
+        """Calls in `_latest_form` that are not yet in `_made`, as most answers never need it."""
         self._latest_form: Form | None = None
         self._has_block = False
         self._was_closed = True
@@ -90,7 +90,7 @@ class CallFinder:
     def read(
         self, source: Source, entry: Entry, form: Form, opened: re.Match[str], at_start: bool
     ) -> FormRead | NotThisForm | OnlyShown:
-        """A `FormRead` has been written to the output."""
+        """Read the form that has `opened`. Only a `FormRead` is written to the output."""
         closes = marker(form.closes) if form.closes else None
         groups, at = opened.groupdict(), opened.end()
         name = groups.get("name")
@@ -103,7 +103,7 @@ class CallFinder:
         is_call = form.marked or self._is_call(result, source, entry, opened, at_start)
         if result.error and (is_call or self._tools.find(result.error.name)):
             result.end = _end_of_damage(form, opened, site, result.error)
-        elif result.error and self._loose and result.end - opened.start() < _SHORT:
+        elif result.error and self._loose and result.end - opened.start() < _LONGEST_STRAY:
             result.end = opened.start()  # A stray bracket may stand before a real call.
         if not is_call:
             return NotThisForm(result.end)
@@ -114,7 +114,7 @@ class CallFinder:
         return result
 
     def _is_stray_opener(self, site: CallSite, body: int) -> bool:
-        """An empty call after another, if either lacks its closing marker, may stand in place of that."""
+        """Whether an empty call may be only an opening marker that stands in place of a closing one."""
         if not (site.name and site.closes) or (self._was_closed and site.closed_at):
             return False
         return skip_space(site.source.text, body) >= (site.closed_at or site.at)
@@ -125,6 +125,7 @@ class CallFinder:
         return is_placed and opened.string.startswith(("[", "{", "`"), opened.end())
 
     def _is_whole_reply(self, result: FormRead, source: Source) -> bool:
+        """Whether, for a chat model, calls with arguments are followed by nothing else."""
         has_arguments = any(call.arguments for call in result.calls)
         return self._loose and has_arguments and _NOTHING_MORE.match(source, result.end) is not None
 
@@ -133,7 +134,7 @@ class CallFinder:
     ) -> bool:
         """Whether a form that ordinary text can take too holds a call, if only to an unknown tool."""
         names = result.names
-        if any(map(self._tools.find, names)) or any(map(self._is_reply, names)):
+        if any(map(self._tools.find, names)) or any(map(self._is_final_answer, names)):
             return True
         if entry.is_foreign or opened.groupdict().get("name") is not None:
             return False
@@ -144,6 +145,7 @@ class CallFinder:
         return any(is_object(call.arguments) for call in result.calls)
 
     def _is_meant(self, form: Form, result: FormRead, source: Source) -> bool:
+        """Whether the words around a call let it stand, and do not make it an example or take it back."""
         prose = self._out.prose
         if not self._loose or (form.marked and "`" not in prose[-40:]):
             return not prose or not introduces_example(prose)
@@ -159,39 +161,40 @@ class CallFinder:
         return not is_taken_back(source, result.end, unused, in_sentence=in_sentence)
 
     def _follows_call(self, unused: set[str]) -> bool:
-        """A refused call does not count if this one, to the same tool, may be its correction."""
+        """Whether a call came before. A refused one to the same tool does not count: this may correct it."""
         last = self._out.outcomes[-1] if self._out.outcomes else None
         return last is not None and (isinstance(last, ToolCall) or last.name in unused)
 
-    def _is_reply(self, name: str | None) -> bool:
-        return name is not None and not self._tools.find(name) and _REPLY.fullmatch(name) is not None
+    def _is_final_answer(self, name: str | None) -> bool:
+        return name is not None and not self._tools.find(name) and _FINAL_ANSWER.fullmatch(name) is not None
 
     def _record(self, result: FormRead, entry: Entry, form: Form, raw: str) -> None:
+        """Write the calls, the answer or the refusal to the output."""
         calls = self._without_echoes(result.calls, form)
         if self._loose:
             self._has_block = self._has_block or (not result.error and not is_in_sentence(self._out.prose))
             self._out.prose = ""  # The words so far were about this call, even if it is a repetition.
-        replies: list[WrittenCall] = []
+        answers: list[WrittenCall] = []
         for call in calls:
             if self._loose and not form.marked and (key := placeholder_in(call.arguments)):
                 message = f"{show(key)} holds a placeholder. Give its real value."
                 self._out.refuse(ParseFailure("not_literal", message, name=call.name), call.raw or raw)
-            elif self._is_reply(call.name):
-                replies.append(call)
+            elif self._is_final_answer(call.name):
+                answers.append(call)
             else:
                 if entry.is_foreign:
                     call.repairs.add("dialect_drift")
                 call.raw = call.raw or raw
                 self._out.call(call)
-        if replies and all(self._is_reply(call.name) for call in calls):
-            for reply in replies:
-                self._reply(reply)
+        if answers and all(self._is_final_answer(call.name) for call in calls):
+            for answer in answers:
+                self._answer(answer)
         if result.error:
-            result.error.name = None if self._is_reply(result.error.name) else result.error.name
+            result.error.name = None if self._is_final_answer(result.error.name) else result.error.name
             self._out.refuse(result.error, raw)
 
     def _without_echoes(self, calls: list[WrittenCall], form: Form) -> list[WrittenCall]:
-        """Only a list, or the same marker again, asks for a call twice. Any other repetition is an echo."""
+        """Drop calls that echo earlier ones. Only a list, or the same marker again, asks for one twice."""
         if self._made or (self._latest and (self._latest_form is not form or not form.marked)):
             while self._latest:
                 self._made.setdefault(self._meaning(self._latest.pop()), self._latest_form)
@@ -202,15 +205,15 @@ class CallFinder:
         return calls
 
     def _meaning(self, call: WrittenCall) -> str:
-        """After its repairs, as one form writes `3` where another writes `"3"`."""
+        """Equal for calls that are equal once repaired, as one form writes `3` where another writes `"3"`."""
         checked = self._tools.check(replace(call, repairs=set()), "")
         arguments = checked.arguments if isinstance(checked, ToolCall) else call.arguments
         return canonical([self._tools.find(call.name) or call.name, arguments or {}])
 
-    def _reply(self, call: WrittenCall) -> None:
+    def _answer(self, call: WrittenCall) -> None:
         self._out.was_reasoning()
-        reply = call.arguments
-        text = reply if isinstance(reply, str) else "" if reply is None else dump_json(reply)
+        given = call.arguments
+        text = given if isinstance(given, str) else "" if given is None else dump_json(given)
         self._out.say(text, is_shown=True)
 
 
@@ -254,6 +257,7 @@ def _end_of_damage(form: Form, opened: re.Match[str], site: CallSite, error: Par
 
 
 def _close(form: Form, site: CallSite) -> None:
+    """Move past the closing marker, or note the repair of doing without. Refuse debris in its place."""
     source = site.source
     if _take_closer(site):
         return
@@ -264,17 +268,17 @@ def _close(form: Form, site: CallSite) -> None:
             raise ParseFailure("syntax", message, site.at, site.calls[-1].name if site.calls else None)
         if spare := _SPARE_BRACKETS.match(source, site.at):
             site.at = spare.end()
-            _note(site, "outer_brace")
+            _note_repair(site, "outer_brace")
             if _take_closer(site):
                 return
     if site.closes and form.marked and not site.closes.pattern.startswith("(?="):
-        _note(site, "missing_closer")
+        _note_repair(site, "missing_closer")
         if site.closes.runs_out(source.text, skip_space(source.text, site.at)):
             site.at = len(source.text)
 
 
 def _require_no_late_arguments(site: CallSite) -> None:
-    """A marker too many, or too early, makes a call look as if it had no arguments."""
+    """Refuse a call that only looks empty, because a marker is doubled or comes before its arguments."""
     given = site.calls[-1].arguments if site.name and site.calls else True
     if given:
         return
@@ -305,6 +309,6 @@ def _take_closer(site: CallSite) -> bool:
     return found is not None
 
 
-def _note(site: CallSite, repair: str) -> None:
+def _note_repair(site: CallSite, repair: str) -> None:
     for call in site.calls:
         call.repairs.add(repair)

@@ -26,6 +26,8 @@ _TAG_STARTS = ("<", "</")
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """One marker of a rule."""
+
     rule: Rule
     marker: Marker
     is_closer: bool
@@ -37,7 +39,7 @@ class Entry:
 
     @property
     def is_searched(self) -> bool:
-        """It may stand in the middle of text."""
+        """Whether it may stand in the middle of text."""
         return self.is_closer or getattr(self.rule, "place", "anywhere") != "start"
 
     @property
@@ -63,6 +65,7 @@ class Lexicon:
         self._first_characters = {start[:1] for entry in self._entries for start in entry.starts}
 
     def entries_at(self, text: str, at: int, at_start: bool = True) -> Sequence[Entry]:
+        """The entries whose markers may match at `at`, in the order in which to try them."""
         head = text[at : at + 1] in self._first_characters and _HEAD.match(text, at)
         return self._entries_for(head[0] if head else _NO_START, at_start)
 
@@ -77,7 +80,7 @@ class Lexicon:
 
 @lru_cache(maxsize=64)
 def _entries_of(dialect: Dialect) -> list[Entry]:
-    """In the order in which they are tried. Those with a `{tool}` are still to be filled in."""
+    """The dialect's entries and all others, in the order to try them. A `{tool}` is still to be filled in."""
     own = dict.fromkeys([*dialect.markers, *dialect.lookalikes])
     stops = [End(re.escape(stop)) for stop in dialect.stop if stop.startswith(("<", "["))]
     foreign = [rule for rule in AUTO.markers if rule not in own]
@@ -96,6 +99,7 @@ def _entries_of(dialect: Dialect) -> list[Entry]:
 
 
 def _with_tools(entry: Entry, names: tuple[str, ...], declared: str) -> Entry:
+    """The entry with the pattern `declared`, which fits any of `names`, in place of its `{tool}`."""
     pattern = entry.marker.pattern
     if _TOOL not in pattern:
         return entry
@@ -110,7 +114,7 @@ def lexicon_for(dialect: Dialect, names: tuple[str, ...]) -> Lexicon:
 
 
 def check_patterns(dialect: Dialect) -> None:
-    """A mistake in a user's own dialect should show when the parser is built, not on some later reply."""
+    """Raise `SetupError` for a malformed marker, which would otherwise show only on some later reply."""
     for rule in (*dialect.markers, *dialect.lookalikes):
         closes = rule.closes if isinstance(rule, Form | Section | Reasoning) else None
         for pattern in filter(None, (rule.opens, closes)):
@@ -122,7 +126,7 @@ def check_patterns(dialect: Dialect) -> None:
 
 
 def _precedence(entry: Entry) -> tuple[bool, bool]:
-    """First what ends a turn after a call. Then calls, whose markers often start with that of a section."""
+    """Sorts first what ends a turn after a call, then forms, whose markers often start with a section's."""
     rule = entry.rule
     return not (isinstance(rule, End) and rule.after_call), not isinstance(rule, Form)
 
@@ -136,6 +140,7 @@ def _spellings(names: tuple[str, ...], loose: bool) -> tuple[str, ...]:
 
 
 def _cue(entries: Sequence[Entry], in_code: bool) -> Marker:
+    """A marker that finds, at least, every place in running text where one of the entries matches."""
     literals = {*_TOKEN_STARTS, *(_CODE if in_code else ())}
     patterns = [*_CUT_TOKENS]
     for entry in (entry for entry in entries if entry.is_searched):

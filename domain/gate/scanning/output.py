@@ -15,6 +15,7 @@ _PROSE_KEPT = 600
 
 
 def id_at(index: int, raw: str) -> str:
+    """The id of a reply's call number `index`, when the model gave it none."""
     return make_call_id(index, raw[:4096])
 
 
@@ -33,7 +34,7 @@ class _Channel:
         self._space: list[str] = []
 
     def add(self, piece: str) -> str:
-        """What can be released now. Space is held until more text follows it."""
+        """Add a piece, and give what can be released now. Space is held until more text follows it."""
         words = piece.rstrip()
         if not words:
             self._space.append(piece)
@@ -44,10 +45,12 @@ class _Channel:
         return released
 
     def separate(self) -> None:
+        """Put a line break before the next text, unless space is already held."""
         if not any(self._space[-2:]):
             self._space = ["\n"]
 
     def take(self) -> str:
+        """Give all of the text, and start again."""
         whole, self.pieces, self._space = "".join(self.pieces), [], []
         return whole
 
@@ -73,6 +76,7 @@ class Output:
         return "".join(self._reasoning.pieces)
 
     def say(self, text: str, *, is_shown: bool = False) -> None:
+        """Add text for the user. `is_shown` marks an example of a call, which must not be refused."""
         self._passage.append(" shown " if is_shown else text)
         self.prose = (self.prose + text[-_PROSE_KEPT:])[-_PROSE_KEPT:]
         if released := self._text.add(text):
@@ -90,7 +94,7 @@ class Output:
             self._reasoning.separate()
 
     def drop(self, marker: str) -> None:
-        """A marker that the user is not shown, but that may tell what the text before it was meant to be."""
+        """Leave a marker out of the text, but keep it as a sign that the passage was meant as a call."""
         if self.prose.strip():
             self._passage.append(marker)
 
@@ -110,7 +114,7 @@ class Output:
         self._add(self.tools.refuse(error, raw, self._id(call_id, raw)))
 
     def was_reasoning(self, everything: str | None = None) -> None:
-        """The text so far turns out to be reasoning. With `everything`, the calls in it were drafts too."""
+        """Move the text so far to the reasoning or, with `everything`, that instead, and drop the calls."""
         text = self._text.take()
         self._reasoning.separate()
         self._reasoning.add(text if everything is None else everything)
@@ -121,6 +125,7 @@ class Output:
                 self._events.pop()  # What a stream has not yet handed out can still be taken back.
 
     def was_answer(self) -> None:
+        """Move the reasoning so far to the text."""
         self.say(self._reasoning.take())
 
     def take_events(self) -> list[StreamEvent]:

@@ -132,6 +132,7 @@ def placeholder_in(arguments: Json) -> str | None:
 
 
 def _declines(prose: str, unused: Collection[str]) -> bool:
+    """Whether a sentence says that the tools do not fit, and is not about an `unused` one."""
     return any(
         _DECLINES.compiled.search(sentence)
         and not _OF_SOMETHING_ELSE.compiled.search(sentence)

@@ -10,9 +10,9 @@ from typing import assert_never
 
 from ..calls.checker import CallChecker, WrittenCall
 from ..dialects.dialect import Answer, End, Form, Reasoning, Section, Skip
-from ..syntax.literals import LiteralReader, skip_space
+from ..syntax.literals import LiteralReader
 from ..syntax.markers import marker
-from ..syntax.source import NeedMore, ParseFailure, Source
+from ..syntax.source import NeedMore, ParseFailure, Source, skip_space
 from ..values.json import is_object
 from .calls import FALSE_START, CallFinder, FormRead, OnlyShown
 from .lexicon import Entry, Lexicon
@@ -34,6 +34,8 @@ _NO_CALL = "A call's opening marker is not followed by a call. Write the call as
 
 
 class Scanner:
+    """Applies a lexicon's rules to one reply, and writes what it finds to `out`."""
+
     def __init__(self, lexicon: Lexicon, tools: CallChecker, in_reasoning: bool = False) -> None:
         self.out = Output(tools)
         self.at: int = 0
@@ -101,6 +103,7 @@ class Scanner:
             self._say_text(text_until, is_shown)
 
     def _is_in_force(self, entry: Entry) -> bool:
+        """Whether the rule counts here, given any open fence, answer or section and the text before it."""
         rule = entry.rule
         if isinstance(rule, Section):
             return not self._fence and not self._in_answer
@@ -166,6 +169,7 @@ class Scanner:
         self._inside = self._section = None
 
     def _reason(self, block: Reasoning) -> None:
+        """Take the text as reasoning, up to and including the next marker that may end the block."""
         source, closes = self._source, marker(block.closes)
         start = closes.find(source, self.at)
         self.out.think(source.text[self.at : start])
@@ -180,7 +184,7 @@ class Scanner:
             self.at += 1
 
     def _close_unopened(self, found: re.Match[str]) -> None:
-        """The prompt opened the block, or a draft quoted its end. Either way, this was still reasoning."""
+        """Make reasoning of all before this closer. The prompt opened it, or a draft quoted its end."""
         if self._reasoned_until is None or self.out.outcomes:
             self.out.was_reasoning(self._source.text[self._reasoned_until : found.start()])
             self._calls = CallFinder(self.out, self._lexicon.loose)
@@ -195,12 +199,13 @@ class Scanner:
             self._drop_the_rest(may_be_draft=True)
 
     def _drop_the_rest(self, *, may_be_draft: bool) -> None:
+        """Skip to the end of the text or, if that may be a draft, to the end of the reasoning."""
         end = len(self._source.text)
         self.at = self._or_end_of_reasoning(self.at, end, before="") if may_be_draft else end
         self.is_done = self.at == end
 
     def _or_end_of_reasoning(self, start: int, end: int, before: str = "\n") -> int:
-        """What is skipped may be a draft, in reasoning that the prompt opened. Then stop at its end."""
+        """`end`, or an earlier end of reasoning: the prompt may have opened a block, and this be a draft."""
         closer = marker(f"{before}(?:{self._lexicon.reasoning_end})").compiled
         found = closer.search(self._source.text, start, end) if self._reasoned_until is None else None
         return found.start() if found else end
@@ -244,11 +249,12 @@ class Scanner:
         return found if is_fresh else None
 
     def _is_stray_word(self, found: re.Match[str]) -> bool:
-        """It stands between a section's marker and its first call, and is no attempt at a call itself."""
+        """Whether words between a section's marker and its first call are no attempt at a call themselves."""
         opens_again = self._section is None or found.string.startswith(self._section[1], found.end())
         return not (opens_again or found["opening"] or tool_named_in(found[0], self.out.tools))
 
     def _is_cut_marker(self) -> bool:
+        """Whether the text ends in the middle of a marker that opens a call."""
         source = self._source
         left = len(source.text) - self.at
         if source.ending in ("open", "stop") or left > _LONGEST_CUT_MARKER:
@@ -266,7 +272,7 @@ class Scanner:
         """Release what no rule took. Markers inside code are examples, so code is passed over."""
         source = self._source
         if source.text[self.at] in "`~" and not self._lexicon.loose:
-            if (fence := _FENCE.match(source, self.at)) and self._is_left_of_call(fence):
+            if (fence := _FENCE.match(source, self.at)) and self._is_spare_fence(fence):
                 end = fence.end()
             elif fence:
                 if fence[0].startswith(self._fence):  # A shorter fence inside a longer one is content.
@@ -277,8 +283,8 @@ class Scanner:
         self._at_start = False
         self._say_until(end, is_shown)
 
-    def _is_left_of_call(self, fence: re.Match[str]) -> bool:
-        """A spare fence that touches a call's markers opens no code, in which the next call would be lost."""
+    def _is_spare_fence(self, fence: re.Match[str]) -> bool:
+        """Whether the fence is left over from a call. As the start of code, it would hide the next call."""
         if not self._at_start or not self.out.outcomes:
             return False
         follows = _AFTER_SPARE_FENCE.match(self._source, fence.end())
@@ -292,6 +298,7 @@ class Scanner:
             self.at = end
 
     def _finish(self) -> None:
+        """Refuse what the end of the text leaves open: a section, or reasoning with no answer after it."""
         source = self._source
         self.out.end_passage()
         if self._section:
@@ -311,6 +318,7 @@ class Scanner:
 
 
 def holds_call(reasoning: str, lexicon: Lexicon, tools: CallChecker) -> bool:
+    """Whether the reasoning would give a call or a refusal if it were the answer."""
     if not reasoning:
         return False
     scanner = Scanner(lexicon, tools)

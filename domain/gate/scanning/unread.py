@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterator
 
 from ..calls.checker import CallChecker
 from ..calls.wrappers import ARGUMENT_KEYS
-from ..syntax.literals import skip_space
 from ..syntax.markup import CANDIDATE, is_markup, may_have_markup
-from ..syntax.source import ParseFailure, Source
+from ..syntax.source import ParseFailure, Source, skip_space
 from ..values.json import excerpt
 from .broken import name_of_broken_call
 from .prose import introduces_example, is_mention
@@ -58,7 +57,7 @@ def unread_call(text: str, tools: CallChecker, *, after_call: bool, before_call:
 
 
 def tool_named_in(text: str, tools: CallChecker) -> str | None:
-    """The name may be spelled loosely, or be stuck to a tag that lacks its bracket."""
+    """A tool that the text names, even in a loose spelling or stuck to a tag that lacks its bracket."""
     for name in sorted((name for name in tools.names if name in text), key=len, reverse=True):
         if re.search(rf"(?:(?<![A-Za-z0-9])|(?<=_call)|(?<=_calls)){re.escape(name)}(?![A-Za-z0-9])", text):
             return name
@@ -66,7 +65,7 @@ def tool_named_in(text: str, tools: CallChecker) -> str | None:
 
 
 def _unopened_end(text: str) -> re.Match[str] | None:
-    """The tool's name was in the opening tag, and is lost with it."""
+    """A call's closing tag that has lost its opening one, and the tool's name with it."""
     end = _END_OF_CALL.search(text)
     if end is None or is_mention(Source(text), end, surely=False):
         return None
@@ -74,7 +73,7 @@ def _unopened_end(text: str) -> re.Match[str] | None:
 
 
 def _without_wrapper(text: str, after_call: bool, before_call: bool) -> str:
-    """A tag that we do not know does no harm around a call that we do."""
+    """The text without a tag that only wraps the call next to it. That does no harm, even if unknown."""
     if after_call and (first := CANDIDATE.match(text)) and _CLOSER.search(first[0]):
         text = text[first.end() :]
     tags = [*CANDIDATE.finditer(text, max(0, len(text) - _LONGEST_TOKEN))] if before_call else []
@@ -95,6 +94,7 @@ def _markup_in(text: str, tools: CallChecker) -> Iterator[re.Match[str]]:
 
 
 def _is_of_call(found: re.Match[str], tools: CallChecker) -> bool:
+    """Whether a tag or token looks like a part of a call."""
     if (name := re.sub(r"\A\w+:", "", found["tag"] or "")) in tools.names:
         return _holds_arguments(found, tools.parameters(name))
     if (named := _NAMED.search(found[0])) and named["name"] in tools.names:
@@ -111,7 +111,7 @@ def _is_of_call(found: re.Match[str], tools: CallChecker) -> bool:
 
 
 def _holds_arguments(found: re.Match[str], parameters: Collection[str]) -> bool:
-    """An element that is named like a tool may be a call, or a field of an answer: `<uptime>4 days`."""
+    """Whether an element that is named like a tool is a call, and not a field such as `<uptime>4 days`."""
     if found["closes"]:
         return False
     if found[0].endswith("/>") or any(key in parameters for key in _ATTRIBUTE.findall(found[0])):

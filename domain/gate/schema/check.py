@@ -19,7 +19,7 @@ _ERRORS_SHOWN = 8
 
 
 class Schema:
-    """`owner` says whose schema it is, for the error that a malformed one raises."""
+    """Raises `SetupError`, which names the schema's `owner`, if it is malformed."""
 
     def __init__(self, schema: JsonObject, owner: str) -> None:
         if not is_object(schema):
@@ -52,6 +52,7 @@ class Schema:
         return name if "string" in types_of(self.root, schema) else None
 
     def types_of_member(self, key: str) -> set[str]:
+        """Every type that the schema names for the value of this key."""
         return self._types_by_key.get(key) or types_of(self.root, inside(self.root, self.root, key))
 
     def conform(self, value: Json, repairs: set[str], *, from_tags: bool = False) -> Json:
@@ -108,7 +109,7 @@ class Schema:
 
 
 def _with_nullable_as_type(schema: JsonObject) -> JsonObject:
-    """OpenAPI writes `nullable: true` where JSON Schema adds the type `null`."""
+    """The schema with the type `null` in place of OpenAPI's `nullable: true`."""
     if not any(part.get("nullable") is True for part in subschemas(schema)):
         return schema
     schema = deepcopy(schema)

@@ -43,7 +43,7 @@ class Coercion:
         return self._done[key][0]
 
     def _typed(self, raw: RawText, schema: Json, depth: int) -> Repaired:
-        """Text from between tags is a string unless it spells another value that the schema allows."""
+        """Text from between tags as a string, unless it spells another value that the schema allows."""
         text, types = str(raw), types_of(self._root, schema)
         listed_as_text = any(text in choices_of(part) for part in alternatives(self._root, schema))
         decoded = None if types == {"string"} or listed_as_text else _decode(text)
@@ -67,6 +67,7 @@ class Coercion:
         return result
 
     def _by_union(self, value: Json, branches: list[Json], depth: int) -> Repaired:
+        """The value as a branch takes it unchanged, or as all branches that can repair it agree."""
         tried = [(self.repair(value, branch, depth), branch) for branch in branches]
         fitting = [result for result, branch in tried if self._fits(result.value, branch)]
         if untouched := [result for result in fitting if not result.repairs]:

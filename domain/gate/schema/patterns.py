@@ -37,13 +37,13 @@ _MEANINGS = {
 
 
 def matches(pattern: str, text: str) -> bool:
-    """Raises `TimeoutError` for a pattern that backtracks without end."""
+    """Whether the pattern is found in the text. Raises `TimeoutError` if it backtracks without end."""
     return compiled(pattern).search(text, timeout=_SECONDS + _SECONDS_PER_CHARACTER * len(text)) is not None
 
 
 @lru_cache(maxsize=1024)
 def compiled(pattern: str) -> Any:
-    """Raises `ValueError` for a pattern that is not a regular expression."""
+    """The pattern in Python's terms. Raises `ValueError` if it is not a regular expression."""
     try:
         return regex.compile(_TOKEN.sub(_translated, pattern))
     except regex.error as error:
@@ -64,7 +64,7 @@ def _member(found: re.Match[str]) -> str:
 
 
 def _escape(escape: str) -> str:
-    """Python has no `\\cI` for a tab, nor `\\u{1F336}`, nor `\\k<name>`, and joins no surrogates."""
+    """The escape for Python, which has no `\\cI`, `\\u{1F336}` or `\\k<name>`, and joins no surrogates."""
     if len(escape) == 2:
         return escape
     if escape[1] == "u" and escape[2] != "{":

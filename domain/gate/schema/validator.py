@@ -199,7 +199,7 @@ def _unique_items(_: Any, unique: bool, value: Json, __: JsonObject) -> _Errors:
 
 
 def _by_amount(value: Json) -> Json:
-    """JSON Schema takes 1.0 and 1 for the same number."""
+    """The value with whole floats as integers, since JSON Schema takes 1.0 and 1 for the same number."""
     if is_object(value):
         return {key: _by_amount(item) for key, item in value.items()}
     if is_array(value):

@@ -71,6 +71,7 @@ def parts(root: Json, schema: Json, through: tuple[str, ...] = ("allOf",)) -> li
 
 
 def alternatives(root: Json, schema: Json) -> list[JsonObject]:
+    """The schema, and every one that it refers to, combines or offers as a branch."""
     return parts(root, schema, through=("allOf", "anyOf", "oneOf"))
 
 
@@ -111,7 +112,7 @@ def inside(root: Json, schema: Json, place: str | int) -> JsonObject:
 
 
 def without_titles(schema: JsonObject) -> JsonObject:
-    """A title repeats the property's name, and small models copy it back as if it were the value."""
+    """A copy with no titles. They repeat the names, and small models copy them back as values."""
     schema = deepcopy(schema)
     for part in subschemas(schema):
         part.pop("title", None)

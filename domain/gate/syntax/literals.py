@@ -25,12 +25,11 @@ from ..values.json import (
     show,
 )
 from ..values.reading import ProblemCode
-from .source import ParseFailure, Source
+from .source import ParseFailure, Source, skip_space
 from .strings import QUOTES, read_string, whole_characters
 
 Notation: TypeAlias = Literal["json", "python", "braces"]
 
-_SPACE = re.compile(r"[\s\ufeff]*+")
 _NEVER_SKIPPED = frozenset(["", *map(chr, range(ord("!"), ord("~") + 1))]) - {"/", "#"}
 """The end of the text, and printable ASCII that starts no comment."""
 _COMMENT = re.compile(r"(?://|#)[^\r\n\u2028\u2029]*+|/\*.*?(?:\*/|\Z)", re.S)
@@ -49,6 +48,12 @@ _UNFINISHED_TOKEN = re.compile(r"(?:<\|\"\|?|[^\s,\])}\"'`>]{0,64})\Z")
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
 _TOO_MANY_DIGITS = f"A number may have {MAX_DIGITS} digits at most."
 _DELIMITERS = ("<escape>", '<|"|>')
+_STRING_OR_MARK = re.compile(
+    r""" "(?:[^"\\]++|\\.)*+"? | (?<!\w)'(?:[^'\\]++|\\.)*+'?
+       | <escape>.*?(?:<escape>|\Z) | <\|"\|>.*?(?:<\|"\|>|\Z)
+       | [{}\[\]()<`] """,
+    re.S | re.X,
+)
 
 # The standard decoder takes these without a word; the careful reader has something to say about them.
 _NEEDS_CARE = re.compile(r'\\u[dD][89a-fA-F]|"[A-Za-z]:\\[bfnrt]')
@@ -288,11 +293,6 @@ class LiteralReader:
         return self.fail("syntax", f"`,` or `{closer}`. A quote inside a string needs a backslash before it")
 
 
-def skip_space(text: str, at: int) -> int:
-    found = _SPACE.match(text, at)
-    return found.end() if found else at
-
-
 def read_whole(text: str, repairs: set[str], notation: Notation = "json") -> Json:
     """The value of a text that holds one value and nothing else."""
     if text in ("true", "false", "null"):
@@ -308,6 +308,7 @@ def read_whole(text: str, repairs: set[str], notation: Notation = "json") -> Jso
 
 
 def _is_beyond_doubt(value: Json, text: str, depth: int) -> bool:
+    """Whether `LiteralReader` would read the text just as the standard decoder has."""
     if has_surrogate(text) or ("\\" in text and _NEEDS_CARE.search(text)):
         return False
     return depth + text.count("{") + text.count("[") <= MAX_DEPTH or is_plain(value, depth)
@@ -350,21 +351,13 @@ def _read_keyword(reader: LiteralReader, arguments: JsonObject) -> None:
     reader.put(arguments, key, reader.value(1))
 
 
-_TOKEN = re.compile(
-    r""" "(?:[^"\\]++|\\.)*+"? | (?<!\w)'(?:[^'\\]++|\\.)*+'?
-       | <escape>.*?(?:<escape>|\Z) | <\|"\|>.*?(?:<\|"\|>|\Z)
-       | [{}\[\]()<`] """,
-    re.S | re.X,
-)
-
-
 def end_of_broken(text: str, at: int, closer: re.Pattern[str] | None = None, stop: str = "") -> int | None:
     """The place after the first `closer` outside strings or, without one, after the brackets balance.
 
     If the tag `stop` comes first, even inside a string, it is the place before that.
     """
     depth = 0
-    for token in _TOKEN.finditer(text, at):
+    for token in _STRING_OR_MARK.finditer(text, at):
         if stop and (place := text.find(stop, token.start(), token.end() + len(stop) - 1)) >= 0:
             return place
         if closer is not None:

@@ -26,7 +26,7 @@ def is_markup(candidate: re.Match[str]) -> bool:
 
 
 def may_have_markup(text: str) -> bool:
-    """Far quicker than a search, for the many answers that have none."""
+    """False for the many answers that surely have none. Far quicker than a search."""
     return "<" in text or "[" in text or "◁" in text or "✿" in text
 
 

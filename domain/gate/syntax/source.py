@@ -1,5 +1,6 @@
 """The text being read, how it ended, and the two ways in which reading it can stop short."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -14,10 +15,17 @@ _ENDINGS: dict[str, TextEnd] = {
     **dict.fromkeys(("incomplete", "max_output_tokens", "model_context_window_exceeded", "refusal"), "cut"),
     **dict.fromkeys(("stop", "end_turn", "stop_sequence"), "stop"),
 }
+_SPACE = re.compile(r"[\s\ufeff]*+")
 
 
 def ending_of(finish_reason: str | None) -> TextEnd:
     return _ENDINGS.get(str(finish_reason).lower(), "unknown")
+
+
+def skip_space(text: str, at: int) -> int:
+    """The place after any space, or byte order mark, at `at`."""
+    found = _SPACE.match(text, at)
+    return found.end() if found else at
 
 
 class NeedMore(Exception):
@@ -46,11 +54,12 @@ class Source:
     """How often the standard JSON decoder has failed on this text."""
 
     def wait(self) -> None:
-        """Call this on reaching the end of the text, before concluding anything from that."""
+        """Raise `NeedMore` in a stream. Call it at the end of the text, before concluding anything."""
         if self.ending == "open":
             raise NeedMore
 
     def cut_off(self, where: str) -> ParseFailure:
+        """The failure for a text that ends `where` it must not. In a stream, it waits for more instead."""
         self.wait()
         message = f"The text was cut off {where}. Write it again in full, and shorter if it was long."
         return ParseFailure("truncated", message, len(self.text))

@@ -70,6 +70,7 @@ def whole_characters(text: str, at: int) -> str:
 
 
 def _unescape(body: str, repairs: set[str], python: bool, at: int) -> str:
+    """Read the escapes and keep stray backslashes. Refuse a string in which they cannot be told apart."""
     escapes = set(_ESCAPE.findall(body))
     meanings = {escape: meaning for escape in escapes if (meaning := _meaning(escape, python)) is not None}
     beyond_json = {escape for escape in meanings if not python and not _is_json(escape)}

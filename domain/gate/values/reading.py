@@ -29,7 +29,7 @@ ProblemCode: TypeAlias = Literal[
 ]
 
 FINAL_ANSWER = "Final Answer"
-"""The action that carries a reply instead of a call."""
+"""The action that carries the answer instead of a call."""
 
 _MAY_BE_MARKUP = re.compile(r"\w\(|[<\[{]|```|Action|Final Answer")
 
@@ -66,7 +66,7 @@ def describe(problems: Sequence[Problem]) -> str:
     )
 
 
-class _Verdict:
+class _AnyReading:
     __slots__ = ()
     problems: tuple[Problem, ...]
     raw: str
@@ -86,7 +86,7 @@ class _Verdict:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading(_Verdict):
+class Reading(_AnyReading):
     """`calls` holds valid calls only. `text` is for the user, and `reasoning` is what the model thought."""
 
     calls: tuple[ToolCall, ...] = ()
@@ -129,7 +129,7 @@ class Reading(_Verdict):
 
 
 @dataclass(frozen=True, slots=True)
-class ValueReading(_Verdict):
+class ValueReading(_AnyReading):
     """One JSON value that fits its schema, or the problems. `value` means nothing unless `ok`."""
 
     value: Json = None
