@@ -78,11 +78,10 @@ class Coercion:
 
     def _members(self, value: JsonObject, part: JsonObject, depth: int) -> Repaired:
         declared, required = part.get("properties", {}), listed(part.get("required", []))
-        other = None if "patternProperties" in part else part.get("additionalProperties")
         members: JsonObject = {}
         repairs: set[str] = set()
         for key, item in value.items():
-            child = declared.get(key, other)
+            child = declared[key] if key in declared else _schema_of_undeclared(key, part)
             if child is None:
                 members[key] = item
                 continue
@@ -118,6 +117,18 @@ def plainly_typed(members: JsonObject, declared: JsonObject) -> JsonObject | Non
         else:
             return None
     return typed
+
+
+def _schema_of_undeclared(key: str, part: JsonObject) -> Json:
+    """The schema of a key that `properties` does not list. None if it has none, or several."""
+    if "patternProperties" not in part:
+        return part.get("additionalProperties")
+    from .patterns import matches  # It imports `regex`, which a plain schema never needs.
+
+    found = [child for pattern, child in part["patternProperties"].items() if matches(pattern, key)]
+    if len(found) > 1:
+        return None
+    return found[0] if found else part.get("additionalProperties")
 
 
 def _then(first: Repaired, second: Repaired) -> Repaired:

@@ -311,3 +311,15 @@ def test_the_limit_on_digits_is_the_same_in_clean_and_in_repaired_json(sign, com
 def test_a_decimal_with_too_many_digits_for_an_integer_still_has_a_meaning():
     [spec] = parser_of({"anyOf": [{"type": "number"}, STRING]}).tools
     assert meaning_of(spec, {"x": "1" * 5000}) != meaning_of(spec, {"x": "2" * 5000})
+
+
+@pytest.mark.parametrize("dialect", ["hermes", "qwen3_coder", "minimax_m3"])
+def test_an_argument_takes_its_type_from_the_pattern_that_its_key_matches(dialect):
+    schema = {
+        "patternProperties": {"^n_": INTEGER, "^s_": STRING},
+        "additionalProperties": {"type": "boolean"},
+    }
+    arguments = {"n_a": 3, "s_a": "3", "other": True}
+    text = DIALECTS[dialect].show_calls([ToolCall("a", "f", arguments)])
+    [call] = ToolCallParser([{"name": "f", "parameters": schema}], dialect).parse(text).calls
+    assert canonical(call.arguments) == canonical(arguments)
