@@ -20,7 +20,7 @@ from ...ports.llm import LLM, Capabilities
 from ..files.faults import file_error
 from ..files.text import read_lines
 from ..shared.closing import Closing
-from .old_tapes import as_first_worded
+from .old_tapes import OldTape
 from .wrappers import Wrapper
 
 FORMAT = 2
@@ -87,22 +87,24 @@ class Replay(Closing):
         self.model = entries[0].model
         self.capabilities = entries[0].capabilities
         self._replies: dict[str, deque[LLMReply]] = defaultdict(deque)
-        self._old = [entry.request for entry in entries if entry.format == 1]
+        self._as_recorded = {_key(entry.request) for entry in entries if entry.format == 1}
+        self._old = OldTape((entry.request, entry.reply) for entry in entries if entry.format == 1)
         for entry in entries:
-            reply = replace(entry.reply, tool_calls=tuple(entry.reply.tool_calls))
-            self._replies[_key(entry.request)].append(reply)
+            if entry.format > 1:
+                self._replies[_key(entry.request)].append(entry.reply)
 
     async def complete(self, request: LLMRequest) -> LLMReply:
-        replies = self._replies.get(_key(asked := _essence(request)))
-        if not replies and (recorded := as_first_worded(asked, self._old)):
-            _log.warning("%s was recorded with older prompts, and is matched loosely.", self._path)
-            replies = self._replies[_key(recorded)]
-        if not replies:
-            raise LLMError(
-                f"{self._path} holds no reply to this request: a prompt, a tool or a result has changed. "
-                "Delete the tape and record it again."
-            )
-        return replies.popleft() if len(replies) > 1 else replies[0]
+        key = _key(_essence(request))
+        if replies := self._replies.get(key):
+            return replies.popleft() if len(replies) > 1 else replies[0]
+        if self._as_recorded and (reply := self._old.reply_to(json.loads(key))):
+            if key not in self._as_recorded:
+                _log.warning("%s was recorded with older prompts, and is matched loosely.", self._path)
+            return reply
+        raise LLMError(
+            f"{self._path} holds no reply to this request: a prompt, a tool or a result has changed. "
+            "Delete the tape and record it again."
+        )
 
     async def stream(self, request: LLMRequest) -> AsyncGenerator[Delta | LLMReply]:
         reply = await self.complete(request)
@@ -134,7 +136,9 @@ def _read_tape(path: Path) -> Iterator[_Entry]:
         try:
             entry = json.loads(line)
             check_format(entry["format"], FORMAT, "reply")
-            yield _Entry.model_validate(entry)
+            read = _Entry.model_validate(entry)
+            read.reply = replace(read.reply, tool_calls=tuple(read.reply.tool_calls))
+            yield read
         except StoreError as error:
             raise file_error(path, number, str(error)) from error
         except (ValueError, TypeError, KeyError, RecursionError) as error:

@@ -2,7 +2,7 @@ import pytest
 
 from support import SAMPLES, taped_bot
 from support.asking import WEATHER, ask, error_of, streamed
-from support.taped_runs import outputs
+from support.taped_runs import outputs, solved, steps
 from turnplan.adapters.llm import Fallback, Recording, Replay, Retrying
 from turnplan.adapters.llm.scripted import ScriptedLLM
 from turnplan.adapters.testing.llm_contract import check_llm
@@ -173,6 +173,29 @@ async def test_a_tape_with_the_first_releases_prompts_plays_but_answers_no_other
     assert await outputs(tape) == ("Read.", "Solved.")
     with pytest.raises(LLMError, match="holds no reply"):
         await outputs(tape, "Who wrote it?")
+
+
+@pytest.mark.parametrize(
+    ("question", "done"),
+    [
+        ("in a row", [1, 2, 3, "Saved."]),
+        ("a picture", [4, "Seen."]),
+        ("refused", [5, "Once."]),
+    ],
+)
+async def test_an_old_tape_makes_each_write_once_whatever_is_now_shown_or_read_otherwise(question, done):
+    tape = Replay(SAMPLE.with_name("tape-of-steps-1.jsonl"))
+    assert await steps(lambda _: tape, [question, question]) == done * 2
+
+
+async def test_an_old_tape_keeps_its_place_when_earlier_steps_are_no_longer_shown():
+    tape = Replay(SAMPLE.with_name("tape-of-steps-1.jsonl"))
+    assert await steps(lambda _: tape, ["in a row"], max_history_chars=1) == [1, 2, 3, "Saved."]
+
+
+@pytest.mark.parametrize("room", [1000, 1800, 100_000])
+async def test_an_old_tape_of_the_solver_plays_wherever_its_summaries_now_fall(room):
+    assert await solved(Replay(SAMPLE.with_name("tape-of-steps-1.jsonl")), room) == ("done", [8])
 
 
 @pytest.mark.parametrize("name", ["tape-of-plans-1.jsonl", "tape-of-labels-1.jsonl"])
