@@ -30,6 +30,7 @@ from ...domain.records import Event, check_format
 from ...domain.tools import Binary, fingerprint
 from ...ports.store import Store
 from ..driver import Driver, OnEvent, Performer
+from .old_runs import Diverged, OldCourse
 
 FORMAT = 1
 _PAGE = 500
@@ -62,6 +63,8 @@ class Journal:
         self._current: list[Event] = []
         self._schemas: dict[str, JsonObject] = {}
         self._unsaved: list[Event] = []
+        self._old = OldCourse(())
+        self._said = ""
 
     async def open(self) -> None:
         record = await self._store.load(self._key)
@@ -89,7 +92,7 @@ class Journal:
 
     async def end(self, run: Run) -> None:
         """The result is kept whole, so that it can be read without the tools and settings that led to it."""
-        if self._recorded:
+        if self._recorded or self._old.holds_a_write:
             raise self._changed()
         if self.follows:
             alone = replace(run, steps=[]).to_dict() | {"steps": steps_to_json(run.steps)}
@@ -105,33 +108,33 @@ class Journal:
     @property
     def replaying(self) -> bool:
         """Whether another process has already gone past this point."""
-        return bool(self._recorded)
+        return bool(self._recorded) or self._old.is_ahead
 
-    def turn_to(self, effect: AskModel | RunTools | Waiting) -> None:
-        """Refuses any but the recorded effect, so that no outcome or approval lands on another call."""
+    def turn_to(self, effect: AskModel | RunTools | Waiting, *, lacks_a_tool: bool = False) -> None:
+        """Refuses any but the recorded effect, so that no outcome or approval lands on another call.
+
+        A run of the first release may differ because the gate does. A missing tool is no such excuse.
+        """
+        if self._about == "model":
+            self._said = reply["text"] if (reply := (self.find("reply") or {}).get("reply")) else ""
         self._number += 1
         self._about = _about(effect)
         if any(event.data["about"] != self._about for event in self._recorded.get(self._number, ())):
-            if not self._may_fork(effect):
+            if lacks_a_tool or not self._is_first_edition:
                 raise self._changed()
-            self._forget_from(self._number)
+            self._old = OldCourse(self._forget_from(self._number))
             self._unsaved.append(self._event("forked"))
         self._current = self._recorded.pop(self._number, [])
+        if self._old.is_ahead:
+            try:
+                entries = self._old.entries_for(effect, self._about, self._said)
+            except Diverged:
+                raise self._changed() from None
+            self._current = [self._event(kind, **data) for kind, data in entries]
+            self._unsaved += self._current
 
-    def _may_fork(self, effect: AskModel | RunTools | Waiting) -> bool:
-        """Today's gate finds other calls in some replies than the first release did.
-
-        The run goes on from today's, unless that would write unasked, or forget a write or an answer.
-        """
-        if "edition" in (self.inputs or {}) or isinstance(effect, AskModel):
-            return False
-        if isinstance(effect, RunTools) and any(job.writes for job in effect.jobs):
-            return False
-        return not any(e.kind in ("started", "answer") for later in self._recorded.values() for e in later)
-
-    def _forget_from(self, number: int) -> None:
-        for later in [each for each in self._recorded if each >= number]:
-            del self._recorded[later]
+    def _forget_from(self, number: int) -> list[list[Event]]:
+        return [self._recorded.pop(each) for each in sorted(self._recorded) if each >= number]
 
     def pin(self, tool: str, schema: JsonObject) -> JsonObject | None:
         """The tool's schema at this point of the run. A change is saved with whatever is written next."""
@@ -146,11 +149,17 @@ class Journal:
         return next((e.data for e in self._current if e.kind == kind and e.data.get("job") == job), None)
 
     def _event(self, kind: str, **data: Json) -> Event:
-        return Event(kind, {"effect": self._number, "about": self._about, **data}, format=FORMAT)
+        return Event(kind, data | {"effect": self._number, "about": self._about}, format=FORMAT)
 
     async def write(self, kind: str, **data: Json) -> None:
-        events, self._unsaved = [*self._unsaved, self._event(kind, **data)], []
-        await self._commit(events)
+        self._unsaved.append(self._event(kind, **data))
+        await self.save()
+
+    async def save(self) -> None:
+        """A new course is saved only once it has caught up, so a try that fails changes nothing."""
+        if self._unsaved and not self._old.is_ahead:
+            events, self._unsaved = self._unsaved, []
+            await self._commit(events)
 
     async def _commit(self, events: list[Event], **state: Json) -> None:
         async with self._writing:  # Calls that run side by side finish when they like.
@@ -158,10 +167,18 @@ class Journal:
             self.version = await self._store.commit(self._key, self.version, state, events)
 
     def _changed(self) -> SetupError:
-        return SetupError(
-            f"The run {self._key!r} took another course when it was recorded (at effect {self._number}). "
-            "Nothing was run. Continue it with the tools, dialect, output type and limits it began with."
-        )
+        fault = f"The run {self._key!r} took another course when it was recorded (at effect {self._number})."
+        remedy = "Continue it with the tools, dialect, output type and limits it began with"
+        if self._is_first_edition:
+            otherwise = (
+                "If those are the same, a reply is now read otherwise: finish it with the first release."
+            )
+            return SetupError(f"{fault} No write was made. {remedy}. {otherwise}")
+        return SetupError(f"{fault} Nothing was run. {remedy}.")
+
+    @property
+    def _is_first_edition(self) -> bool:
+        return "edition" not in (self.inputs or {})
 
 
 class DurableDriver(Driver):
@@ -180,8 +197,10 @@ class DurableDriver(Driver):
     ) -> None:
         super().__init__(performer, run_id, on_event)
         self._journal, self._answer_to = journal, answer_to
+        self._lacks_a_tool = False
 
     def _show(self, event: RunEvent) -> None:
+        self._lacks_a_tool = event.kind == "repair" and any(p.code == "unknown_tool" for p in event.data)
         if not self._journal.replaying:
             super()._show(event)
 
@@ -189,7 +208,7 @@ class DurableDriver(Driver):
         return self._journal.pin(effect.tool, effect.schema)
 
     async def _ask(self, effect: AskModel) -> Replied:
-        self._journal.turn_to(effect)
+        self._journal.turn_to(effect, lacks_a_tool=self._lacks_a_tool)
         if data := self._journal.find("reply"):
             reply = data["reply"] and _reply_from_json(data["reply"])
             return Replied(reply, data["seconds"], data["error"], data["message"])
@@ -228,6 +247,7 @@ class DurableDriver(Driver):
             return None
         if (answer := self._answer_to(effect)) is not None:
             await self._journal.write("answer", answer=answer)
+        await self._journal.save()
         return answer
 
 

@@ -11,11 +11,16 @@ from turnplan import ScriptedLLM, ToolAgent, open_store
 
 READ, SAVE = (f"{name}\n```python\ntool_call(n=1)\n```" for name in ("read", "save"))
 PAY = "pay\n```python\ntool_call()\n```"
+UNKNOWN = "save\n```python\ntool_call(m=1)\n```"
 MADE_UP = "\nObservation: 900\n"
 SCRIPTS = {
     "invented": [READ + MADE_UP + PAY],
     "written": [READ + MADE_UP + SAVE, PAY],
     "unasked": [SAVE + MADE_UP + PAY],
+    "twice": [SAVE + MADE_UP + SAVE, PAY],
+    "refused": [SAVE + MADE_UP + UNKNOWN, SAVE, PAY],
+    "withdrawn": [SAVE + MADE_UP + UNKNOWN, READ, PAY],
+    "shifted": [READ + MADE_UP + READ, SAVE, PAY],
 }
 
 

@@ -7,16 +7,19 @@ import pytest
 from support import SAMPLES
 from support.misread_runs import PAY
 from support.stored_runs import solver, tools
-from turnplan import ScriptedLLM, SetupError, ToolAgent, open_store
+from turnplan import ScriptedLLM, SetupError, ToolAgent, open_store, tool
 from turnplan.ports import Event
 
 each_edition = pytest.mark.parametrize("edition", [1, 2])
 
 
-async def restored(edition, name="waiting-runs"):
+async def restored(edition, name="waiting-runs", until=()):
+    """`until` names, by key, the event after which a process died."""
     store, sample = open_store("memory:"), SAMPLES / f"{name}-{edition}.json"
     for key, record in json.loads(sample.read_text()).items():
-        await store.commit(key, 0, record["state"], [Event(**event) for event in record["events"]])
+        events = [Event(**event) for event in record["events"]]
+        end = [event.kind for event in events].index(until[key]) + 1 if key in until else None
+        await store.commit(key, 0, record["state"], events[:end])
     return store
 
 
@@ -51,9 +54,55 @@ async def test_a_run_goes_on_from_todays_reading_of_a_reply_and_the_old_yes_appr
     assert ((await agent.resume("invented", True)).output, done) == ("Paid.", ["paid"])
 
 
-@pytest.mark.parametrize(("run_id", "kept"), [("written", 4), ("unasked", 4), ("invented", 1)])
-async def test_it_does_not_if_that_would_forget_a_write_or_make_one_or_a_tool_is_gone(run_id, kept):
+@pytest.mark.parametrize(
+    ("run_id", "steps"),
+    [
+        ("written", ["read ok", "save ok"]),
+        ("twice", ["save ok"]),
+        ("shifted", ["read ok", "save ok"]),
+        ("refused", ["save ok"]),
+        ("withdrawn", ["save refused", "read ok"]),
+    ],
+)
+async def test_it_catches_up_with_the_record_so_that_the_approval_still_counts(run_id, steps):
     done, store = [], await restored(1, "misread-runs")
-    with pytest.raises(SetupError, match="another course"):
-        await ToolAgent(ScriptedLLM(), tools(done)[:kept], "chatglm3", store).resume(run_id, True)
-    assert done == []
+    agent = ToolAgent(ScriptedLLM(["Paid."]), tools(done), "chatglm3", store)
+    assert ((await agent.resume(run_id)).waiting.call.name, done) == ("pay", [])
+    run = await agent.resume(run_id, True)
+    assert ([f"{step.command.name} {step.status}" for step in run.steps[:-2]], done) == (steps, ["paid"])
+
+
+async def test_a_write_of_the_latest_reply_runs_although_the_question_beside_it_is_gone():
+    done, store = [], await restored(1, "misread-runs")
+    run = await ToolAgent(ScriptedLLM(["Saved."]), tools(done), "chatglm3", store).resume("unasked", True)
+    assert (run.output, done) == ("Saved.", [1])
+
+
+async def assert_refused(store, run_id, chosen):
+    done, before = [], await store.load(f"agent:{run_id}")
+    with pytest.raises(SetupError, match="finish it with the first release"):
+        await ToolAgent(ScriptedLLM(), chosen(tools(done)), "chatglm3", store).resume(run_id, False)
+    assert (done, await store.load(f"agent:{run_id}")) == ([], before)
+
+
+async def test_it_does_not_go_on_if_a_tool_is_gone():
+    await assert_refused(await restored(1, "misread-runs"), "invented", lambda all_of_them: all_of_them[:1])
+
+
+async def test_a_write_that_waits_for_approval_does_not_run_because_it_needs_none_any_more():
+    @tool(writes=True)
+    async def pay():
+        raise AssertionError
+
+    await assert_refused(await restored(1, "misread-runs"), "twice", lambda others: [*others[:3], pay])
+
+
+async def test_a_write_in_doubt_is_not_tried_again_under_another_key():
+    store = await restored(1, "misread-runs", until={"agent:shifted": "started"})
+    await assert_refused(store, "shifted", list)
+
+
+async def test_a_write_in_doubt_that_keeps_its_key_is_put_to_a_person():
+    done, store = [], await restored(1, "misread-runs", until={"agent:refused": "started"})
+    run = await ToolAgent(ScriptedLLM(), tools(done), "chatglm3", store).resume("refused")
+    assert (run.waiting.kind, done) == ("unknown_outcome", [])
