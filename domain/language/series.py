@@ -1,9 +1,9 @@
 """Dates and times that are said together, and leave out what they share: "9th to 13th April", "7 to 9 pm"."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 
 from .moments import DAY, Moment
 from .spans import Mention
@@ -11,7 +11,13 @@ from .utterance import Utterance
 
 _DASHES = ("-", "--", "—", "~")
 _A_SMALL_CHANGE = 120  # Minutes.
+_NOON = DAY // 2
+_HALF_A_MONTH = timedelta(15)
 _HALF_A_YEAR = timedelta(183)
+
+
+class _Unclear(Exception):
+    """A moment may or may not share what its neighbour says."""
 
 
 def is_a_range(said: Utterance, first: Mention, second: Mention) -> bool:
@@ -20,50 +26,64 @@ def is_a_range(said: Utterance, first: Mention, second: Mention) -> bool:
     return gap in _DASHES or said.words.to.has(gap)
 
 
+def _left_out_if_unclear(mention: Mention, complete: Callable[[Mention], Moment]) -> list[Mention]:
+    """An impossible day or time stays as it is, for its slot to refuse."""
+    try:
+        return [replace(mention, value=complete(mention))]
+    except _Unclear:
+        return []
+    except (ValueError, OverflowError):
+        return [mention]
+
+
 @dataclass(frozen=True, slots=True)
 class Series:
-    """Completes each moment by its neighbours. One that is no real day or time is left as it is."""
+    """Completes the moments of one message by their neighbours."""
 
+    said: Utterance
     today: date
     past: bool
+    start: Moment
+    """The known start of a range, if the message is asked for its end."""
+    earlier: Moment
+    """The value that the message may correct."""
 
-    def read(
-        self, said: Utterance, found: Sequence[Mention], *, start: Moment, earlier: Moment
-    ) -> Iterator[Mention]:
-        """The first may come after a `start` that is known, or take the place of an `earlier` value."""
-        before = None
-        for each in self._with_what_follows(said, found):
-            moment: Moment = each.value
-            with suppress(ValueError, OverflowError):
-                if before is None or not self._bears_on(before, each, said):
-                    moment = self._in_place_of(self._after(moment, start), earlier)
-                elif said.says(said.words.changing) or not _goes_on(said, before, each):
-                    moment = self._in_place_of(moment, before.value)
-                else:
-                    moment = self._after(moment, before.value)
-            yield (before := replace(each, value=moment))
-
-    def _bears_on(self, first: Mention, second: Mention, said: Utterance) -> bool:
-        """Outside a range, a mere number, a day gone by and a date before a weekday lend nothing."""
-        one, other = first.value, second.value
-        if is_a_range(said, first, second):
-            return True
-        if one.is_bare or (other.weekday and not one.weekday):
-            return False
-        return self.past or not one.names_a_day or self._day(one) >= self.today
-
-    def _with_what_follows(self, said: Utterance, found: Sequence[Mention]) -> list[Mention]:
-        kept = list(found[-1:])
+    def completed(self, found: Sequence[Mention]) -> list[Mention]:
+        """Each moment borrows from the one after it, and then from the one before."""
+        backwards, forwards = list(found[-1:]), list[Mention]()
         for each in reversed(found[:-1]):
-            moment: Moment | None = each.value
-            with suppress(ValueError, OverflowError):
-                if _goes_on(said, each, kept[-1]):
-                    moment = self._before(each.value, kept[-1].value)
-            kept += [replace(each, value=moment)] if moment else []
-        return kept[::-1]
+            backwards += _left_out_if_unclear(each, partial(self._by_next, second=backwards[-1]))
+        for each in reversed(backwards):
+            forwards += _left_out_if_unclear(each, partial(self._by_previous, forwards[-1:]))
+        return forwards
 
-    def _before(self, start: Moment, end: Moment) -> Moment | None:
-        """None for the Monday of "Monday to Friday next week", which may be in either week."""
+    def _by_next(self, first: Mention, second: Mention) -> Moment:
+        goes_on = is_a_range(self.said, first, second) or not self.said.corrects
+        return self._before(first.value, second.value) if goes_on else first.value
+
+    def _by_previous(self, previous: Sequence[Mention], second: Mention) -> Moment:
+        said = self.said
+        for first in previous:
+            if is_a_range(said, first, second) and not said.says(said.words.changing):
+                return self._after(second.value, first.value, is_its_end=True)
+            if self._may_share(first.value, second.value):
+                if said.corrects:
+                    return self._in_place_of(second.value, first.value)
+                return self._after(second.value, first.value, is_its_end=False)
+        moment: Moment = second.value
+        if self.start != Moment() and not self._has_gone_by(self.start):
+            moment = self._after(moment, self.start, is_its_end=not said.corrects)
+        return self._in_place_of(moment, self.earlier)
+
+    def _may_share(self, first: Moment, second: Moment) -> bool:
+        """Outside a range, a mere number, a day gone by and a date before a weekday lend nothing."""
+        return not (first.is_bare or (second.weekday and not first.weekday) or self._has_gone_by(first))
+
+    def _has_gone_by(self, moment: Moment) -> bool:
+        return not self.past and moment.names_a_day and self._day(moment) < self.today
+
+    def _before(self, start: Moment, end: Moment) -> Moment:
+        """The last reading of a start that comes before its end."""
         if start.clock_at and end.clock_at and not (start.day_at and end.day_at):
             ends = end.find_minutes()[0]
             if len(end.find_minutes()) == 1:
@@ -76,42 +96,56 @@ class Series:
         day = start.find_day(self._day(end) - timedelta(not start.anchors), past=True)
         if start.anchors:
             return start.on(day) if start.day and end.day and self._day(end) - day < _HALF_A_YEAR else start
-        return start if end.weeks is None or day == self._day(start) else None
+        if end.weeks is not None and day != self._day(start):
+            raise _Unclear  # The Monday of "Monday to Friday next week" may be in either week.
+        return start
 
-    def _after(self, end: Moment, start: Moment) -> Moment:
+    def _after(self, end: Moment, start: Moment, *, is_its_end: bool) -> Moment:
+        """The first reading of a moment that comes after another."""
         if end.day_at or not (end.clock_at and start.clock_at):
-            return self._on_a_day_after(end, start)
+            return self._on_a_day_after(end, start, is_its_end=is_its_end)
         begins = start.find_minutes()[0]
         minutes = min(end.find_minutes(), key=lambda each: (each - begins - 1) % DAY)
         if not start.names_a_day:
             return _at(end, minutes)
         return _at(end, minutes).completed_by(start).on(self._day(start) + timedelta(minutes < begins))
 
-    def _on_a_day_after(self, end: Moment, start: Moment) -> Moment:
+    def _on_a_day_after(self, end: Moment, start: Moment, *, is_its_end: bool) -> Moment:
         """From Friday to Friday is a week. No end is moved by most of a year just to follow its start."""
         if not (end.is_open and start.names_a_day):
             return end
         day = end.find_day(self._day(start) + timedelta(not (end.anchors or end.names_a_time)))
-        return end.on(day) if day - self._day(start) < _HALF_A_YEAR else end
+        length = day - self._day(start)
+        if not (is_its_end or end.month) and day.month != self._day(start).month and length > _HALF_A_MONTH:
+            raise _Unclear  # After 25 April, "the 24th" may be in April or in May.
+        return end.on(day) if length < _HALF_A_YEAR else end
 
     def _in_place_of(self, new: Moment, old: Moment) -> Moment:
         """After 19:00 on 5 April, "at 8" is 20:00 and "the 7th" is in April."""
-        if new.hour is not None and old.names_a_time:
-            was = old.find_minutes()[0]
-            near = [each for each in new.find_minutes() if abs(each - was) <= _A_SMALL_CHANGE]
-            new = _at(new, near[0]) if near else new
-        if new.is_open and new.anchors == {"day"} and new.day and old.names_a_day:
-            day = self._day(old).replace(day=new.day)
-            return new.on(day) if (day < self.today) == (self._day(old) < self.today) else new
-        return new.completed_by(old) if new.names_a_time and not new.day_at else new
+        if old.names_a_time and new.clock_at:
+            new = _near(new, old.find_minutes()[0])
+        if not (new.is_open and new.anchors == {"day"} and new.day and old.names_a_day):
+            return new.completed_by(old) if new.names_a_time and not new.day_at else new
+        was = self._day(old)
+        day = was.replace(day=new.day)
+        if (day < self.today) != (was < self.today):
+            return new
+        if was - day > _HALF_A_MONTH:
+            raise _Unclear  # After 30 April, "the 2nd" may be in either month too.
+        return new.on(day)
 
     def _day(self, moment: Moment) -> date:
         return moment.find_day(self.today, past=self.past)
 
 
-def _goes_on(said: Utterance, first: Mention, second: Mention) -> bool:
-    """Whether the second comes after the first, and does not correct it."""
-    return is_a_range(said, first, second) or not said.corrects
+def _near(moment: Moment, was: int) -> Moment:
+    """The reading that is a small change from a time. After 8:30, "in the evening" is 20:30."""
+    if moment.hour is None and not moment.day_at:
+        hour, minute = divmod(was + _NOON * (was < _NOON), 60)
+        is_near = abs(hour * 60 + minute - moment.find_minutes()[0]) <= _A_SMALL_CHANGE
+        return replace(moment, hour=hour, minute=minute) if is_near else moment
+    near = [each for each in moment.find_minutes() if abs(each - was) <= _A_SMALL_CHANGE]
+    return _at(moment, near[0]) if near else moment
 
 
 def _at(moment: Moment, minutes: int) -> Moment:

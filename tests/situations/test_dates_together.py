@@ -63,6 +63,10 @@ async def values_after(flow, texts, **known):
         ("stay", "April 30th > the 2nd", "04-30 05-02"),
         ("stay", "next Thursday > Saturday", "03-19 03-21"),
         ("stay", "April 25th > 3 days later", "04-25"),
+        ("stay", "April 25th > the 24th", "04-25 05-24"),
+        ("stay", "April 25th > no, the 24th", "04-24"),
+        ("table", "8:30 > no, in the evening", "20:30"),
+        ("table", "10:30 > no, in the afternoon", "15:00"),
         ("court", "from 7 to 9pm", "21:00 19:00"),
         ("court", "from 11 to 1pm", "13:00 11:00"),
         ("court", "from five to six pm", "18:00 17:00"),
@@ -101,6 +105,7 @@ async def test_a_range_that_is_not_read_whole_is_asked_for_again(flow, text):
         ("table", "6 people at 10", "6 10:00"),
         ("table", "4 people 7pm", "4 19:00"),
         ("passport", "birthday 5 March 1990, visit on the 20th", "1990-03-05 03-20"),
+        ("stay", "5 January 2025 > the 20th", "2025-01-05 03-20"),
         ("passport", "birthday 5 May, visit on Friday", "05-05 03-13"),
     ],
 )
@@ -116,8 +121,17 @@ async def test_values_about_different_things_share_nothing(flow, text, values):
         ("8am", "04-25 4 08:00"),
         ("the 27th", "04-27 4 19:00"),
         ("not April 25th, the 20th", "04-20 4 19:00"),
+        ("the 2nd", "04-25 4 19:00"),
         ("make it an hour later", "04-25 4 19:00"),
     ],
 )
 async def test_a_correction_keeps_the_month_and_the_time_of_day(text, values):
     assert await values_after("table", text, day="2026-04-25", guests=4, time="19:00") == values
+
+
+async def test_words_that_a_plan_passes_on_are_completed_too():
+    await engine().send("planned", plan=task(start("stay"), fill(check_in="April 25th")))
+    turn = await engine().send("planned", plan=task(fill(check_out="the 27th")))
+    assert turn.state.slots["check_out"] == "2026-04-27"
+    turn = await engine().send("planned", plan=task(fill(check_out="the 28th")))
+    assert turn.state.slots["check_out"] == "2026-04-28"

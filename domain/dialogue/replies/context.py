@@ -105,7 +105,9 @@ class TurnContext:
     def slot_context(self, run: FlowRun, name: str) -> SlotContext:
         lexicon, flow = self.lexicon, self.bot.flows[run.flow]
         options, own = tuple(run.options.get(name, ())), words_of_names(titles_of(flow), lexicon)
-        return SlotContext(self.now, self.language, options, "", lexicon, name, own, vault=self.vault)
+        return SlotContext(
+            self.now, self.language, options, "", lexicon, name, own, vault=self.vault, filled=run.slots
+        )
 
     def text(self, name: str, /, **variables: object) -> str:
         """A default text, or the bot's replacement if it has a working one in this language."""

@@ -81,8 +81,8 @@ def _completed(text: str, found: list[Mention], context: SlotContext, *, past: b
     start = max(
         map(_stored, starts), key=lambda each: (each.names_a_day, each.names_a_time), default=Moment()
     )
-    series = Series(context.now.date(), past)
-    return list(series.read(context.read(text), found, start=start, earlier=_stored(context.earlier)))
+    earlier = _stored(context.filled.get(context.key, context.earlier))
+    return Series(context.read(text), context.now.date(), past, start, earlier).completed(found)
 
 
 def _stored(value: Json) -> Moment:
