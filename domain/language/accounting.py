@@ -107,7 +107,7 @@ def is_accounted_for(
 
 
 def _without_noes(gap: str, said: Utterance) -> str:
-    """Before a stop, a "no" answers the bot. Anywhere else it may deny what follows."""
+    """The gap without each "no" before a stop, which answers the bot. Any other may deny what follows."""
     *stopped, last = _STOP.split(gap)
     return " ".join([*(each for each in stopped if read(each, said.lexicon).answer is not False), last])
 
@@ -119,7 +119,7 @@ def offers_in(said: Utterance) -> tuple[Phrases, ...]:
 
 
 def is_in_doubt(folded: str, said: Utterance, *, may_ask: bool = False) -> bool:
-    """A question mark counts as a word, unless the value is offered: "how about the blue one?"."""
+    """Whether a question mark casts doubt on a value. It does not in an offer: "how about the blue one?"."""
     if "?" not in folded:
         return False
     return _SURPRISE.search(folded) is not None or not (may_ask or said.says(said.words.offering))

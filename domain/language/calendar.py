@@ -62,7 +62,7 @@ class Calendar:
         self._units = {_UNITS[unit]: words.translate(spell) for unit, words in language.time_units.items()}
 
     def find(self, folded: str, date_order: str) -> list[Mention]:
-        """Each mention holds a `Moment`."""
+        """The dates and times in a text, each as a `Moment`."""
         chains: list[list[Mention]] = []
         for part in longest_first([*self._find_parts(folded), *_dates_in_digits(folded, date_order)]):
             if chains and self._continues(chains[-1], part, folded):
@@ -163,7 +163,7 @@ class Calendar:
 
 
 def _dates_in_digits(folded: str, order: str) -> Iterator[Mention]:
-    """3/4 is read in the language's order, unless only the other is a date. Dots put the day first."""
+    """Dates such as 3/4, in the language's order unless only the other is a date. Dots put the day first."""
     for match in islice(_IN_ANY_ORDER.finditer(folded), MOST_MENTIONS):
         first, second, year = int(match[1]), int(match[3] or match[5]), match[6]
         is_clear = first == second or max(first, second) > 12

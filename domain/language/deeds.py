@@ -106,7 +106,7 @@ class Deeds:
                 yield Telling(deed, voice, word, before, clause, sentence)
 
     def _voice(self, before: str, after: str, *, is_a_notice: bool) -> Voice | None:
-        """A notice is as short as "Order cancelled"."""
+        """How a past form tells of its deed, or None if it does not. A notice is like "Order cancelled"."""
         before, after = before.rstrip(), after.lstrip()
         if self._says("unreal", before):
             return None

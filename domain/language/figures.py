@@ -85,7 +85,7 @@ _NEAR = 16
 
 
 def visible(text: str) -> str:
-    """Narrowed, with ordinary digits, and without the characters that take no room."""
+    """The text narrowed, with ordinary digits, and without the characters that take no room."""
     if text.isascii():
         return text
     kept = (each for each in narrow(text) if unicodedata.category(each) != "Cf")
@@ -111,7 +111,7 @@ class FigureReader:
         self._units = _units(lexicon)
 
     def read(self, text: str) -> list[Mention]:
-        """Each holds a `Figure`. What one reader takes, the later ones do not see."""
+        """Each `Figure` in a text, from left to right. What one reader takes, the later ones do not see."""
         folded, found = self._lexicon.fold(text), list[Mention]()
         readers: Iterable[Callable[[str], Iterable[Mention]]] = (
             _links,
@@ -135,7 +135,7 @@ class FigureReader:
         return sorted(found, key=lambda each: each.start)
 
     def _discounts(self, folded: str) -> Iterator[Mention]:
-        """As the percentage that is taken off: 8折 is 20, and 85折 is 15."""
+        """Discounts, as the percentage that is taken off: 8折 is 20, and 85折 is 15."""
         numbers = {each.end: each for each in self._lexicon.numbers(folded, self._language)}
         for start, _ in self._lexicon.words.tenths_to_pay.spans(folded):
             if last := numbers.get(start):
@@ -144,7 +144,7 @@ class FigureReader:
                 yield Mention((first or last).start, start, Amount(abs(100 - paid), "%"))
 
     def _lengths_in_words(self, folded: str) -> Iterator[Mention]:
-        """Those in which no number is read: "it takes a week", "a one-year warranty", 半个月.
+        """Lengths of time with no number: "it takes a week", "a one-year warranty", 半个月.
 
         "¥20 a month" is a rate, and "in a minute" a manner of speaking.
         """
@@ -159,7 +159,7 @@ class FigureReader:
                 yield Mention(start, end, Amount(Decimal("0.5" if words.half.opening(count) else 1), unit))
 
     def _ends_in_a_number(self, folded: str) -> bool:
-        """As what stands before the half of "two and a half days" and 两个半小时 does."""
+        """Whether a half after this text adds to a number, as in "two and a half days" and 两个半小时."""
         words = self._lexicon.words
         rest = without(folded.rstrip("-"), words.plus, words.a)
         return any(each.end == len(rest) for each in self._lexicon.numbers(rest, self._language))
@@ -206,7 +206,7 @@ class FigureReader:
         )
 
     def _months(self, text: str, folded: str) -> Iterator[Mention]:
-        """A month's name alone. Where it is written with a capital, "may" and "march" are none."""
+        """Months that are named alone. In a language that gives them a capital, "may" is no month."""
         for number, name in _month_names(self._lexicon):
             for start, end in self._lexicon.phrases((name.lower(),)).spans(folded):
                 if name.islower() or (
@@ -232,7 +232,7 @@ class FigureReader:
                 yield replace(mention, value=amount if amount.unit else replace(amount, clock=clock))
 
     def _is_a_count(self, folded: str, mention: Mention) -> bool:
-        """Not the "one" of "one moment", nor a character that is only a part of a word."""
+        """Whether a number counts something, unlike the "one" of "one moment" or a part of a Chinese word."""
         written, words = folded[slice(*mention.span)], self._lexicon.words
         if words.maybe_one.has(written) or words.a.has(written):
             return False
@@ -267,7 +267,7 @@ class FigureReader:
         return named[0].value if named else ""
 
     def _past_links(self, after: str) -> str:
-        """In "3 to 5 working days", both numbers are days."""
+        """The text from a number's unit of time on, past the "to 5 working" of "3 to 5 working days"."""
         words = self._lexicon.words
         other_end = rf" ?(?:[-–~]|{words.up_to.pattern}) ?\d+"
         link = re.match(f"(?:{other_end})?(?: ?{words.before_a_unit.pattern})?", after)
@@ -299,7 +299,7 @@ def _codes(folded: str) -> list[Mention]:
     numbers = [
         found
         for found in _TELEPHONE.finditer(folded)
-        if len(code_of(found[0]).text) >= _SHORTEST_TELEPHONE and not _is_a_range(found[0])
+        if len(code_of(found[0]).text) >= _SHORTEST_TELEPHONE and not _is_two_numbers(found[0])
     ]
     at_home = (Mention(*found.span(), code_of(found[1])) for found in _FROM_ABROAD.finditer(folded))
     return longest_first(
@@ -307,13 +307,13 @@ def _codes(folded: str) -> list[Mention]:
     )
 
 
-def _is_a_range(written: str) -> bool:
-    """Two numbers such as 1000-2000."""
+def _is_two_numbers(written: str) -> bool:
+    """Whether it is a range such as 1000-2000, and no telephone number."""
     return re.fullmatch(r"[1-9]\d{3}[ -][1-9]\d{3,4}", written) is not None
 
 
 def _capitals(text: str, folded: str) -> Iterator[Mention]:
-    """A booking's reference may have no digit."""
+    """Words in capitals, as codes: a booking's reference may have no digit."""
     for found in _IN_CAPITALS.finditer(text):
         if "\0" not in (written := folded[slice(*found.span())]):
             yield Mention(*found.span(), Code(written))

@@ -107,7 +107,7 @@ class Moment:
 
     @property
     def is_a_delay(self) -> bool:
-        """As "in two hours" is."""
+        """Whether it is counted in hours or minutes, as "in two hours" is."""
         return bool(self.span and self.span.minutes)
 
     def completed_by(self, other: "Moment") -> "Moment":
@@ -129,7 +129,7 @@ class Moment:
         return self.from_now * timedelta(span.days, minutes=span.minutes)
 
     def find_day(self, today: date, *, past: bool = False) -> date:
-        """One with no year or week is the next such day, or with `past` the last."""
+        """The day that it names. With no year or week, that is the next such day, or with `past` the last."""
         if self.span is None:
             return self._anchor(today, past)
         if self.span.minutes or bool(self.anchors or self.weekday) != bool(self.from_day):
@@ -163,7 +163,7 @@ class Moment:
         return [other, hour] if hour <= 6 else [hour, other]  # Nobody books "at three" for the night.
 
     def _anchor(self, today: date, past: bool) -> date:
-        """Each way in which the day was given must come to the same day."""
+        """The day that a span counts from. Each way in which it was given must come to the same day."""
         anchors, found = self.anchors, set[date]()
         if self.days is not None:
             found.add(today + timedelta(self.days))
@@ -208,7 +208,7 @@ class Moment:
             yield from (_month_after(today, shift) for shift in shifts)
 
     def _full_year(self, today: date) -> int | None:
-        """Two digits are the year that is nearest, leaning to the past."""
+        """The year in four digits. Two are taken for a year at most twenty ahead."""
         if self.year is None or self.year >= 100:
             return self.year
         latest = today.year + 20

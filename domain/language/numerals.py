@@ -84,7 +84,7 @@ class Numerals:
         return [Mention(*each.span(), self.value_of(each[0])) for each in self._ordinal.finditer(folded)]
 
     def value_of(self, written: str) -> Decimal | None:
-        """Of a text that is known to be a count or an ordinal, where "a" or "half" may stand alone."""
+        """The value of a text that is known to be a count or an ordinal. "A" or "half" may stand alone."""
         if (ordinal := self._ordinals.get(_GAP.sub(" ", written))) is not None:
             return Decimal(ordinal)
         return _count(list(self._tokens(written, ".")))
@@ -95,7 +95,7 @@ class Numerals:
 
     @cached_property
     def _token(self) -> re.Pattern[str]:
-        """A scale may touch the digits before it, as in 10k."""
+        """Matches any one token. A scale may touch the digits before it, as in 10k."""
         known = {word: None for table in self._tables.values() for word in table}
         signs = "|".join(f"(?P<{kind}>{getattr(self._words, kind).pattern})" for kind in _SIGNS)
         return re.compile(rf"{_DIGITS}|(?:{EDGE}|(?<=\d))(?:(?P<known>{alternatives(known)})|{signs}){EDGE}")
@@ -118,7 +118,10 @@ def _spelled(table: Mapping[str, int], spell: Mapping[int, str]) -> dict[str, in
 
 
 def _digits(written: str, decimal_marks: str) -> Decimal | None:
-    """A mark before exactly three digits groups thousands, unless it is the language's only decimal mark."""
+    """The value of a run of digits and marks, if it is a number.
+
+    A mark before exactly three digits groups thousands, unless it is the language's only decimal mark.
+    """
     if "/" in written:
         above, below = map(Decimal, written.split("/"))
         return above / below if above < below else None
@@ -166,7 +169,7 @@ def _number(tokens: _Tokens) -> Decimal | None:
 
 
 def _count(tokens: _Tokens) -> Decimal | None:
-    """What may multiply a scale or a unit."""
+    """A number before a scale or a unit, where "a" and "half" count too."""
     match _kinds(tokens):
         case "a":
             return Decimal(1)
@@ -204,13 +207,13 @@ def _whole(tokens: _Tokens) -> int | None:
 
 
 def _divided(tokens: _Tokens) -> Decimal | None:
-    """五分之一"""
+    """A fraction whose denominator comes first: 五分之一."""
     below, above = map(_whole, _split(tokens, "parts_of") or ((), ()))
     return Decimal(above) / below if below and above else None
 
 
 def _fraction(tokens: _Tokens) -> Decimal | None:
-    """Such as "three quarters" or "a half". "Twenty fifth" is an ordinal, and "half" alone is unclear."""
+    """A fraction such as "three quarters". "Twenty fifth" is an ordinal, and "half" alone is unclear."""
     *count, last = tokens
     if last.kind not in ("fraction", "half") or _kinds(count) not in ("a", "word", "digits"):
         return None
@@ -249,6 +252,7 @@ def _scaled(tokens: _Tokens) -> Decimal | None:
 
 
 def _rest(tokens: _Tokens, scale: _Token) -> Decimal | None:
+    """What the tokens after a scale add to it."""
     if not tokens:
         return Decimal(0)
     if _kinds(tokens) in ("half", "plus half", "plus a half"):

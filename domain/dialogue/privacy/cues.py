@@ -21,7 +21,7 @@ class Cues:
         return Phrases.of(self._names(kind)).found_in(self._fold(text))
 
     def ends_in_a_reference(self, text: str) -> bool:
-        """Such as "my order number is", or the field `order_id`."""
+        """Whether it leads up to a reference, as "my order number is" and the field `order_id` do."""
         before = self._fold(text[-_NEAR:]).rstrip(_SIGNS)
         before = before[: self._lexicon.words.link.start_of_ending(before)]
         return Phrases.of(self._names("reference")).ends(before)
@@ -35,7 +35,7 @@ class Cues:
         return is_a_sum or self.ends_in_a_reference(text[max(0, start - _NEAR) : start])
 
     def without_lead_in(self, text: str, email: Span) -> Span:
-        """Without the 我的邮箱是 that touches an address in Chinese characters."""
+        """The span of an address without words that touch it, such as 我的邮箱是."""
         start, end = email
         name, words = self._fold(text[start : text.index("@", start)]), self._lexicon.words
         leads = (Phrases.of(self._names("email")), words.link, words.send_to) if is_unspaced(name) else ()
@@ -46,7 +46,7 @@ class Cues:
         return (each.span(1) for each in self._card_code.finditer(text))
 
     def plainer(self, text: str) -> str:
-        """As long as the text, with "一三八…" in digits, and no "TEL" to be taken for the prefix of an id."""
+        """The text at the same offsets, with "一三八…" in digits, and no "TEL" to look like a prefix."""
         text = self._glued_name.sub(lambda name: name[0].lower(), text)
         return (
             text if text.isascii() else self._dictated.sub(lambda row: row[0].translate(self._digits), text)

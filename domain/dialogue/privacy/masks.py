@@ -70,7 +70,7 @@ class Masks:
 
     @cached_property
     def outgoing(self) -> "Masks":
-        """For what the business writes. The customer must be able to read a number to call."""
+        """The masks for what the business writes. The customer must be able to read a number to call."""
         return Masks([each for each in self.kinds if each not in _CONTACTS], self.lexicon)
 
     def find(self, text: str, about: str = "") -> list[Mention]:
@@ -133,7 +133,7 @@ class Masks:
         return "".join(self.hide(each, name) for each in _LINE_OR_FIELD.split(text))
 
     def _is_a_reference(self, field: str, value: Json) -> bool:
-        """One order id in ten has a card's check digit, and its customer must still be able to read it."""
+        """Whether a field holds an order's id or the like. One in ten of those has a card's check digit."""
         is_a_long_number = isinstance(value, str | int) and len(str(value)) >= _SHORTEST_NUMBER
         return is_a_long_number and str(value).isdigit() and self._cues.ends_in_a_reference(field)
 
@@ -152,7 +152,7 @@ def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def _matches(pattern: str, text: str) -> list[Span]:
-    """If the time runs out, nothing in the text is known to be safe."""
+    """Where a pattern matches. If the time runs out, that is the whole text."""
     compiled: Any = regex.compile(pattern, regex.IGNORECASE | regex.ASCII * pattern.isascii())
     try:
         return [each.span() for each in compiled.finditer(text, timeout=_SECONDS) if each[0]]
@@ -161,7 +161,7 @@ def _matches(pattern: str, text: str) -> list[Span]:
 
 
 def merged(found: Iterable[Mention]) -> list[Mention]:
-    """From left to right. Those that overlap become one, so that no part of either is left."""
+    """The mentions from left to right. Those that overlap become one, so no part of either is left."""
     kept: list[Mention] = []
     for each in sorted(found, key=lambda each: each.start):
         if kept and each.start < kept[-1].end:
@@ -197,7 +197,7 @@ class Masked:
         return list(dict.fromkeys(map(narrow, typed)))
 
     def hide_in(self, part: str) -> str:
-        """For a part of the message, which may have been cut through a value."""
+        """Hide the values in a part of the message, which may have been cut through one."""
         part, values = narrow(part), self.values()
         for each in self.found:
             part = part.replace(narrow(self.text[each.start : each.end]), each.value)

@@ -77,12 +77,15 @@ def cards(text: str) -> Iterator[Span]:
 
 
 def possible_cards(text: str) -> Iterator[Span]:
-    """One with a wrong or a missing digit, for a text that is known to be about a card."""
+    """Numbers with a wrong or a missing digit, for a text that is known to be about a card."""
     return (each.span() for each in _ANY_CARD.finditer(text) if not any(cards(each[0])))
 
 
 def _groups_of_a_card(found: list[re.Match[str]]) -> int:
-    """Groups with commas or line breaks between them are a list, unless they are printed and checked."""
+    """How many of these groups of digits make a card's number, or 0.
+
+    Groups with commas or line breaks between them are a list, unless they are printed and checked.
+    """
     groups = [each[0] for each in found]
     sizes = list(map(len, groups))
     slip = 0
@@ -104,7 +107,7 @@ def _passes_luhn(digits: str) -> bool:
 
 
 def phones(text: str) -> Iterator[Span]:
-    """Those that show what they are by their form."""
+    """The numbers that show by their form that they are phones."""
     return (each.span() for each in _PHONE.finditer(text) if not _is_something_else(each))
 
 
@@ -122,7 +125,7 @@ def _is_something_else(number: re.Match[str]) -> bool:
 
 
 def emails(text: str) -> Iterator[Span]:
-    """A name that ends in Chinese characters takes in all that touches it, as no space shows its start."""
+    """Addresses. One whose name ends in Chinese characters takes in all the text that touches it."""
     return (each.span() for each in _EMAIL.finditer(text if "@" in text else ""))
 
 

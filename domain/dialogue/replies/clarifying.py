@@ -149,7 +149,7 @@ def request_card(turn: TurnContext, plan: TurnPlan, kind: str, question: str) ->
 
 
 def say_abilities(turn: TurnContext, lead: str = "") -> None:
-    options = [*islice(_services(turn), _MOST_OPTIONS)] or [*islice(_topics(turn), _MOST_OPTIONS)]
+    options = _abilities(turn)
     abilities = turn.text("abilities", options=_titles(turn, options)) if options else ""
     turn.say(f"{lead}\n{abilities}".strip(), _buttons(turn, options))
 
@@ -173,8 +173,7 @@ def _ask(
 
 def _offer(turn: TurnContext, reason: ClarifyReason, offered: Iterable[TurnPlan]) -> BotMessage:
     """List what the bot has: what was asked for if it has any, else its other kind of help."""
-    options = [*islice(offered, _MOST_OPTIONS)] or [*islice(_services(turn), _MOST_OPTIONS)]
-    options = options or [*islice(_topics(turn), _MOST_OPTIONS)]
+    options = [*islice(offered, _MOST_OPTIONS)] or _abilities(turn)
     if not options:
         return _ask(turn, reason, turn.text("unsupported"))
     titles = _titles(turn, options)
@@ -240,6 +239,10 @@ def _pinned(turn: TurnContext, plan: TurnPlan) -> TurnPlan:
     return with_commands(plan, commands)
 
 
+def _abilities(turn: TurnContext) -> list[TurnPlan]:
+    return [*islice(_services(turn), _MOST_OPTIONS)] or [*islice(_topics(turn), _MOST_OPTIONS)]
+
+
 def _services(turn: TurnContext) -> Iterator[TurnPlan]:
     flows = turn.bot.flows.values()
     return (TurnPlan.of(StartFlow(flow=flow.id)) for flow in flows if can_start(flow, turn.state))
@@ -270,7 +273,7 @@ def _buttons(turn: TurnContext, options: Sequence[TurnPlan]) -> list[Button]:
 
 
 def _without_values(turn: TurnContext, option: TurnPlan) -> TurnPlan:
-    """The task half of a kept plan has not been validated, so its button only points at it."""
+    """The plan for a button. The task half of a kept plan is unchecked, so it only points at that."""
     clarification = turn.state.clarification
     kept = clarification.kept if clarification else None
     if kept is None or option.task is None:

@@ -66,7 +66,7 @@ def _show_day(day: date, language: str) -> str:
 
 
 def moments_in(text: str, context: SlotContext) -> list[Mention]:
-    """Each holds a `Moment`."""
+    """The dates and times in a text, each as a `Moment`."""
     return context.lexicon.moments(context.read(text).folded, context.language)
 
 
@@ -97,7 +97,7 @@ def _stored(value: Json) -> Moment:
 
 
 def _mention(span: Span, text: str, work_out: Callable[[], str]) -> Mention:
-    """What is no real day or time stays as it was typed, for `check` to refuse."""
+    """A mention of the stored form. What is no real day or time stays as typed, for `check` to refuse."""
     try:
         return Mention(*span, work_out())
     except (ValueError, OverflowError):
@@ -117,7 +117,7 @@ def _exact_moment(written: str, now: datetime) -> datetime | None:
 
 
 def _placed(moment: datetime, now: datetime) -> datetime:
-    """In the hour that repeats, a time with no offset is the first that has not gone by."""
+    """The moment in the bot's zone. In the hour that repeats, it is the first that has not gone by."""
     first, second = (_in_zone(moment.replace(fold=fold), now) for fold in (0, 1))
     return second if first.timestamp() < now.timestamp() - 59 < second.timestamp() else first
 
@@ -237,7 +237,7 @@ class TimeSlot(Slot):
         ]
 
     def _written(self, moment: Moment, now: datetime) -> str:
-        """At a place that opens in the evening, "at 7" is 19:00."""
+        """The likeliest time that the bounds allow: at a place that opens in the evening, "at 7" is 19:00."""
         if moment.is_a_delay:
             return f"{_after(moment.find_delay(), now):%H:%M}"
         times = [time(*divmod(minutes % DAY, 60)) for minutes in moment.find_minutes()]
@@ -280,7 +280,7 @@ class DateTimeSlot(_CalendarSlot):
         return _completed(text, found, context, past=self._looks_back(context.now))
 
     def _written(self, moment: Moment, context: SlotContext) -> str:
-        """A day or a time alone takes its other half from what was said before."""
+        """The stored form. A day or a time alone takes its other half from what was said before."""
         now = context.now
         if moment.is_a_delay:
             return _after(moment.find_delay(), now).isoformat()

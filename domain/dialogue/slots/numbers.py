@@ -58,11 +58,11 @@ class _NumberSlot(Slot):
         ]
 
     def _may_be_thousands(self, written: str, value: Decimal) -> bool:
-        """Whether it is as 1.500 is, whose zeros show that more than one and a half may be meant."""
+        """Whether a point may group thousands: the zeros of 1.500 are odd for one and a half."""
         return value < 1000 and _GROUPED_BY_A_POINT.fullmatch(written) is not None
 
     def _is_an_article(self, number: Mention, folded: str, context: SlotContext) -> bool:
-        """In "un pago" or "一下" nothing is counted. The word is a number only alone or before a unit."""
+        """Whether a "one" counts nothing, as in "un pago". It is a number only alone or before a unit."""
         words, lexicon = context.lexicon.words, context.lexicon
         if not words.maybe_one.has(folded[number.start : number.end]):
             return False
@@ -86,13 +86,13 @@ class _NumberSlot(Slot):
 
 
 def _ends_a_range_of_days(number: Mention, day: Mention, said: Utterance) -> bool:
-    """As the 7 of "April 5 to 7" and the 5 of "5 to 7 April" do."""
+    """Whether a number is a day, as the 7 of "April 5 to 7" and the 5 of "5 to 7 April" are."""
     gap = said.folded[min(number.end, day.end) : max(number.start, day.start)]
     return number.value <= 31 and said.words.up_to.has(gap.strip())
 
 
 def _written(number: Decimal) -> str:
-    """So that no language reads it otherwise: with three places, 1.125 could be a thousand and more."""
+    """The number as every language reads it. 1.125 gains a zero, or it could be a thousand and more."""
     text = f"{number:.12f}".rstrip("0").rstrip(".")
     return text + "0" if _THREE_PLACES.fullmatch(text) else text
 
@@ -159,7 +159,7 @@ class AmountSlot(_NumberSlot):
         return context.lexicon.words_for_money(self.currency) if self._is_money(context) else []
 
     def _is_money(self, context: SlotContext) -> bool:
-        """One with other units, such as kg, is not."""
+        """Whether it holds money, and not a measure with units of its own, such as kg."""
         lexicon = context.lexicon
         money = lexicon.phrases(tuple(lexicon.words_for_money("")))
         return bool(self.currency) or not self.units or any(money.has(lexicon.fold(u)) for u in self.units)

@@ -34,7 +34,7 @@ class Options(tuple[Option, ...]):
 
     @staticmethod
     def of(options: Iterable[Option], lexicon: Lexicon) -> "Options":
-        """Equal options share one index, since each turn loads them anew."""
+        """The options with their index. Equal ones share it, since each turn loads them anew."""
         if not isinstance(options, Options):
             return _shared(Options(options), lexicon)
         return options if getattr(options, "lexicon", None) is lexicon else _shared(options, lexicon)
@@ -59,7 +59,7 @@ class Options(tuple[Option, ...]):
 
     @cached_property
     def is_searchable(self) -> bool:
-        """If not, there is too much to index within a turn, and an option answers only to its value."""
+        """Whether the names can be indexed within a turn. If not, an option answers only to its value."""
         names = chain.from_iterable(map(_names, self))
         return len(self) <= _MOST_SEARCHED and sum(map(len, names)) <= _MOST_CHARACTERS
 
@@ -92,7 +92,7 @@ class Options(tuple[Option, ...]):
         return {place for place in places if any(pair in self.plain_names[place] for pair in pairs)}
 
     def places_numbered(self, number: int) -> list[int] | None:
-        """Among sizes or hours, "2" is a size or an hour, and not the second of them. None among others."""
+        """The options whose value begins with this number. None unless they are such as sizes or hours."""
         return None if self._by_number is None else self._by_number.get(number, [])
 
     @cached_property

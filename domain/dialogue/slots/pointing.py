@@ -92,13 +92,13 @@ class Pointer:
         return [value for value in found if value not in ruled_out]
 
     def _also_a_place(self, plain: str) -> list[int]:
-        """A bare "1" may be the first option as well as one o'clock, unless an option begins with it."""
+        """The place that a bare number may name too: "1" is one o'clock or the first option."""
         number = int(plain) if plain.isdecimal() and len(plain) <= 2 else 0
         is_a_place = 0 < number <= len(self._options) and not self._options.places_numbered(number)
         return [number - 1] if is_a_place else []
 
     def _is_a_formula(self, said: Utterance) -> bool:
-        """As "just a second" and "that's all" are, which point at nothing."""
+        """Whether it is a set phrase that points at nothing, as "just a second" and "that's all" are."""
         return said.is_small_talk or said.is_only(self._words.wait) or said.is_only(self._words.nothing)
 
     def _meant(self, said: Utterance) -> set[int]:
@@ -120,7 +120,7 @@ class Pointer:
         return blanked(said.folded, (each.span for each in self._options.named(said.text)), _NAME)
 
     def _parts(self, said: Utterance, unnamed: str, *, is_list: bool = False) -> list[_Part] | None:
-        """None if it is unclear what is denied."""
+        """The parts between stops, each wanted or denied. None if it is unclear what is denied."""
         words, parts = self._words, list[_Part]()
         stops = [each.span() for each in _STOP.finditer(unnamed)]
         joints = (
@@ -264,7 +264,7 @@ class Pointer:
         return plain, []
 
     def _edge_beside(self, digits: str, plain: str) -> re.Pattern[str] | None:
-        """A part of a number points only with words that say so. "The 138 one" may be either end."""
+        """A pattern for numbers that begin or end so, if the words say that. "The 138 one" may be either."""
         words, first, last = self._words, rf"(?<!\d){digits}", rf"{digits}(?!\d)"
         if words.ending.found_in(plain) or words.starting.found_in(plain):
             return re.compile(last if words.ending.found_in(plain) else first)

@@ -61,7 +61,7 @@ def _searcher(pattern: str) -> Any:
 
 
 def _set_apart(text: str) -> str:
-    """A loose pattern for an email address would take in the Chinese beside it."""
+    """The text narrowed, and blank of Chinese if it has an @: a loose pattern would take that in."""
     return _BESIDE_AN_EMAIL.sub(" ", narrow(text)) if "@" in text else narrow(text)
 
 
@@ -146,7 +146,7 @@ class TextSlot(Slot):
         return text
 
     def _as_a_whole(self, pattern: str, text: str, context: SlotContext) -> str | None:
-        """Spaces inside a value are dropped, but a word beside one is not joined to it: "not bo@x.com"."""
+        """The whole text as a value, without spaces. A word is not joined to one: "not bo@x.com"."""
         written = narrow(text)
         form = _in_form(pattern, written) if written == _set_apart(text) else None
         is_joined = form is not None and len(form) < len(written) and _WORD.search(written)

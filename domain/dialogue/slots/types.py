@@ -90,7 +90,7 @@ class ListSlot(Slot):
         return values
 
     def _split(self, text: str, context: SlotContext) -> list[Json]:
-        """What is unclear stays as words, for the items' own type to refuse."""
+        """The items in a text. What is unclear stays as words, for the items' own type to refuse."""
         if options := self.offered(context):
             return Pointer(options, context, self.known_words(context)).picked(text) or [text]
         if self.is_free_text:

@@ -67,7 +67,7 @@ def _day_of(option: Option) -> date | None:
 
 
 def _window_of(option: Option, context: SlotContext) -> tuple[int, int] | None:
-    """In minutes. An option with one time ends when it begins."""
+    """When an option begins and ends, in minutes. One with a single time ends when it begins."""
     for name in (*wordings(option.label), str(option.value)):
         spaced = _RANGE.sub(r"\1~", _ISO_DAY.sub("", context.lexicon.fold(name)))
         moments: list[Moment] = [each.value for each in moments_in(spaced, context)]

@@ -26,7 +26,7 @@ class Entry:
 
     @cached_property
     def id(self) -> str:
-        """The first text of its own that looks like one."""
+        """The first text of its own that looks like an id."""
         texts = (each for each in (self.key, *self.value.values()) if isinstance(each, str))
         return next((each for each in texts if ID_LIKE.opening(each.lower().lstrip("#"))), "")
 
@@ -46,7 +46,7 @@ class Entry:
 
 
 def entries_in(value: Json) -> Iterator[Entry]:
-    """Of the outermost lists, and tables by id, that hold several records."""
+    """The entries of the outermost lists, and tables by id, that hold several records."""
     if isinstance(value, list):
         parts, is_a_listing = [("", each) for each in cast(list[Json], value)], True
     elif isinstance(value, dict):
@@ -64,7 +64,7 @@ def entries_in(value: Json) -> Iterator[Entry]:
 def pointed_at(
     text: str, entries: Sequence[Entry], grounds_of: Callable[[Entry], Grounds] | None
 ) -> list[Entry]:
-    """Those that fit best, by their names and then by their figures. None if all fit alike."""
+    """The entries that fit a text best, by their names and then by their figures. None if all fit alike."""
     plain = every_language().plain(text)
     said = {name for name in set[str]().union(*(each.names for each in entries)) if _has(plain, name)}
     # A month is known by its capital.

@@ -88,7 +88,7 @@ class Grounds:
                 assert_never(figure)
 
     def _has(self, number: Decimal, unit: str, *, only: bool = False) -> bool:
-        """A number with no unit goes with any, unless `only` that unit will do."""
+        """Whether the number was shown with this unit or, unless `only` that will do, with none."""
         units = self._units.get(number, ())
         return unit in units or (not only and ("" in units if unit else bool(units)))
 
@@ -102,7 +102,7 @@ class Grounds:
         return all(part in (None, other) for part, other in zip(astuple(told), astuple(known), strict=True))
 
     def _has_part(self, day: Day) -> bool:
-        """A year, a month or a day alone may be kept as a number, as in `"billing_day": 12`."""
+        """Whether a year, a month or a day alone was shown as a number, as in `"billing_day": 12`."""
         parts = [part for part in (day.year, day.month, day.day) if part]
         if len(parts) != 1 or day.weekday:
             return False
@@ -111,7 +111,7 @@ class Grounds:
         )
 
     def _ends_an_id(self, folded: str, figure: Mention) -> bool:
-        """As in "the card ending in 6779"."""
+        """Whether it is said to end an id that was shown, as in "the card ending in 6779"."""
         digits, near = folded[slice(*figure.span)], folded[max(0, figure.start - _NEAR) : figure.end + _NEAR]
         if not (_LAST_DIGITS.fullmatch(digits) and self._lexicon.words.ending.found_in(near)):
             return False
@@ -158,7 +158,7 @@ class Grounds:
             self._add(Day(**parts))
 
     def _count(self, items: list[Json]) -> None:
-        """How many there are, and how many share a value: "two of them are delivered"."""
+        """Take in how many there are, and how many share a value: "two of them are delivered"."""
         if is_cut(items):
             return
         records = (cast(JsonObject, each) for each in items if isinstance(each, dict))
@@ -203,7 +203,7 @@ def _figures_in(text: str, lexicon: Lexicon, language: str, today: date) -> list
 
 @lru_cache(maxsize=2048)  # The policy and most facts are the same from turn to turn.
 def _figures_shown(text: str, lexicon: Lexicon, language: str, today: date) -> list[Figure]:
-    """With the further readings that data invites: any word may be a code, and 03-12 a day."""
+    """The figures in data, read widely: any word may be a code, and 03-12 a day."""
     folded = lexicon.fold(text)
     at_home = (each[size:] for each in _COUNTRY_CODE_FIRST.findall(folded) for size in (1, 2, 3))
     return [
@@ -225,7 +225,7 @@ def _with_weekday(day: Day) -> Day:
 
 
 def _without_numbering(text: str) -> str:
-    """The numbers of a list that counts from 1 say nothing."""
+    """The text without the numbers of a list that counts from 1."""
     return blanked(text, [each.span(1) for each in _numbering(text)])
 
 

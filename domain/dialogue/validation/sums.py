@@ -28,7 +28,7 @@ class Sum:
 
 
 def sums_in(folded: str, figures: Sequence[Mention], lexicon: Lexicon) -> Iterator[Sum]:
-    """The result may stand on either side, or apart from its terms: `¥428 (¥299 + ¥129)`.
+    """Each sum in a text. Its result may stand on either side, or apart: `¥428 (¥299 + ¥129)`.
 
     Words may follow a term: `¥299 for the lamp + ¥6 (postage)`.
     """
@@ -71,7 +71,7 @@ def _chains(amounts: list[Mention], between: list[str | None]) -> Iterator[tuple
 
 
 def _sign_in(gap: str, lexicon: Lexicon) -> str | None:
-    """A word such as "less" is a sign only where it stands alone."""
+    """The one sign between two amounts. A word such as "less" is one only where it stands alone."""
     gap = _REMARK.sub("", gap).replace("**", "")
     if len(gap) > _LONGEST_GAP or _BREAK.search(gap):
         return None
@@ -84,7 +84,7 @@ def _sign_in(gap: str, lexicon: Lexicon) -> str | None:
 
 
 def _results(terms: Sequence[Mention], signs: Sequence[str]) -> tuple[Decimal, ...]:
-    """Products and quotients come first. A division by zero has no result."""
+    """What the terms come to, with products and quotients first. A division by zero has no result."""
     parts = [_factor(terms[0].value, signs[0])]
     for sign, term, following in zip(signs, terms[1:], [*signs[1:], ""], strict=True):
         if sign in "+-":

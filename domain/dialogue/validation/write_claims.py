@@ -30,7 +30,7 @@ class _Record:
     """The entry of a list that it is a part of."""
 
     def shows(self, telling: Telling, things: set[str]) -> bool:
-        """The vague "processed" is borne out by the thing that it is said of, or by that very word."""
+        """Whether it bears a telling out. A vague "processed" needs the thing it is said of, or that word."""
         if telling.deed not in VAGUE:
             return telling.deed in self.deeds
         if not self.deeds.isdisjoint(things):
@@ -99,7 +99,7 @@ class Evidence:
         return [rivals[each] for each in next(filter(None, found), list[Entry]())]
 
     def _is_history(self, telling: Telling) -> bool:
-        """Data seldom has the words of "it was placed in March" or "you have been charged 58"."""
+        """Whether it only tells history, as "it was placed in March" does. Data seldom has such words."""
         if telling.voice == "lately":
             return _has_a_figure(telling.sentence) and not self.is_pending
         return telling.voice == "past" or (telling.voice == "present" and not self.is_pending)
@@ -152,7 +152,7 @@ def _records(
 
 
 def _deeds_of_entry(key: str, value: Json) -> set[str]:
-    """As in `"cancelled_on": "2030-03-03"`, `"refunds": [{"id": "R7"}]` and `"type": "refund"`."""
+    """The deeds that a field shows, such as `"cancelled_on": "2030-03-03"` or `"type": "refund"`."""
     if not value or (isinstance(value, str) and every_language().words.no.has(_folded(value))):
         return set()
     text = _folded(str(value))
@@ -169,7 +169,7 @@ def _deeds_in(folded: str) -> set[str]:
 
 
 def _ids(folded: str) -> list[str]:
-    """A year is none."""
+    """What may be ids in a text, other than years."""
     found = (folded[start:end] for start, end in ID_LIKE.spans(folded))
     return [each for each in found if not (each.isdecimal() and len(each) == 4)]
 
@@ -192,11 +192,11 @@ def _has_a_date(folded: str) -> bool:
 
 
 def _folded(text: str) -> str:
-    """Accents are kept: they tell "cancelé" from "cancele"."""
+    """The text in lower case. Accents are kept: they tell "cancelé" from "cancele"."""
     text, lexicon = visible(text).lower(), every_language()
     return lexicon.respelled(text) if is_unspaced(text) else text
 
 
 def _languages() -> Iterable[Deeds]:
-    """A model may write in a language that the bot does not have."""
+    """The deeds of every pack, since a model may write in a language that the bot does not have."""
     return (pack.language.deeds for pack in every_language().packs.values())

@@ -1,28 +1,10 @@
 """Numbers, dates and the names of things, in Spanish."""
 
-_SMALL = [
-    "cero",
-    "uno",
-    "dos",
-    "tres",
-    "cuatro",
-    "cinco",
-    "seis",
-    "siete",
-    "ocho",
-    "nueve",
-    "diez",
-    "once",
-    "doce",
-    "trece",
-    "catorce",
-    "quince",
-    "dieciséis",
-    "diecisiete",
-    "dieciocho",
-    "diecinueve",
-    "veinte",
-]
+_SMALL = (
+    *("cero", "uno", "dos", "tres", "cuatro", "cinco", "seis"),
+    *("siete", "ocho", "nueve", "diez", "once", "doce", "trece"),
+    *("catorce", "quince", "dieciséis", "diecisiete", "dieciocho", "diecinueve", "veinte"),
+)
 _UNITS = {**{word: value for value, word in enumerate(_SMALL[1:10], 1)}, "un": 1, "una": 1}
 _TENS = ("treinta", "cuarenta", "cincuenta", "sesenta", "setenta", "ochenta", "noventa")
 _HUNDREDS = ("dosc", "tresc", "cuatroc", "quin", "seisc", "setec", "ochoc", "novec")
