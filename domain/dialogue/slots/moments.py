@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -74,26 +75,28 @@ def _completed(text: str, found: list[Mention], context: SlotContext, *, past: b
     """The moments with what they leave to each other, to the slot's present value or to its range's start."""
     if not found:
         return []
-    is_an_end = context.key not in context.filled and defaults_for(context.key).cue == "to"
-    starts = (
-        value for key, value in context.filled.items() if is_an_end and defaults_for(key).cue == "from_"
-    )
-    start = max(
-        map(_stored, starts), key=lambda each: (each.names_a_day, each.names_a_time), default=Moment()
-    )
     earlier = _stored(context.filled.get(context.key, context.earlier))
-    return Series(context.read(text), context.now.date(), past, start, earlier).completed(found)
+    return Series(context.read(text), context.now.date(), past, _start(context), earlier).completed(found)
+
+
+def _start(context: SlotContext) -> Moment:
+    """The start of the range that an empty slot ends. Its time is dropped once the end's day is said."""
+    if context.key in context.filled or defaults_for(context.key).cue != "to":
+        return Moment()
+    starts = (_stored(value) for key, value in context.filled.items() if defaults_for(key).cue == "from_")
+    start = max(starts, key=lambda each: (each.names_a_day, each.names_a_time), default=Moment())
+    said_before = (each.value for each in moments_in(context.earlier, context))
+    has_own_day = start.day_at and any(each.names_a_day and not each.names_a_time for each in said_before)
+    return replace(start, clock_at=None) if has_own_day else start
 
 
 def _stored(value: Json) -> Moment:
     """A value of one of these slots. Anything else gives a moment that says nothing."""
     match = _STORED.fullmatch(str(value))
-    parts: dict[str, Any] = (
-        {name: int(part) for name, part in match.groupdict().items() if part} if match else {}
-    )
-    if "day" in parts:  # Its time says nothing about that of another day.
-        return Moment(**parts, is_exact=True, day_at=(0, 0))
-    return Moment(**parts, is_exact=True, clock_at=(0, 0) if parts else None)
+    fields = match.groupdict() if match else {}
+    parts: dict[str, Any] = {name: int(part) for name, part in fields.items() if part}
+    day_at, clock_at = ((0, 0) if name in parts else None for name in ("day", "hour"))
+    return Moment(**parts, is_exact=bool(clock_at), day_at=day_at, clock_at=clock_at)
 
 
 def _mention(span: Span, text: str, work_out: Callable[[], str]) -> Mention:
