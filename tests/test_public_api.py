@@ -22,10 +22,8 @@ MODULES = [
 ]
 # No promise is made of these. They lack an underscore only because they are stored, or shared by modules.
 INTERNAL = {
-    "Bot": ["has_secrets", "lexicon", "masks"],
-    "DialogueEngine": ["now"],
+    "Bot": ["lexicon"],
     "DialogueState": ["briefing", "closures", "interjection", "is_unclaimed", "spent", "untold", "wishes"],
-    "Flow": ["filled_by_agents", "steps_by_id"],
     "Handoff": ["attended_at", "taken"],
     "KnowledgeTurnPlan": ["section"],
 }

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import Response
 
+from ...application.dialogue.dialogue_engine import turn_taker_of
 from ...domain.dialogue.conversation.listing import Summary
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn import Turn
@@ -68,7 +69,7 @@ async def list_conversations(call: Admitted) -> Response:
         page = await call.engine.conversations(
             query.status or None, after=query.after or None, limit=query.limit
         )
-    return json_response(page.to_dict() | {"now": call.engine.now().isoformat()})
+    return json_response(page.to_dict() | {"now": turn_taker_of(call.engine).now().isoformat()})
 
 
 async def read_conversation(call: Admitted) -> Response:

@@ -85,8 +85,8 @@ class DialogueEngine:
             return TurnTaker(
                 bot=bot,
                 log=self._log,
-                desk=Desk(bot, self._log, self.now, safe),
-                now=self.now,
+                desk=Desk(bot, self._log, self._now, safe),
+                now=self._now,
                 door=Door(bot),
                 safe=safe,
                 watch=Watch(bot),
@@ -268,7 +268,7 @@ class DialogueEngine:
         """Give the conversation back to the bot, which goes on from the customer's next message."""
         return await self._turns.desk.release(conversation_id, operator, force=force)
 
-    def now(self) -> datetime:
+    def _now(self) -> datetime:
         """By the bot's clock, in its zone."""
         now = self._clock()
         return now.astimezone(self.bot.zone) if now.tzinfo else now.replace(tzinfo=self.bot.zone)

@@ -11,7 +11,7 @@ from ...domain.dialogue.planning.rules.situation import Guess
 from ...domain.dialogue.review.missed import Missed, MissedGroup, MissedTurn, Offered, grouped, missed_in
 from ...domain.dialogue.review.report import Report, Tally
 from ...domain.errors import InputError, Unreadable
-from .dialogue_engine import DialogueEngine
+from .dialogue_engine import DialogueEngine, turn_taker_of
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ async def missed(engine: DialogueEngine, conversations: int = 500, limit: int = 
 
 async def report(engine: DialogueEngine, conversations: int = 1000, language: str = "en") -> Report:
     """On the `conversations` that began last."""
-    reader, tally = _Reader(engine, conversations), Tally(engine.bot, engine.now())
+    reader, tally = _Reader(engine, conversations), Tally(engine.bot, turn_taker_of(engine).now())
     async for turns in reader.histories("all"):
         tally.add(turns)
     return tally.report(language, is_complete=reader.is_complete)

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TypeVar
 
-from ...domain.dialogue.bot.definition import Bot
+from ...domain.dialogue.bot.definition import Bot, masks_of
 from ...domain.dialogue.conversation.turn import Turn
 from ...domain.dialogue.privacy.veil import veiled
 from ...domain.dialogue.turn.watching import Watcher
@@ -25,7 +25,7 @@ class Watch:
             return await driver.finish(machine)
 
         def wrap(part: Machine[T]) -> Machine[T]:
-            part = veiled(bot.masks, self._own_words, part) if bot.masks else part
+            part = veiled(masks_of(bot), self._own_words, part) if masks_of(bot) else part
             return watcher.watch(part) if watcher else part
 
         token = WRAP_PARTS.set(wrap)

@@ -173,7 +173,8 @@ def steps_from_json(entries: Sequence[JsonObject]) -> list[ToolNode]:
 
 
 def _step_from_json(entry: JsonObject) -> ToolNode:
-    node = ToolNode(**{name: value for name, value in entry.items() if name not in ("parent", "task")})
+    own = {name: value for name, value in entry.items() if name not in ("parent", "task", "preface")}
+    node = ToolNode(**own)
     node.usage = Usage(**entry["usage"])
     node.command = entry["command"] and call_from_json(entry["command"])
     node.preface = read_messages(entry.get("preface", ()))

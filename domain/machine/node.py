@@ -54,11 +54,11 @@ class ToolNode:
     parent: "ToolNode | None" = field(default=None, repr=False, compare=False)
     children: "list[ToolNode]" = field(default_factory=list["ToolNode"], repr=False, compare=False)
     task: Assignment = field(default=Assignment(""), repr=False, compare=False)
-    preface: tuple[Message, ...] = field(default=(), repr=False)
+    preface: tuple[Message, ...] = field(default=(), init=False, repr=False)
     """What the reply's request had after the step before. It stays, so that the history only grows."""
     substeps: "list[ToolNode]" = field(default_factory=list["ToolNode"], repr=False)
     """If the tool is an agent, its own steps."""
-    stored_at: tuple[str, int] | None = field(default=None, repr=False, compare=False)
+    stored_at: tuple[str, int] | None = field(default=None, init=False, repr=False, compare=False)
     """The key of the finished run that holds this step, and its index there."""
 
     @property

@@ -111,17 +111,16 @@ class Flow(Offering):
         return self.if_ is not False
 
     @cached_property
-    def steps_by_id(self) -> dict[str, Step]:
-        """Nested ones too, in the order of the file."""
+    def _steps_by_id(self) -> dict[str, Step]:
         return dict(walk(self.steps))
 
     @cached_property
     def calls(self) -> tuple[str, ...]:
-        return tuple(step.call for step in self.steps_by_id.values() if isinstance(step, Call))
+        return tuple(step.call for step in self._steps_by_id.values() if isinstance(step, Call))
 
     @cached_property
-    def filled_by_agents(self) -> frozenset[str]:
-        agents = (step for step in self.steps_by_id.values() if isinstance(step, Agent))
+    def _filled_by_agents(self) -> frozenset[str]:
+        agents = (step for step in self._steps_by_id.values() if isinstance(step, Agent))
         return frozenset(name for agent in agents for name in agent.fills)
 
     @cached_property
@@ -130,7 +129,7 @@ class Flow(Offering):
 
     @cached_property
     def collects_in_loops(self) -> frozenset[str]:
-        loops = (step for step in self.steps_by_id.values() if isinstance(step, ForEach))
+        loops = (step for step in self._steps_by_id.values() if isinstance(step, ForEach))
         return frozenset(name for loop in loops for name in collected(loop.do))
 
     @cached_property
@@ -270,11 +269,11 @@ class Bot(Definition):
         return lexicon_for(self.languages)
 
     @cached_property
-    def masks(self) -> Masks:
+    def _masks(self) -> Masks:
         return Masks(self.mask, self.lexicon)
 
     @cached_property
-    def has_secrets(self) -> bool:
+    def _has_secrets(self) -> bool:
         return any(slot.secret for flow in self.flows.values() for slot in flow.slots.values())
 
     @model_validator(mode="after")
@@ -304,6 +303,26 @@ class Bot(Definition):
     @property
     def zone(self) -> tzinfo:
         return _zone(self.timezone)
+
+
+# These are functions so that `Flow` and `Bot`, which are public, promise none of them.
+
+
+def steps_by_id(flow: Flow) -> dict[str, Step]:
+    """Nested ones too, in the order of the file."""
+    return flow._steps_by_id  # pyright: ignore[reportPrivateUsage]
+
+
+def filled_by_agents(flow: Flow) -> frozenset[str]:
+    return flow._filled_by_agents  # pyright: ignore[reportPrivateUsage]
+
+
+def masks_of(bot: Bot) -> Masks:
+    return bot._masks  # pyright: ignore[reportPrivateUsage]
+
+
+def has_secrets(bot: Bot) -> bool:
+    return bot._has_secrets  # pyright: ignore[reportPrivateUsage]
 
 
 def is_briefed(bot: Bot) -> bool:

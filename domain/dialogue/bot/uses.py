@@ -8,7 +8,7 @@ from typing import TypeAlias
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
 from ...language.text import texts_in, wordings
-from .definition import Bot, Flow
+from .definition import Bot, Flow, steps_by_id
 from .steps import (
     Action,
     Agent,
@@ -141,7 +141,7 @@ def remembered(bot: Bot) -> dict[str, bool]:
     steps = [
         step
         for flow in bot.flows.values()
-        for step in flow.steps_by_id.values()
+        for step in steps_by_id(flow).values()
         if isinstance(step, Remember)
     ]
     return {name: step.final for step in sorted(steps, key=lambda step: step.final) for name in step.remember}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...tools import ToolSpec
-from ..bot.definition import Bot
+from ..bot.definition import Bot, steps_by_id
 from ..bot.steps import Agent
 from .findings import Finding, Keys, keys_of, unknown_slot
 
@@ -46,4 +46,4 @@ def unfit_fills(bot: Bot) -> Iterator[Finding]:
 
 def _agent_steps(bot: Bot) -> Iterator[tuple[str, str, Agent]]:
     for flow in bot.flows.values():
-        yield from ((flow.id, at, step) for at, step in flow.steps_by_id.items() if isinstance(step, Agent))
+        yield from ((flow.id, at, step) for at, step in steps_by_id(flow).items() if isinstance(step, Agent))

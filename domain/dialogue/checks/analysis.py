@@ -7,7 +7,7 @@ from ...language.packs import TEXT_NAMES, has_text
 from ...language.phrases import plain_words
 from ...language.text import base_language
 from ...tools import ToolSpec
-from ..bot.definition import Bot
+from ..bot.definition import Bot, steps_by_id
 from ..bot.steps import Action, Call, Reask
 from ..bot.uses import uses_in_step
 from ..slots import ChoiceSlot, ListSlot, Slot
@@ -198,7 +198,7 @@ def _texts(bot: Bot) -> _Texts:
         yield from _fields(("flows", flow.id), flow, "name", "too_late")
         for name, slot in flow.slots.items():
             yield from _slot_texts(("flows", flow.id, "slots", name), slot)
-        for at, step in flow.steps_by_id.items():
+        for at, step in steps_by_id(flow).items():
             yield from _fields(keys_of(flow.id, at), step, "ask", "why", "confirm", "say", "because")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, assert_never
 
 from ...language.text import in_language
-from ..bot.definition import Flow
+from ..bot.definition import Flow, steps_by_id
 from ..bot.steps import (
     Action,
     Agent,
@@ -53,7 +53,7 @@ class Graph:
 
 
 def flow_graph(flow: Flow, language: str = "en") -> Graph:
-    steps = (Node(at, kind_of(step) or "", _label(step, language)) for at, step in flow.steps_by_id.items())
+    steps = (Node(at, kind_of(step) or "", _label(step, language)) for at, step in steps_by_id(flow).items())
     nodes = (Node(START, START, flow.title(language)), *steps, Node(END, "finish", "end"))
     return Graph(nodes, edges_of(flow))
 

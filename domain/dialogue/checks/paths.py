@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from ..bot.definition import Bot, Flow
+from ..bot.definition import Bot, Flow, steps_by_id
 from ..bot.steps import Branch, Call, Confirmation, Reask, Say, Step, Transfer, asked_by
 from ..bot.templates import TemplateFault, evaluate, names_in_expression
 from ..bot.uses import uses_in_step
@@ -78,7 +78,7 @@ class Paths:
         return self._walked[name]
 
     def _walk(self, flow: Flow) -> Walked:
-        steps, known, taken, exits = flow.steps_by_id, {START: Known()}, list[Edge](), list[Known]()
+        steps, known, taken, exits = steps_by_id(flow), {START: Known()}, list[Edge](), list[Known]()
         # Every edge into a step comes before any edge out of it, so one pass is enough.
         for edge in edges_of(flow):
             after = known.get(edge.source)
@@ -122,7 +122,7 @@ def _after_branch(step: Branch, way: Way, known: Known, flow: Flow) -> Known | N
     if _constant(step) == (way == "no"):
         return None
     # Where the same condition comes twice, it goes the same way both times.
-    twins = (each for each in flow.steps_by_id.values() if isinstance(each, Branch) and each.if_ == step.if_)
+    twins = (each for each in steps_by_id(flow).values() if isinstance(each, Branch) and each.if_ == step.if_)
     blocks = (twin.then if way == "yes" else twin.else_ for twin in twins if twin is not step)
     settled = {name for block in blocks for inner in block for name in set_by(inner, "")}
     tested: Collection[str] = {use.name for use in uses_in_step(step, flow) if use.tested}

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from ...language.packs import default_text
 from ...tools import ToolSpec
-from ..bot.definition import Bot, Flow, KnowledgeIntent, with_called
+from ..bot.definition import Bot, Flow, KnowledgeIntent, steps_by_id, with_called
 from ..bot.steps import Action, Call, Collect, Reask, Step
 from ..bot.uses import Use, remembered, uses_in_card, uses_in_condition, uses_in_step, uses_in_text
 from .agents import tools_named, unfit_fills
@@ -24,7 +24,7 @@ _IN_AN_ANSWER = frozenset({"user", "focus", "question"})
 def actions_named(bot: Bot) -> Iterator[tuple[Keys, str]]:
     """Each place where the bot names an action."""
     for flow in bot.flows.values():
-        for step_id, step in flow.steps_by_id.items():
+        for step_id, step in steps_by_id(flow).items():
             if isinstance(step, Action):
                 yield (*keys_of(flow.id, step_id), "action"), step.action
     for intent in bot.knowledge.values():
@@ -49,7 +49,7 @@ def unknown_actions(bot: Bot, actions: Collection[str]) -> Iterator[Finding]:
 def unknown_slots_and_flows(bot: Bot) -> Iterator[Finding]:
     yield from unfit_fills(bot)
     for flow in bot.flows.values():
-        for step_id, step in flow.steps_by_id.items():
+        for step_id, step in steps_by_id(flow).items():
             keys = keys_of(flow.id, step_id)
             match step:
                 case Collect(collect=name) if name not in flow.slots:

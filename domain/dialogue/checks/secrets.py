@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..bot.definition import Bot, Flow, with_called
+from ..bot.definition import Bot, Flow, steps_by_id, with_called
 from ..bot.steps import Action, Branch, Call, ForEach, Step
 from ..bot.uses import uses_in_expression, uses_in_step
 from ..slots import SecretSlot
@@ -14,7 +14,7 @@ def check_secrets(bot: Bot) -> Iterator[Finding]:
         task = with_called(flow, bot.flows)
         if secrets := {name for each in task for name, slot in each.slots.items() if slot.secret}:
             yield from _in_slots(flow, secrets)
-            for at, step in flow.steps_by_id.items():
+            for at, step in steps_by_id(flow).items():
                 yield from _in_step(keys_of(flow.id, at), step, flow, secrets, bot.flows)
         for called in task[1:]:
             yield from _in_slots(called, {name for name, slot in flow.slots.items() if slot.secret})
@@ -46,7 +46,7 @@ def _in_step(
         }
         given = (each for name, each in step.with_.items() if name not in is_handed_on)
         uses = [use for each in given for use in uses_in_expression("with", each)]
-    results = {each.into for each in flow.steps_by_id.values() if isinstance(each, Call | ForEach)}
+    results = {each.into for each in steps_by_id(flow).values() if isinstance(each, Call | ForEach)}
     for use in uses:
         inside = {part for path in use.paths for part in path[1:]} if use.name in results else set[str]()
         for name in sorted(secrets & {use.name, *inside}):

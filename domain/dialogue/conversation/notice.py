@@ -9,7 +9,7 @@ from pydantic_core import from_json, to_json
 from ...errors import InputError
 from ...jsonvalue import JsonObject
 from ...language.packs import no_such
-from ..bot.definition import Bot, Flow, slots_of
+from ..bot.definition import Bot, Flow, masks_of, slots_of, steps_by_id
 from ..bot.steps import Action, Call, ForEach, Set
 from .incoming import LARGEST_CARD, Incoming, checked_text
 from .turn import Source
@@ -55,7 +55,7 @@ def source_of(incoming: Incoming) -> Source:
 
 def outgoing_text(bot: Bot, text: object) -> str:
     """A notice or an operator's words, as they are sent and stored."""
-    return bot.masks.outgoing.hide(checked_text(text))
+    return masks_of(bot).outgoing.hide(checked_text(text))
 
 
 def _plan(bot: Bot, name: object, slots: object) -> TurnPlan:
@@ -97,7 +97,7 @@ def _values(slots: object) -> JsonObject:
 def _left_to_the_host(flow: Flow) -> list[str]:
     """The slots that nothing else fills, in a flow that no customer starts."""
     filled = set(flow.collects)
-    for step in flow.steps_by_id.values():
+    for step in steps_by_id(flow).values():
         if isinstance(step, Set):
             filled |= step.set.keys()
         elif isinstance(step, Action | Call | ForEach) and step.into:

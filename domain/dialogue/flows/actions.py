@@ -12,7 +12,7 @@ from ...gate.values.policy import RepairPolicy
 from ...jsonvalue import JsonObject, dump_json
 from ...machine.effects import Machine, RunTools, ToolJob, ToolOutcome, ToolsRan
 from ...tools import PrivateCall, ToolCall, ToolSpec
-from ..bot.definition import Flow
+from ..bot.definition import Flow, masks_of
 from ..bot.templates import Variables
 from ..bot.values import plain, storable_copy
 from ..conversation.turn import ActionRun
@@ -95,7 +95,7 @@ def in_private(turn: TurnContext, call: ToolCall, arguments: dict[str, Any]) -> 
     """
     if not (turn.vault or turn.bot.mask):
         return call
-    vault, masks = turn.vault, turn.bot.masks.outgoing
+    vault, masks = turn.vault, masks_of(turn.bot).outgoing
     is_given = vault.reveal(arguments) != arguments
 
     def hide(output: object) -> object:

@@ -1,6 +1,6 @@
 """Runs that were stored under other marks on their actions, or by a release that recorded less."""
 
-from ..bot.definition import Flow, fingerprint_of
+from ..bot.definition import Flow, fingerprint_of, steps_by_id
 from ..bot.steps import Action, Call, Step
 from ..conversation.state import FlowRun, Write, without_passes
 from ..replies.context import TurnContext
@@ -45,5 +45,5 @@ def _step_at(turn: TurnContext, flow: Flow, place: str) -> Step | None:
     step = None
     for at in without_passes(place).split("/"):
         flow = turn.bot.flows[step.call] if isinstance(step, Call) else flow
-        step = flow.steps_by_id.get(at)
+        step = steps_by_id(flow).get(at)
     return step

@@ -10,6 +10,7 @@ from ...ids import storable
 from ...jsonvalue import Json, JsonObject, dump_json
 from ...language.text import appears_in, in_language
 from ...machine.effects import Machine
+from ..bot.definition import filled_by_agents, steps_by_id
 from ..bot.steps import Agent
 from ..conversation.state import FlowRun, Question
 from ..conversation.turn_plan import Confirm, ResumeFlow, SetSlots, TurnPlan, from_payload
@@ -55,7 +56,7 @@ class Filling:
     def hold_back(self, frame: Frame) -> JsonObject:
         """Take the answers for an agent's slots out of the offer, since it may make sense of an unfit one."""
         offered = self._run.offered
-        keys = {key for name in frame.flow.filled_by_agents for key in (name, frame.prefix + name)}
+        keys = {key for name in filled_by_agents(frame.flow) for key in (name, frame.prefix + name)}
         return {key: offered.pop(key) for key in sorted(keys & offered.keys())}
 
     def work(self, frame: Frame, at: str, step: Agent, reached: Collection[str]) -> Machine[None]:
@@ -204,7 +205,7 @@ def as_answer_to_agent(turn: TurnContext, plan: TurnPlan) -> TurnPlan | None:
     run, question = turn.state.active, turn.state.question
     if not (run and question and question.slot and question.run == run.id):
         return None
-    step = turn.bot.flows[question.flow].steps_by_id.get(question.step)
+    step = steps_by_id(turn.bot.flows[question.flow]).get(question.step)
     if not isinstance(step, Agent) or from_payload(turn.heard):
         return None
     memo = run.memos.get(run.key_of(question.slot).removesuffix(question.slot) + question.step)

@@ -19,6 +19,7 @@ from ...gate.values.json import is_object
 from ...language.text import in_language
 from ...machine.effects import Machine, ToolOutcome
 from ...tools import ToolSpec
+from ..bot.definition import filled_by_agents
 from ..bot.steps import (
     Action,
     Agent,
@@ -97,7 +98,7 @@ class FlowRunner:
                 continue
 
     def _flow(self, frame: Frame) -> Machine[None]:
-        for_agents = self._filling.hold_back(frame) if frame.flow.filled_by_agents else {}
+        for_agents = self._filling.hold_back(frame) if filled_by_agents(frame.flow) else {}
         self._slots.enter(frame)
         self._run.offered |= for_agents
         self._mind_exclusions(frame, "steps.0")

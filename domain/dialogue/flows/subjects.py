@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..bot.definition import Flow, slots_of, with_called
+from ..bot.definition import Flow, slots_of, steps_by_id, with_called
 from ..bot.steps import Remember
 from ..slots import ChoiceSlot, IntegerSlot, Slot, TextSlot
 from ..slots.defaults import defaults_for
@@ -41,7 +41,7 @@ def _candidates(flow: Flow, flows: Mapping[str, Flow]) -> dict[str, Slot]:
 
 
 def _signs_in(flow: Flow) -> bool:
-    return any(isinstance(step, Remember) and step.final for step in flow.steps_by_id.values())
+    return any(isinstance(step, Remember) and step.final for step in steps_by_id(flow).values())
 
 
 def _may_name_a_thing(name: str, slot: Slot) -> bool:

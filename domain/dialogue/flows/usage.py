@@ -5,7 +5,7 @@ from functools import cache
 from typing import TypeAlias
 
 from ...tools import ToolSpec
-from ..bot.definition import Flow, with_called
+from ..bot.definition import Flow, steps_by_id, with_called
 from ..bot.steps import Action, Call, Collect, ForEach, Leave, Step, walk
 from ..bot.uses import Path, uses_in_step
 
@@ -17,7 +17,7 @@ ActionId: TypeAlias = tuple[str, str]
 
 def steps_of(flow: Flow, flows: Mapping[str, Flow]) -> list[FlowStep]:
     """All steps that a run of this flow can come to."""
-    return [(each, at, step) for each in with_called(flow, flows) for at, step in each.steps_by_id.items()]
+    return [(each, at, step) for each in with_called(flow, flows) for at, step in steps_by_id(each).items()]
 
 
 def steps_in(flow: Flow, steps: Iterable[Step], flows: Mapping[str, Flow]) -> list[FlowStep]:
@@ -25,7 +25,7 @@ def steps_in(flow: Flow, steps: Iterable[Step], flows: Mapping[str, Flow]) -> li
     own = [(flow, at, step) for at, step in walk(tuple(steps))]
     named = (flows[step.call] for _, _, step in own if isinstance(step, Call) and step.call in flows)
     called = {each.id: each for first in named for each in with_called(first, flows)}.values()
-    return own + [(each, at, step) for each in called for at, step in each.steps_by_id.items()]
+    return own + [(each, at, step) for each in called for at, step in steps_by_id(each).items()]
 
 
 class DataFlow:
@@ -61,7 +61,7 @@ class DataFlow:
     def _paths_read(self, flow_id: str, at: str) -> list[Path]:
         """In a text or an expression, or by name: as an argument, a called flow's slot or an answer."""
         flow, names = self._flows[flow_id], list[str]()
-        step = flow.steps_by_id[at]
+        step = steps_by_id(flow)[at]
         if isinstance(step, Action) and (spec := self._specs.get(step.action)):
             takes_any = spec.parameters.get("additionalProperties")
             names = [*spec.parameters.get("properties", ()), *(flow.slots if takes_any else ())]
@@ -91,7 +91,7 @@ class DataFlow:
 def _sources(flow: Flow, at: str, name: str) -> Iterator[tuple[str, Action | Call | ForEach]]:
     """The steps that may have given a variable the value that it has at this step, the latest first."""
     here = at.split(".")
-    for source_at, step in reversed(flow.steps_by_id.items()):
+    for source_at, step in reversed(steps_by_id(flow).items()):
         if isinstance(step, Action | Call | ForEach) and step.into == name:
             there = source_at.split(".")
             fork = next((n for n, (a, b) in enumerate(zip(there, here, strict=False)) if a != b), 0)

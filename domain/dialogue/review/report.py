@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
-from ..bot.definition import Bot, has_expired
+from ..bot.definition import Bot, has_expired, steps_by_id
 from ..bot.steps import Reask
 from ..conversation.state import DialogueState, FlowRun
 from ..conversation.turn import Turn
@@ -148,7 +148,7 @@ class Tally:
     def _was_refused(self, last_step: str, turn: Turn) -> bool:
         name, _, at = last_step.rpartition(":")
         flow = self._bot.flows.get(name)
-        step = flow.steps_by_id.get(at) if flow else None
+        step = steps_by_id(flow).get(at) if flow else None
         is_refusal = bool(turn.actions) and turn.actions[-1].status == "refused"
         return is_refusal or isinstance(step, Reask)
 

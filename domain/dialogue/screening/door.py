@@ -6,7 +6,7 @@ from typing import cast
 
 from ...jsonvalue import Json, JsonObject
 from ...language.text import UNSPACED
-from ..bot.definition import Bot, has_expired
+from ..bot.definition import Bot, has_expired, masks_of
 from ..conversation.incoming import KEPT_OF_TOO_LONG, Incoming
 from ..conversation.messages import UserMessage
 from ..conversation.notice import Notice
@@ -34,7 +34,7 @@ class Door:
         It sees the conversation as the customer left it, before time or an edit has dropped anything.
         """
         question = turn.state.question
-        if self._slots.secrets or self._bot.masks or turn.vault or (question and question.is_secret):
+        if self._slots.secrets or masks_of(self._bot) or turn.vault or (question and question.is_secret):
             incoming = self._screened(turn, incoming)
         if not incoming.too_long:
             return incoming
@@ -42,7 +42,7 @@ class Door:
         return replace(incoming, message=incoming.message.model_copy(update={"text": text}))
 
     def _screened(self, turn: TurnContext, incoming: Incoming) -> Incoming:
-        text, card, masks = incoming.message.text, incoming.message.focus, self._bot.masks
+        text, card, masks = incoming.message.text, incoming.message.focus, masks_of(self._bot)
         if incoming.too_long:  # What was cut through cannot be recognised.
             text = _LAST_WORD.sub("", text)
         if isinstance(incoming, Notice):
@@ -79,7 +79,7 @@ class Door:
 
     def _masked(self, turn: TurnContext, text: str) -> Masked:
         asked = turn.state.question.slot if turn.state.question else None
-        return Masked(text, self._bot.masks.find(text, asked or ""))
+        return Masked(text, masks_of(self._bot).find(text, asked or ""))
 
     def _tap(self, turn: TurnContext, payload: str, plan: TurnPlan) -> Screened:
         """Screen a payload. One from a button of the last reply holds nothing that is not stored already."""

@@ -9,7 +9,7 @@ from ...jsonvalue import Json, JsonObject
 from ...language.accounting import is_accounted_for
 from ...language.spans import Mention, Span
 from ...language.text import appears_in, narrow
-from ..bot.definition import slots_of, with_called
+from ..bot.definition import has_secrets, masks_of, slots_of, with_called
 from ..conversation.turn_plan import Command, ResumeFlow, SetSlots, StartFlow, TurnPlan, with_commands
 from ..planning.rules.situation import Planned
 from ..privacy.masks import MARKS, Masked, merged, replaced
@@ -24,7 +24,7 @@ _FEWEST_DIGITS = 3
 
 def screen_planned(turn: TurnContext, planned: Planned, masked: Masked) -> Planned:
     """Screen a planner's plan. A secret that it found and the door did not is at least never stored."""
-    if not (turn.bot.has_secrets or turn.bot.mask or turn.vault):
+    if not (has_secrets(turn.bot) or turn.bot.mask or turn.vault):
         return planned
     screen, held = PlanScreen(turn, masked), len(turn.vault.values)
     planned = planned.with_plan(screen.proposed(planned.plan))
@@ -71,7 +71,7 @@ class PlanScreen:
     def _screened(self, plan: TurnPlan, *, is_proposed: bool) -> TurnPlan:
         plan = with_commands(plan, self._commands(plan, is_proposed=is_proposed))
         if plan.knowledge and plan.answer:
-            answer = self._turn.bot.masks.outgoing.hide(self._vault.hide(plan.answer, exactly=True))
+            answer = masks_of(self._turn.bot).outgoing.hide(self._vault.hide(plan.answer, exactly=True))
             plan = plan.model_copy(update={"knowledge": plan.knowledge.model_copy(update={"answer": answer})})
         return plan
 
@@ -96,7 +96,7 @@ class PlanScreen:
             elif is_reference(value):
                 continue  # It was read in a prompt or a transcript, and proves nothing.
             elif slot and not slot.secret and self._is_the_hosts_own(name, flows):
-                yield name, self._turn.bot.masks.outgoing.hide(value, self._vault.stand_in, name)
+                yield name, masks_of(self._turn.bot).outgoing.hide(value, self._vault.stand_in, name)
             elif slot is None or not slot.secret:
                 yield name, self._masked_value(name, slot, value)
             elif HIDDEN not in str(value) and (not is_proposed or appears_in(str(value), self._turn.heard)):
@@ -120,7 +120,7 @@ class PlanScreen:
 
     def _masked_value(self, name: str, slot: Slot | None, value: Json) -> Json:
         """A slot that asks for just such a value gets a stand-in. Any other gets the mark."""
-        masks, item = self._turn.bot.masks, slot and slot.item
+        masks, item = masks_of(self._turn.bot), slot and slot.item
         if not masks:
             return value
         if isinstance(value, list):
@@ -158,7 +158,7 @@ class PlanScreen:
             for mark, each in typed
             for found in re.finditer(written(each), narrow(text), re.IGNORECASE)
         ]
-        return merged([*self._turn.bot.masks.find(text, name), *again])
+        return merged([*masks_of(self._turn.bot).find(text, name), *again])
 
     def _context(self, name: str) -> SlotContext:
         turn, run = self._turn, self._turn.state.active

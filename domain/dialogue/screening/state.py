@@ -1,7 +1,7 @@
 """Keeping the state and the vault in step: no value in the one, and none in the other that is not needed."""
 
 from ...jsonvalue import JsonObject
-from ..bot.definition import Bot, with_called
+from ..bot.definition import Bot, has_secrets, with_called
 from ..conversation.details import TurnDetails
 from ..conversation.messages import BotMessage, UserMessage
 from ..conversation.state import DialogueState, FlowRun, Question
@@ -22,7 +22,7 @@ def asked_secret(bot: Bot, question: Question | None) -> SecretSlot | None:
 def follow_secrecy_edits(turn: TurnContext) -> None:
     """Seal the filled slots that an edit of the bot has made secret, and empty those that no longer are."""
     state, vault = turn.state, turn.vault
-    if not (turn.bot.has_secrets or vault):
+    if not (has_secrets(turn.bot) or vault):
         return
     filled = [(run.flow, values) for run in _runs(state) for values in (run.slots, run.offered) if values]
     filled += [(state.finished.flow, state.finished.slots)] if state.finished else []
@@ -119,7 +119,7 @@ def screen_ending(turn: TurnContext) -> None:
     if question := state.question:
         is_kept = question.is_secret and state.handoff is not None
         question.is_secret = is_kept or (
-            turn.bot.has_secrets and asked_secret(turn.bot, question) is not None
+            has_secrets(turn.bot) and asked_secret(turn.bot, question) is not None
         )
     if vault:
         turn.trace.errors[:] = vault.hide(turn.trace.errors)

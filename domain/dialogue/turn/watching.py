@@ -10,7 +10,7 @@ from ...ids import storable
 from ...machine.effects import AskModel, Effect, Machine, Replied, RunTools, ToolJob, ToolOutcome, ToolsRan
 from ...machine.relay import relayed
 from ...messages import Message
-from ..bot.definition import Bot
+from ..bot.definition import Bot, masks_of
 from ..bot.values import storable_copy
 from ..conversation.details import (
     ActionResult,
@@ -72,7 +72,7 @@ class Watcher:
     """Lasts for one turn. Secrets never pass the driver, and masked values are taken out here."""
 
     def __init__(self, bot: Bot) -> None:
-        self._bot, self._hide = bot, bot.masks.hide
+        self._bot, self._hide = bot, masks_of(bot).hide
         self._details = TurnDetails()
         self._verdict: Verdict | None = None
         # A test is made of what came in, so long prompts must not crowd that out.

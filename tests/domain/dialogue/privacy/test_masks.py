@@ -1,9 +1,9 @@
 import pytest
 from pydantic import ValidationError
 
-from turnplan.domain.dialogue.bot.definition import Bot
+from turnplan.domain.dialogue.bot.definition import Bot, masks_of
 
-ALL = Bot(mask=["card", "phone", "email", "id_card"], languages=["en", "zh", "es"]).masks
+ALL = masks_of(Bot(mask=["card", "phone", "email", "id_card"], languages=["en", "zh", "es"]))
 
 CARDS = [
     "4111111111111111",
@@ -150,7 +150,7 @@ def test_a_bare_number_is_a_phone_where_the_text_says_so():
 
 
 def test_only_the_named_kinds_are_hidden():
-    assert Bot(mask="card").masks.hide("13800138000, 4111111111111111") == "13800138000, [card]"
+    assert masks_of(Bot(mask="card")).hide("13800138000, 4111111111111111") == "13800138000, [card]"
 
 
 def test_the_business_may_give_a_number_to_call():
@@ -159,11 +159,11 @@ def test_the_business_may_give_a_number_to_call():
 
 @pytest.mark.parametrize("mask", [r"\bMB\d{6}\b", {"pattern": r"MB\w{6}"}])
 def test_a_pattern_is_found_in_any_case_and_width(mask):
-    assert Bot(mask=[mask]).masks.hide("会员号ｍｂ１２３４５６谢谢") == "会员号[hidden]谢谢"
+    assert masks_of(Bot(mask=[mask])).hide("会员号ｍｂ１２３４５６谢谢") == "会员号[hidden]谢谢"
 
 
 def test_a_pattern_that_runs_out_of_time_hides_everything():
-    assert Bot(mask=["(a|aa)+b"]).masks.hide("a" * 200 + " b") == "[hidden]"
+    assert masks_of(Bot(mask=["(a|aa)+b"])).hide("a" * 200 + " b") == "[hidden]"
 
 
 @pytest.mark.parametrize(
