@@ -20,9 +20,8 @@ MODULES = [
     "turnplan.ports",
     *(f"turnplan.adapters.{name}" for name in ADAPTERS),
 ]
-# No promise is made of these. They lack an underscore only because they are stored, or shared by modules.
+# No promise is made of these. They are fields of stored models, which pydantic allows no underscore.
 INTERNAL = {
-    "Bot": ["lexicon"],
     "DialogueState": ["briefing", "closures", "interjection", "is_unclaimed", "spent", "untold", "wishes"],
     "Handoff": ["attended_at", "taken"],
     "KnowledgeTurnPlan": ["section"],

@@ -5,7 +5,7 @@ import logging
 from datetime import datetime
 from typing import get_args
 
-from ...domain.dialogue.bot.definition import Bot
+from ...domain.dialogue.bot.definition import Bot, lexicon_of
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn_plan import TurnPlan
 from ...domain.dialogue.planning.cascade import CascadeMachine, MatchExamples, PlannerMode, ProposePlan
@@ -39,7 +39,7 @@ class Cascade:
             raise SetupError("planner='llm' needs a model. Give one, or use planner='cascade'.")
         has_model = turn_planner is not None and planner != "examples"
         self.machine = CascadeMachine(bot, planner, has_model, getattr(turn_planner, "compact", False))
-        self._matcher = ExampleMatcher(self.machine.catalog.examples(), embedder, bot.lexicon)
+        self._matcher = ExampleMatcher(self.machine.catalog.examples(), embedder, lexicon_of(bot))
 
     async def plan(self, state: DialogueState, now: datetime) -> Planned:
         """The plan for `state.pending`, outside a turn. A model's failure is reported, never raised."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ...domain.dialogue.bot.definition import KnowledgeIntent, sources_of
+from ...domain.dialogue.bot.definition import KnowledgeIntent, lexicon_of, sources_of
 from ...domain.dialogue.conversation.messages import UserMessage
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn_plan import StartFlow
@@ -97,7 +97,7 @@ async def retrieve(
     machine, text = engine.cascade.machine, text[: engine.bot.max_message_length]
     search = turn_taker_of(engine).knowledge
     found = await search.find(search_for(topic, text, machine.detector.detect(text, None)))
-    sent, offered = choose(found, Query((text,), lexicon=engine.bot.lexicon), topic)
+    sent, offered = choose(found, Query((text,), lexicon=lexicon_of(engine.bot)), topic)
     return Retrieval(text, section, _headings(found.for_model), sent and sent.heading, _headings(offered))
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from ...domain.dialogue.bot.definition import Bot
+from ...domain.dialogue.bot.definition import Bot, lexicon_of
 from ...domain.dialogue.knowledge.documents import SearchDocuments, strays_for
 from ...domain.dialogue.matching.finder import Finder, Found
 from ...domain.dialogue.matching.matcher import Match, Matcher
@@ -75,7 +75,7 @@ class KnowledgeSearch:
     def _build_by_words(self, sources: Sequence[str]) -> Finder:
         documents = self._bot.documents
         passages = split_passages({source: documents[source] for source in sources if source in documents})
-        return Finder(passages, self._bot.lexicon)
+        return Finder(passages, lexicon_of(self._bot))
 
     async def _build_by_meaning(self, sources: tuple[str, ...]) -> Meanings:
         assert self._embedder

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 
+from ...domain.dialogue.bot.definition import lexicon_of
 from ...domain.dialogue.conversation.listing import LONGEST_PAGE
 from ...domain.dialogue.conversation.statuses import Setback
 from ...domain.dialogue.conversation.turn import Turn
@@ -24,7 +25,7 @@ async def missed(engine: DialogueEngine, conversations: int = 500, limit: int = 
     """The `limit` largest groups, from the latest `conversations` that have each kind of setback."""
     if limit < 1:
         raise InputError(f"`limit` is at least 1, not {limit}.")
-    reader, lexicon = _Reader(engine, conversations), engine.bot.lexicon
+    reader, lexicon = _Reader(engine, conversations), lexicon_of(engine.bot)
     found: list[tuple[Setback, MissedTurn]] = []
     async for turns in reader.histories("misunderstood", "failed"):
         found += missed_in(turns)

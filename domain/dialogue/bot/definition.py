@@ -265,12 +265,12 @@ class Bot(Definition):
         return {key: offering.model_copy(update={"id": key}) for key, offering in offerings.items()}
 
     @cached_property
-    def lexicon(self) -> Lexicon:
+    def _lexicon(self) -> Lexicon:
         return lexicon_for(self.languages)
 
     @cached_property
     def _masks(self) -> Masks:
-        return Masks(self.mask, self.lexicon)
+        return Masks(self.mask, self._lexicon)
 
     @cached_property
     def _has_secrets(self) -> bool:
@@ -315,6 +315,10 @@ def steps_by_id(flow: Flow) -> dict[str, Step]:
 
 def filled_by_agents(flow: Flow) -> frozenset[str]:
     return flow._filled_by_agents  # pyright: ignore[reportPrivateUsage]
+
+
+def lexicon_of(bot: Bot) -> Lexicon:
+    return bot._lexicon  # pyright: ignore[reportPrivateUsage]
 
 
 def masks_of(bot: Bot) -> Masks:

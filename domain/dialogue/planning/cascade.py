@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from ...language.detection import Detector
 from ...language.utterance import Utterance
 from ...machine.effects import Consult, Machine
-from ..bot.definition import Bot, texts_by_language
+from ..bot.definition import Bot, lexicon_of, texts_by_language
 from ..conversation.state import DialogueState
 from ..conversation.turn_plan import TurnPlan
 from ..matching.matcher import Match
@@ -42,10 +42,10 @@ class CascadeMachine:
     """The three stages for one bot. It asks its driver for matches and for the model's plan."""
 
     def __init__(self, bot: Bot, mode: PlannerMode, has_model: bool, compact: bool) -> None:
-        self.catalog = Catalog(bot.flows, bot.knowledge, bot.lexicon, bot.documents)
+        self.catalog = Catalog(bot.flows, bot.knowledge, lexicon_of(bot), bot.documents)
         offered = (*bot.flows.values(), *bot.knowledge.values())
         texts = [each for entry in offered for each in texts_by_language(entry)]
-        self.detector = Detector(bot.languages, bot.lexicon, texts)
+        self.detector = Detector(bot.languages, lexicon_of(bot), texts)
         self._bot, self._mode, self._has_model, self._compact = bot, mode, has_model, compact
 
     @property

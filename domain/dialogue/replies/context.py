@@ -11,7 +11,7 @@ from ...language.text import base_language
 from ...language.utterance import Utterance, read
 from ...machine.budget import Budget
 from ...messages import Usage
-from ..bot.definition import Bot, titles_of
+from ..bot.definition import Bot, lexicon_of, titles_of
 from ..bot.names import words_of_names
 from ..bot.templates import TemplateFault, render
 from ..conversation.messages import BotMessage, Button
@@ -96,7 +96,7 @@ class TurnContext:
 
     @property
     def lexicon(self) -> Lexicon:
-        return self.bot.lexicon
+        return lexicon_of(self.bot)
 
     @property
     def said(self) -> Utterance:

@@ -10,7 +10,7 @@ from ...ids import storable
 from ...machine.effects import AskModel, Effect, Machine, Replied, RunTools, ToolJob, ToolOutcome, ToolsRan
 from ...machine.relay import relayed
 from ...messages import Message
-from ..bot.definition import Bot, masks_of
+from ..bot.definition import Bot, lexicon_of, masks_of
 from ..bot.values import storable_copy
 from ..conversation.details import (
     ActionResult,
@@ -187,7 +187,7 @@ class Watcher:
         found, ending = search.found, search.written[-_SHORT:]  # Reasoning may come before the answer.
         if ending and ending in said:
             shown = [each for each in found.ranked if each in found.for_model] or found.for_model
-            return drawn_on(search.written, shown, self._bot.lexicon)
+            return drawn_on(search.written, shown, lexicon_of(self._bot))
         return [each for each in found.ranked if each.text in said][:1]
 
     def _note_passage(self, passage: Passage) -> None:
