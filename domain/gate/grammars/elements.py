@@ -15,7 +15,7 @@ from ..syntax.markers import Marker, marker
 from ..syntax.source import ParseFailure, skip_space
 from ..syntax.strings import whole_characters
 from ..values.json import MAX_DEPTH, TOO_DEEP, RawText, is_array, is_object, show
-from .plain import PLAIN_VALUE, PlainReader
+from .plain import PlainReader, plain_value
 from .site import CallSite, ended_early
 
 _ITEM = "item"
@@ -51,8 +51,10 @@ class Elements:
             for key, found in arguments.items():
                 call.arguments[key] = _text(found["plain_value"], schema.types_of_member(key))
         else:
-            reader = LiteralReader(site.source)
-            call.arguments = _members(self._read_elements(site), schema.root, schema.root, reader)
+            elements, reader = self._read_elements(site), LiteralReader(site.source)
+            if not (plain and plain.close(site, site.at)):
+                self._require_nothing_left(site, elements)
+            call.arguments = _members(elements, schema.root, schema.root, reader)
             call.repairs = reader.repairs
         site.calls.append(call)
         return True
@@ -74,7 +76,6 @@ class Elements:
             raise source.cut_off("after a parameter, where more could follow")
         elif not is_closed and elements[-1].name in self.outer:
             raise _damaged(elements, site.at)
-        self._require_nothing_left(site, elements)
         return elements
 
     def _require_nothing_left(self, site: CallSite, elements: list[_Element]) -> None:
@@ -114,8 +115,8 @@ class Elements:
 @lru_cache(maxsize=16)
 def _plain_reader(token: str, outer: tuple[str, ...], opens: Marker, closes: Marker) -> PlainReader:
     """The shortcut for elements that hold text. A blank one may stand for a list or an object."""
-    token = re.escape(token)
-    element = rf"{token}<(?P<key>\w{{1,200}})>(?!\s*+{token}){PLAIN_VALUE}{token}</(?P=key)>"
+    token, value = re.escape(token), plain_value(token[0])
+    element = rf"{token}<(?P<key>\w{{1,200}})>(?!\s*+{token}){value}{token}</(?P=key)>"
     return PlainReader(element, f"{token}</(?:{'|'.join(outer)})>", opens, closes)
 
 

@@ -7,7 +7,7 @@ gives that away is the tag of another argument, or one that pairs with none and 
 import re
 from collections.abc import Collection
 
-from ..syntax.markers import marker, unnamed
+from ..syntax.markers import any_of, unnamed
 
 _TOKEN = re.compile(r"<[^<>]*>")
 _SPACE = re.compile(r"\s*+")
@@ -61,12 +61,12 @@ def _has_unpaired(value: str, opened: re.Match[str], closed: re.Match[str]) -> b
 def _tags_like(opened: re.Match[str], closed: re.Match[str]) -> re.Pattern[str]:
     """A pattern for whole tags, and then for the parts of one such as `<arg_key>k</arg_key><arg_value>`."""
     parts = _TOKEN.findall(opened[0])
+    kinds = {"key": unnamed(opened.re.pattern), "end": unnamed(closed.re.pattern)}
     if len(parts) > 1:
-        rest = f"(?P<part>{'|'.join(map(re.escape, sorted({*parts, *_TOKEN.findall(closed[0])})))})"
+        kinds["part"] = "|".join(map(re.escape, sorted({*parts, *_TOKEN.findall(closed[0])})))
     else:  # An XML file has its own <parameter> for a </parameter> to close.
-        rest = rf"(?P<element>{re.escape(closed[0].replace('/', '').rstrip('>'))}\b)"
-    key, end = unnamed(opened.re.pattern), unnamed(closed.re.pattern)
-    return marker(f"(?P<key>{key})|(?P<end>{end})|{rest}").compiled
+        kinds["element"] = re.escape(closed[0].replace("/", "").rstrip(">")) + r"\b"
+    return any_of(kinds)
 
 
 def _may_end_a_value(tag: re.Match[str], gap: str) -> bool:

@@ -16,13 +16,13 @@ from ..calls.checker import WrittenCall
 from ..schema.walk import type_of
 from ..syntax import cdata
 from ..syntax.literals import LiteralReader, read_whole
-from ..syntax.markers import Marker, marker, unnamed
+from ..syntax.markers import Marker, any_of, marker, unnamed
 from ..syntax.markup import has_markup
 from ..syntax.source import ParseFailure, skip_space
 from ..syntax.strings import whole_characters
 from ..values.json import RawText, show
 from .json import JSON
-from .plain import PLAIN_VALUE, PlainReader
+from .plain import PlainReader, plain_value
 from .site import CallSite, ended_early
 from .stray_tags import has_stray_tag
 
@@ -75,7 +75,7 @@ class Tags:
         call = WrittenCall(site.name or "", {}, set())
         plain = _plain_reader(self.key, self.value_end, self.outer, site.opens, site.closes)
         if plain is None or not (arguments := plain.read(site)):
-            return self._read_in_full(site, call)
+            return self._read_in_full(site, call, plain)
         has_types = "is_string" in plain.groups
         for key, found in arguments.items():
             raw = (
@@ -85,7 +85,7 @@ class Tags:
         site.calls.append(call)
         return True
 
-    def _read_in_full(self, site: CallSite, call: WrittenCall) -> bool:
+    def _read_in_full(self, site: CallSite, call: WrittenCall, plain: PlainReader | None) -> bool:
         source, key = site.source, marker(self.key)
         site.at = skip_space(source.text, site.at)
         if source.text.startswith("{", site.at):
@@ -98,7 +98,8 @@ class Tags:
             if any(tag and tag.runs_out(source.text, site.at) for tag in (key, site.closes)):
                 raise source.cut_off("inside a tag")
             return False
-        self._require_nothing_left(site, call)
+        if not (plain and plain.close(site, site.at)):
+            self._require_nothing_left(site, call)
         site.calls.append(call)
         return True
 
@@ -120,7 +121,7 @@ def _plain_reader(key: str, end: str, outer: str, opens: Marker, closes: Marker 
     """The shortcut for these tags. None if one can start without an angle bracket, and so hide in a value."""
     if not closes or not all(tag.prefix.startswith("<") for tag in (marker(key), marker(end), opens, closes)):
         return None
-    return PlainReader(f"(?>{key}){PLAIN_VALUE}(?>{unnamed(end)})", outer, opens, closes)
+    return PlainReader(f"(?>{key}){plain_value('<')}(?>{unnamed(end)})", outer, opens, closes)
 
 
 class _Patterns(NamedTuple):
@@ -135,12 +136,10 @@ class _Patterns(NamedTuple):
 def _patterns(tags: Tags, opens: str, closes: str) -> _Patterns:
     key, opens, closes = unnamed(tags.key), unnamed(opens), unnamed(closes)
     beyond_call = rf"{opens}|{_TURN_END}|(?P<last>\Z)"
-    kinds = {"key": key, "end": tags.value_end, "close": closes, "open": opens}
     return _Patterns(
         key=re.compile(tags.key),
         value_end=re.compile(tags.value_end),
-        # With each group after its tag, `re` sees how the tags start, and skips the text between them.
-        any_tag=re.compile("|".join(f"(?:{tag})(?P<{kind}>)" for kind, tag in kinds.items())),
+        any_tag=any_of({"key": key, "end": tags.value_end, "close": closes, "open": opens}),
         after_value=re.compile(rf"\s*+(?:{key}|{closes}|{tags.outer}|{beyond_call})"),
         after_call=re.compile(rf"(?:\s*+(?:{tags.outer})){{0,2}}\s*+(?:{beyond_call})"),
     )

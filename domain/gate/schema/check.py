@@ -58,15 +58,15 @@ class Schema:
     def conform(self, value: Json, repairs: set[str], *, from_tags: bool = False) -> Json:
         """The value, repaired so that it fits. Adds to `repairs`, or raises `ParseFailure`."""
         try:
-            if from_tags and self._surely_fits and is_object(value):
-                typed = plainly_typed(value, self._declared_types)
-                value, from_tags = typed or value, not typed
-            if not from_tags and self._surely_fits and self._surely_fits(value):
-                return value
+            if fits := self._surely_fits:
+                if not from_tags and fits(value):
+                    return value
+                if from_tags and (typed := plainly_typed(value, self._declared_types)) and fits(typed):
+                    return typed
             value, made = Coercion(self.root, partial(self._fits, {})).repair(value, self.root)
             if from_tags and is_object(value):
                 value = {key: str(item) if isinstance(item, RawText) else item for key, item in value.items()}
-            if not (self._surely_fits and self._surely_fits(value)):
+            if not (fits and fits(value)):
                 self._validate(value)
         except RecursionError:
             message = f"The value or its schema nests too deeply to check. The limit is {MAX_DEPTH} levels."

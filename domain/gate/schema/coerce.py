@@ -101,8 +101,10 @@ class Coercion:
         return Repaired([each.value for each in results], _NONE.union(*(each.repairs for each in results)))
 
 
-def plainly_typed(members: JsonObject, declared: JsonObject) -> JsonObject | None:
-    """What `Coercion` makes of text from tags, if each is a simple scalar of the type `declared` for it."""
+def plainly_typed(members: Json, declared: JsonObject) -> JsonObject | None:
+    """What `Coercion` makes of text from tags, if each plainly spells the type `declared` for it."""
+    if not is_object(members):
+        return None
     typed = dict(members)
     for key, raw in members.items():
         if type(raw) is not RawText:
@@ -114,6 +116,8 @@ def plainly_typed(members: JsonObject, declared: JsonObject) -> JsonObject | Non
             typed[key] = raw == "true"
         elif wanted in ("integer", "number") and _SHORT_INTEGER.fullmatch(raw):
             typed[key] = int(raw)
+        elif wanted in ("array", "object") and (decoded := _decode(raw)) and not decoded.repairs:
+            typed[key] = decoded.value
         else:
             return None
     return typed

@@ -70,6 +70,12 @@ def unnamed(pattern: str) -> str:
     return _NAMED_GROUP.sub("(?:", pattern)
 
 
+def any_of(patterns: dict[str, str]) -> re.Pattern[str]:
+    """A pattern for any of these, in whose matches `lastgroup` is the key of the one that fits."""
+    # With each group after its pattern, `re` sees how they start, and skips the text between them.
+    return marker("|".join(f"(?:{pattern})(?P<{key}>)" for key, pattern in patterns.items())).compiled
+
+
 def _has_alternatives(pattern: str) -> bool:
     depth = 0
     for token in _STRUCTURE.findall(pattern):

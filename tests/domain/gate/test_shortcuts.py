@@ -17,12 +17,12 @@ from turnplan.adapters.testing import damaged_json, rendered_calls, strings
 from turnplan.domain import DIALECTS, Dialect, Form, Tags
 from turnplan.domain.gate.grammars.elements import Elements
 from turnplan.domain.gate.grammars.plain import PlainReader
-from turnplan.domain.gate.grammars.site import CallSite
 from turnplan.domain.gate.parsers import tool_calls
 from turnplan.domain.gate.scanning.scanner import clean_call
 from turnplan.domain.gate.schema import check
 from turnplan.domain.gate.schema.quick import quick_test
 from turnplan.domain.gate.schema.walk import subschemas
+from turnplan.domain.gate.syntax.literals import LiteralReader
 from turnplan.domain.gate.values.json import canonical
 
 # Few and close together, so that values often land on a bound or equal a choice.
@@ -121,7 +121,23 @@ def test_a_value_is_checked_and_typed_as_it_is_without_the_quick_test(schema):
     quick, full = parsers_of(schema)
     for value in VALUES:
         assert repr(quick.check("f", {"x": value})) == repr(full.check("f", {"x": value}))
-    for raw in ("", "a", "0", "1", "-1", "-0", "01", "1.0", " 1", "true", "True", "null", "[1]"):
+    for raw in (
+        "",
+        "a",
+        "0",
+        "1",
+        "-1",
+        "-0",
+        "01",
+        "1.0",
+        " 1",
+        "true",
+        "True",
+        "null",
+        "[1]",
+        "[1,]",
+        '{"a": 1}',
+    ):
         text = f"<function=f><parameter=x>{raw}</parameter></function>"
         assert repr(quick.parse(text)) == repr(full.parse(text))
 
@@ -190,7 +206,7 @@ def test_the_shortcut_for_plain_tags_agrees_with_the_full_reader(dialect):
     parser, random = ToolCallParser([TYPED_TOOL], dialect), Random(0)
     texts = [text for _ in range(scaled(90)) for text in nearly_plain_calls(dialect, random)]
     replies = [(text, random.choice([None, "stop", "length"])) for text in texts]
-    with patch.object(PlainReader, "read", return_value={}):
+    with patch.object(PlainReader, "close", return_value=False):
         in_full = [repr(parser.parse(*reply)) for reply in replies]
     assert [repr(parser.parse(*reply)) for reply in replies] == in_full
 
@@ -198,10 +214,10 @@ def test_the_shortcut_for_plain_tags_agrees_with_the_full_reader(dialect):
 @pytest.mark.parametrize("dialect", WITH_TAGS)
 def test_a_clean_call_in_tags_takes_the_shortcut(dialect):
     call = ToolCall("abcdefghi", "f", {"a": "x y", "b": 1})
-    with patch.object(CallSite, "markup_after_end", return_value=None) as last_step_of_a_full_reader:
+    with patch.object(LiteralReader, "put") as step_of_a_full_reader:
         reading = ToolCallParser([TYPED_TOOL], dialect).parse(DIALECTS[dialect].show_calls([call]))
     assert reading.calls[0].arguments == call.arguments
-    assert not last_step_of_a_full_reader.called
+    assert not step_of_a_full_reader.called
 
 
 def test_a_tag_without_angle_brackets_does_not_hide_in_a_plain_value():
