@@ -4,7 +4,7 @@ It never fetches a `$ref`, and the keywords that it can spend quadratic or expon
 """
 
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from copy import deepcopy
 from fractions import Fraction
@@ -13,12 +13,13 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from jsonschema import Draft7Validator, Draft202012Validator, ValidationError, validators
+from jsonschema.exceptions import UnknownType
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from ...jsonvalue import Json, JsonObject
 from ..syntax.source import ParseFailure
-from ..values.json import canonical, is_array, is_object
+from ..values.json import canonical, is_array, is_object, show
 from .formats import FORMATS
 from .patterns import compiled, matches
 from .walk import choices_of, parts, properties_of, resolve, subschemas, type_of, types_of
@@ -41,13 +42,13 @@ class Validator:
     """
 
     def __init__(self, schema: Json, *, is_plain: bool) -> None:
-        try:
+        draft: Any = Draft202012Validator
+        if is_plain:
+            with suppress(ValueError):
+                draft = _draft_of(schema)
+        else:
             draft = _draft_of(schema)
             _check_patterns_and_references(schema)
-        except ValueError:
-            if not is_plain:
-                raise
-            draft = Draft202012Validator
         self.schema = deepcopy(schema)
         for part in subschemas(self.schema):
             part.pop("$schema", None)  # It would switch back to the library's own keywords.
@@ -68,11 +69,16 @@ class Validator:
         try:
             yield
         except Unresolvable as error:
-            reason = f"its schema refers to {error.ref}, which is never fetched"
-            raise ParseFailure("invalid_argument", f"The value cannot be checked: {reason}.") from error
+            raise _uncheckable(f"refers to {error.ref}, which is never fetched") from error
+        except UnknownType as error:  # In `$defs`, where the meta-schemas of older drafts do not look.
+            raise _uncheckable(f"names the type {show(error.type)}, which does not exist") from error
         finally:
             _verdicts.reset(verdicts)
             _root.reset(root)
+
+
+def _uncheckable(reason: str) -> ParseFailure:
+    return ParseFailure("invalid_argument", f"The value cannot be checked: its schema {reason}.")
 
 
 def _draft_of(schema: Json) -> Any:

@@ -288,6 +288,13 @@ def test_a_harmless_fault_in_a_plain_schema_does_not_surface_on_a_wrong_call(fau
     assert parser.check("f", {"x": "three"}).code == "invalid_argument"
 
 
+def test_a_type_that_does_not_exist_refuses_only_the_values_that_need_it():
+    schema = closed(x=COUNT, y=STRING) | {"$defs": {"Count": {"type": "int"}}}
+    parser = ToolCallParser([{"name": "f", "parameters": schema}])
+    assert 'its schema names the type "int"' in parser.check("f", {"x": 3}).message
+    assert isinstance(parser.check("f", {"y": "a"}), ToolCall)
+
+
 def test_a_reference_to_something_other_than_a_schema_is_a_mistake_in_the_setup():
     with pytest.raises(SetupError, match="'#/required' does not point to a schema"):
         parser_of({"$ref": "#/required"})
