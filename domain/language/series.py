@@ -23,7 +23,7 @@ class _Unclear(Exception):
 def is_a_range(said: Utterance, first: Mention, second: Mention) -> bool:
     """Whether nothing but a "to" or a dash stands between two values."""
     gap = said.folded[first.end : second.start].strip()
-    return gap in _DASHES or said.words.to.has(gap)
+    return gap in _DASHES or said.words.to.has(gap.strip(", "))
 
 
 def _left_out_if_unclear(mention: Mention, complete: Callable[[Mention], Moment]) -> list[Mention]:

@@ -38,6 +38,8 @@ class _Part:
     text: str
     is_denied: bool = False
     is_denied_after: bool = False
+    may_correct: bool = False
+    """It may as well take the place of the part before it: "blue, no red"."""
 
 
 class Pointer:
@@ -72,7 +74,7 @@ class Pointer:
         parts = self._parts(said, unnamed, is_list=True)
         if parts is None or is_in_doubt(unnamed, said) or self._words.listing.ends(unnamed):
             return []
-        if _NAME not in unnamed and self._is_a_formula(said):
+        if (_NAME not in unnamed and self._is_a_formula(said)) or self._changes_midway(said, unnamed):
             return []
         if len(parts) == 2 == len(options.named(text)) and (both := self._words.both.opening(said.folded)):
             parts[0] = replace(parts[0], text=parts[0].text[both.end() :])  # Both this and that.
@@ -91,6 +93,17 @@ class Pointer:
             found = dict.fromkeys(option.value for option in options)
         return [value for value in found if value not in ruled_out]
 
+    def _changes_midway(self, said: Utterance, unnamed: str) -> bool:
+        """Whether an item may take the place of one before it, as in "the soup, sorry, the salad"."""
+        words = self._words
+        if said.says(words.adding, words.not_before):
+            return False
+        fillers = (*self._fillers, *self._known, words.no, words.objecting, words.mistake, words.own_mistake)
+        return any(
+            not any(made_of(self._plain(side), *fillers) for side in (said.text[:start], said.text[end:]))
+            for start, end in words.changing.spans(unnamed)[:MOST_MENTIONS]
+        )
+
     def _also_a_place(self, plain: str) -> list[int]:
         """The place that a bare number may name too: "1" is one o'clock or the first option."""
         number = int(plain) if plain.isdecimal() and len(plain) <= 2 else 0
@@ -106,7 +119,7 @@ class Pointer:
         wanted: list[set[int]] = []
         for part in () if is_in_doubt(unnamed, said) else self._parts(said, unnamed) or ():
             places = self._fitting(part.text, self._words.others) if unwanted else self._fitting(part.text)
-            if places == set() or (part.is_denied and not places):
+            if places == set() or (part.is_denied and not places) or (wanted and part.may_correct):
                 return set()
             if places and part.is_denied:
                 unwanted |= places
@@ -156,7 +169,8 @@ class Pointer:
                 yield _Part(text[: denial.start()])
             end = words.excepting.search(unnamed, denial.end())
             closing = [end.span()] if end and words.not_after.has(end[0]) else []  # As in 除了……以外.
-            yield _Part(blanked(text, closing)[denial.end() :], is_denied=True)
+            may_correct = words.retracting.opening(unnamed, denial.start()) is not None
+            yield _Part(blanked(text, closing)[denial.end() :], is_denied=True, may_correct=may_correct)
         elif (after := words.not_after.start_of_ending(unnamed)) is not None:
             yield _Part(text[:after], is_denied=True, is_denied_after=True)
         elif self._plain(text):

@@ -19,11 +19,13 @@ from pydantic import (
 )
 
 from ...jsonvalue import Json, JsonObject
+from ...language.accounting import sort_out
 from ...language.packs import joined
 from ...language.phrases import Phrases
 from ...language.series import is_a_range
 from ...language.spans import Mention
 from ...language.text import trimmed
+from ...language.utterance import Utterance
 from .base import InvalidValue, Option, Slot, SlotContext
 from .choice import ChoiceSlot
 from .moments import DateSlot, DateTimeSlot, TimeSlot
@@ -114,6 +116,8 @@ class ListSlot(Slot):
         found = self.items.find(text, context)
         if any(is_a_range(said, *pair) for pair in pairwise(found)):
             return []  # A range is more than its two ends.
+        if len(found) > 1 and said.says(said.words.changing) and _may_correct_an_item(said, found):
+            return []
         return [Mention(*each.span, [each.value]) for each in found]
 
     def own_units(self, context: SlotContext) -> Phrases:
@@ -138,6 +142,13 @@ class ListSlot(Slot):
 
     def options_from(self, result: object) -> tuple[Option, ...]:
         return self.items.options_from(result)
+
+
+def _may_correct_an_item(said: Utterance, items: list[Mention]) -> bool:
+    """Whether one that is not denied may be replaced by the next, as in "Monday, sorry, Tuesday"."""
+    words, (kept, _) = said.words, sort_out(said, items, ())
+    gaps = (said.folded[first.end : second.start] for first, second in pairwise(items) if first in kept)
+    return any(words.changing.found_in(gap) and not words.listing.found_in(gap) for gap in gaps)
 
 
 _Moment: TypeAlias = DateSlot | TimeSlot | DateTimeSlot

@@ -100,6 +100,12 @@ READINGS = [
         {"both": None, "the lamp and the sofa": None, "都要": list(THINGS)},
     ),
     ({"type": "list", "items": "integer", "max_items": 2}, {"3 and 四": [3, 4], "1, 2, 3": None}),
+    ({"type": "list", "items": "integer"}, {"1, sorry, 2": None, "1 - 3": None, "sorry, 1 and 2": [1, 2]}),
+    (
+        {"type": "list", "choices": THINGS},
+        {"the lamp, sorry, the red mug": None, "台灯改成耳机": None, "actually, 1 and 2": ["A1", "A2"]},
+    ),
+    ({"choices": ["blue", "red"]}, {"blue, no red": None, "blue wait red": None, "no, red": "red"}),
     ("list", {"Ann, Bo and 张伟": ["Ann", "Bo", "张伟"]}),
 ]
 CASES = [(kind, given, stored) for kind, table in READINGS for given, stored in table.items()]
