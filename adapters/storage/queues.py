@@ -2,16 +2,16 @@
 
 import asyncio
 import threading
-from collections import deque
-from concurrent.futures import Future
-from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, field
+from collections import OrderedDict
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import dataclass
 
 
 @dataclass(slots=True)
 class _Queue:
-    inside: int = 0
-    waiting: deque[Future[None]] = field(default_factory=lambda: deque())
+    inside: int
+    waiting: OrderedDict[asyncio.Future[None], int]
+    """The ticket of each waiting task, and the id of its thread."""
 
 
 class Queues:
@@ -33,30 +33,41 @@ class Queues:
 
     async def enter(self, key: str) -> None:
         with self._guard:
-            queue = self._queues.setdefault(key, _Queue())
+            if (queue := self._queues.get(key)) is None:
+                queue = self._queues[key] = _Queue(0, OrderedDict())
             if queue.inside < self._width:
                 queue.inside += 1
                 return
-            ticket = Future[None]()
-            queue.waiting.append(ticket)
+            ticket = asyncio.Future[None]()
+            queue.waiting[ticket] = threading.get_ident()
         try:
-            await asyncio.wrap_future(ticket)
+            await ticket
         except BaseException:
-            if not ticket.cancel():  # The place was handed over just as we gave up.
+            with self._guard:
+                was_let_in = queue.waiting.pop(ticket, None) is None
+            if was_let_in:  # Just as it gave up.
                 self.leave(key)
             raise
 
     def leave(self, key: str) -> None:
         with self._guard:
             queue = self._queues[key]
-            while queue.waiting:
-                ticket = queue.waiting.popleft()
-                if ticket.set_running_or_notify_cancel():
-                    ticket.set_result(None)
-                    return
-            queue.inside -= 1
-            if not queue.inside:
-                del self._queues[key]
+            if not queue.waiting:
+                queue.inside -= 1
+                if not queue.inside:
+                    del self._queues[key]
+                return
+            ticket, thread = queue.waiting.popitem(last=False)
+        with suppress(RuntimeError):  # Its loop is closed. The task leaves when it is collected.
+            if thread == threading.get_ident():
+                _let_in(ticket)
+            else:
+                ticket.get_loop().call_soon_threadsafe(_let_in, ticket)
+
+
+def _let_in(ticket: asyncio.Future[None]) -> None:
+    if not ticket.cancelled():
+        ticket.set_result(None)
 
 
 @dataclass(slots=True)

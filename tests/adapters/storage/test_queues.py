@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 
@@ -27,3 +28,20 @@ async def test_only_so_many_are_let_in():
     assert [task.done() for task in tasks] == [True, True, False]
     queues.leave("k")
     await tasks[2]
+
+
+async def test_a_place_is_handed_to_a_task_on_another_thread():
+    queues, is_waiting = Queues(), threading.Event()
+
+    async def wait_elsewhere():
+        asyncio.get_running_loop().call_soon(is_waiting.set)
+        async with queues.place("k"):
+            return "inside"
+
+    await queues.enter("k")
+    other = asyncio.create_task(asyncio.to_thread(asyncio.run, wait_elsewhere()))
+    await asyncio.to_thread(is_waiting.wait)
+    assert not other.done()
+    queues.leave("k")
+    assert await asyncio.wait_for(other, 5) == "inside"
+    assert "k" not in queues
