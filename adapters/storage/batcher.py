@@ -3,10 +3,11 @@
 import asyncio
 import sqlite3
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import NamedTuple, TypeAlias
 
 from .sql import Rows
@@ -37,7 +38,7 @@ class Batcher:
         self._connection: sqlite3.Connection | None = None
         self._in_use = threading.Lock()
         self._jobs = deque[_Job]()
-        self._thread = _idle_thread()
+        self._thread: _Thread | None = None
 
     async def run(self, work: Work, statement: str) -> Rows:
         loop = asyncio.get_running_loop()
@@ -65,13 +66,12 @@ class Batcher:
             self._in_use.release()
 
     async def close(self) -> None:
-        await asyncio.wrap_future(self._thread.submit(self._disconnect))
-        old, self._thread = self._thread, _idle_thread()
-        old.shutdown()
+        await asyncio.to_thread(self._disconnect)
 
     def _wake(self) -> None:
         if self._jobs:
-            self._thread.submit(self._run_waiting)
+            self._thread = thread = self._thread or _Thread()
+            thread.call_soon(self._run_waiting)
 
     def _run_waiting(self) -> None:
         with self._in_use:
@@ -88,9 +88,8 @@ class Batcher:
         except Exception as error:
             if len(jobs) == 1 or isinstance(error, sqlite3.OperationalError):
                 return [(job, error) for job in jobs]
-            return [
-                outcome for job in jobs for outcome in self._outcomes_of([job])
-            ]  # It may be one job's fault.
+            # It may be one job's fault.
+            return [outcome for job in jobs for outcome in self._outcomes_of([job])]
 
     def _transact(self, jobs: list[_Job]) -> list[Rows]:
         connection = self._connection = self._connection or self._connect()
@@ -101,6 +100,7 @@ class Batcher:
             return [job.work(connection) for job in jobs]
 
     def _disconnect(self) -> None:
+        self._thread = None
         self._run_waiting()
         with self._in_use:
             if self._connection:
@@ -118,6 +118,21 @@ def _deliver(loop: asyncio.AbstractEventLoop, outcomes: Sequence[_Outcome]) -> N
             job.result.set_result(outcome)
 
 
-def _idle_thread() -> ThreadPoolExecutor:
-    """It starts with its first job."""
-    return ThreadPoolExecutor(1, "turnplan-sqlite")
+class _Thread:
+    """Lives as long as it is referred to. Unlike an executor, it makes no future for each call."""
+
+    def __init__(self) -> None:
+        self._calls = SimpleQueue[Callable[[], None] | None]()
+        weakref.finalize(self, self._calls.put, None)
+        threading.Thread(target=_make_calls, args=[self._calls], name="turnplan-sqlite", daemon=True).start()
+
+    def call_soon(self, call: Callable[[], None]) -> None:
+        """Does nothing if a call is already waiting to be made."""
+        if self._calls.empty():
+            self._calls.put(call)
+
+
+def _make_calls(calls: SimpleQueue[Callable[[], None] | None]) -> None:
+    while call := calls.get():
+        call()
+        del call  # It refers to the thread's owner.

@@ -1,7 +1,10 @@
 """A store in one file, shared by the processes of one machine."""
 
+import re
 import sqlite3
+from collections.abc import Callable, Mapping
 from functools import cache, partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,7 @@ from .database import Change, Row
 from .leased import TIMEOUT_SECONDS, LeasedStore
 
 _LARGEST_BATCH = 256
+_PARAMETER = re.compile(r":(\w+)")
 _APPEND = "INSERT INTO turnplan_events (namespace, key, seq, id, body) VALUES (?, ?, ?, ?, ?)"
 
 
@@ -61,8 +65,13 @@ def _migration(connection: sqlite3.Connection) -> list[str]:
 
 
 @cache
-def _in_dialect(statement: str) -> str:
-    return statement.format(now="((julianday('now') - 2440587.5) * 86400)", lazily="TRUE")
+def _in_dialect(statement: str) -> tuple[str, Callable[[Mapping[str, object]], tuple[object, ...]]]:
+    """The statement with `?` for each parameter, and a function that puts their values in order.
+
+    sqlite3 lets go of the GIL for each named parameter, and a busy event loop is slow to give it back.
+    """
+    filled = statement.format(now="((julianday('now') - 2440587.5) * 86400)", lazily="TRUE")
+    return _PARAMETER.sub("?", filled), itemgetter(*_PARAMETER.findall(filled))
 
 
 class _Sqlite(sql.SqlDatabase):
@@ -104,4 +113,5 @@ class _Sqlite(sql.SqlDatabase):
         return bool(await self._batcher.run(save, statement))
 
     def _execute(self, connection: sqlite3.Connection, statement: str, values: dict[str, object]) -> sql.Rows:
-        return connection.execute(_in_dialect(statement), {"namespace": self._namespace, **values}).fetchall()
+        text, in_order = _in_dialect(statement)
+        return connection.execute(text, in_order({"namespace": self._namespace, **values})).fetchall()

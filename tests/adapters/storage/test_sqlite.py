@@ -1,6 +1,10 @@
 import asyncio
+import gc
 import sqlite3
+import threading
 from contextlib import closing
+
+import pytest
 
 from turnplan import open_store
 from turnplan.adapters.storage.batcher import Batcher
@@ -34,3 +38,18 @@ async def test_a_commit_waits_for_the_disk_also_after_a_lease_did_not(tmp_path):
     assert batcher.run_at_once(settings) == [1, 0, 0]
     assert await batcher.run(settings, "UPDATE") == [2, 3000, 1000]
     await batcher.close()
+
+
+@pytest.mark.parametrize("is_closed", [True, False])
+async def test_the_thread_ends_once_its_store_is_closed_or_dropped(tmp_path, is_closed):
+    before = set(threading.enumerate())
+    store = open_store(f"sqlite:///{tmp_path}/bot.db")
+    await store.commit("k", 0, "first", [])
+    (thread,) = (each for each in set(threading.enumerate()) - before if each.name == "turnplan-sqlite")
+    if is_closed:
+        await store.aclose()
+    else:
+        del store
+        gc.collect()
+    await asyncio.to_thread(thread.join, 5)
+    assert not thread.is_alive()
