@@ -1,6 +1,7 @@
 """JSON Schemas in the subsets that providers take."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import count
 from typing import cast
 from urllib.parse import unquote
@@ -23,23 +24,27 @@ _ANTHROPIC_OPTIONALS = 24
 
 
 def inlined(root: JsonObject) -> JsonObject:
-    """For a server that drops `$ref`, `allOf`, `oneOf` and `const`. A cycle ends with its bare type."""
+    """The schema for a server that drops `$ref`, `allOf`, `oneOf` and `const`.
+
+    References and the parts of `allOf` are written in place. A cycle ends with its bare type.
+    """
     done = count()
 
     def inline(schema: JsonObject, inside: tuple[str, ...]) -> JsonObject:
         node = {name: value for name, value in schema.items() if name not in ("$defs", "definitions")}
-        if len(node.get("allOf", ())) == 1 and isinstance(node["allOf"][0], dict):
-            return inline(node.pop("allOf")[0] | node, inside)
+        bases = [inline(part, inside) for part in _children(node, ("allOf",))]
+        node.pop("allOf", None)
         if (target := _target(root, node.get("$ref"))) is not None:
             reference = node.pop("$ref")
-            if reference in inside or next(done) > _MOST_INLINED:
-                return {"type": target.get("type", "object")} | node
-            return inline(target | node, (*inside, reference))
+            stops = reference in inside or next(done) > _MOST_INLINED
+            bases.append(
+                {"type": target.get("type", "object")} if stops else inline(target, (*inside, reference))
+            )
         if "const" in node:
             node["enum"] = [node.pop("const")]
         if "oneOf" in node and "anyOf" not in node:
             node["anyOf"] = node.pop("oneOf")
-        return _with_children(node, lambda child: inline(child, inside))
+        return reduce(_extended, [*bases, _with_children(node, lambda child: inline(child, inside))])
 
     return inline(root, ("#",))
 
@@ -62,7 +67,22 @@ def fits_anthropic(schema: JsonObject) -> bool:
         "anyOf" in each or "oneOf" in each or isinstance(each.get("type"), list) for each in properties
     )
     is_small = unions <= _ANTHROPIC_UNIONS and sum(map(_optionals, nodes)) <= _ANTHROPIC_OPTIONALS
-    return is_small and not any(map(_has_free_keys, nodes))
+    # The SDK knows only `$defs`, and would leave the references to these with no target.
+    return is_small and not any(_has_free_keys(node) or "definitions" in node for node in nodes)
+
+
+def _extended(base: Json, more: Json) -> Json:
+    """One schema with the properties of both. For any other keyword that both have, `more` counts."""
+    if not (isinstance(base, dict) and isinstance(more, dict)):
+        return more
+    old, new = cast(JsonObject, base), cast(JsonObject, more)
+    merged = old | new
+    if (inherited := old.get("properties")) and "properties" in new:
+        added = {name: _extended(inherited.get(name), each) for name, each in new["properties"].items()}
+        merged["properties"] = inherited | added
+    if isinstance(old.get("required"), list) and isinstance(new.get("required"), list):
+        merged["required"] = list(dict.fromkeys([*old["required"], *new["required"]]))
+    return merged
 
 
 def _is_strict(node: JsonObject) -> bool:
@@ -75,6 +95,7 @@ def _is_strict(node: JsonObject) -> bool:
 
 
 def _closed(node: JsonObject) -> JsonObject:
+    """The schema with further properties forbidden in each of its objects."""
     if "object" in node.get("type", ()):
         node = {"properties": {}, "required": [], **node, "additionalProperties": False}
     return _with_children(node, _closed)
@@ -90,6 +111,7 @@ def _has_free_keys(node: JsonObject) -> bool:
 
 
 def _target(root: JsonObject, reference: Json) -> JsonObject | None:
+    """The schema that a reference such as `#/$defs/Order` points to, if it is inside `root`."""
     if not isinstance(reference, str) or reference.partition("/")[0] != "#":
         return None
     found: Json = root
@@ -115,7 +137,7 @@ def _children(node: JsonObject, keywords: tuple[str, ...]) -> list[JsonObject]:
 
 
 def _with_children(node: JsonObject, change: Callable[[JsonObject], Json]) -> JsonObject:
-    """Only keywords that hold schemas are entered, so a default or a property named `$ref` is left alone."""
+    """A copy in which each schema directly inside is changed. Data, such as a default, is left alone."""
 
     def changed(child: Json) -> Json:
         if isinstance(child, list):

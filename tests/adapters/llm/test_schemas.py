@@ -1,4 +1,4 @@
-from turnplan.adapters.llm.schemas import inlined, strict_for_openai
+from turnplan.adapters.llm.schemas import fits_anthropic, inlined, strict_for_openai
 from turnplan.domain.jsonvalue import dump_json
 
 
@@ -36,3 +36,18 @@ def test_strict_needs_a_type_everywhere_and_only_keywords_that_openai_takes():
         {"$ref": "#", "title": "A"},
     ):
         assert strict_for_openai(with_property(loose)) is None
+
+
+def test_a_schema_that_extends_others_keeps_the_properties_of_all():
+    base = {"$ref": "#/$defs/Base"}
+    more = {"properties": {"a": {"minLength": 1}, "b": {"type": "integer"}}, "required": ["b"]}
+    definitions = {"$defs": {"Base": with_property({"type": "string"})}}
+    both = {"a": {"type": "string", "minLength": 1}, "b": {"type": "integer"}}
+    for schema in ({"allOf": [base], **more}, {"allOf": [base, more]}, base | more):
+        assert inlined(schema | definitions) == {"type": "object", "properties": both, "required": ["a", "b"]}
+
+
+def test_anthropic_is_not_given_references_that_its_sdk_would_break():
+    named = {"Name": {"type": "string"}}
+    assert fits_anthropic(with_property({"$ref": "#/$defs/Name"}, **{"$defs": named}))
+    assert not fits_anthropic(with_property({"$ref": "#/definitions/Name"}, definitions=named))
