@@ -34,7 +34,7 @@ NOT_A_REPLY = Cause("server", "sent something that is not a model's reply. Check
 _WRONG_KEY = Cause("auth", "refused the API key. Pass api_key or set {key}, with access to {model!r}.")
 _NO_CREDIT = Cause("rate_limit", "says that the account has no credit. Check its billing.", retryable=False)
 _QUOTA = replace(_NO_CREDIT)
-"""Its words mean either that, or a rate limit. Only the provider tells."""
+"""A quota that is used up. A copy, so that `explained` can tell it: some providers mean a rate limit."""
 _DAY_USED_UP = Cause("rate_limit", "says that today's quota is used up. Wait, or raise it.", retryable=False)
 _FILTERED = Cause("bad_request", "has a content filter that refused the prompt. Change the text.")
 NEEDS_RESPONSES = Cause("bad_request", "takes this request only on its Responses API. Pass mode='responses'.")
@@ -54,13 +54,14 @@ _OVER_THE_RATE = Cause(
 FAILED = Cause("server", "failed or is overloaded. Try again later.")
 REFUSED = Cause("bad_request", "refused the request. Change what it names, in the options or extra_body.")
 
+# Every gap is bounded, since an error may quote the whole prompt.
 _BY_WORDS = [
     (re.compile(words, re.IGNORECASE), cause)
     for words, cause in [
         (r"insufficient[ _]balance|arrear|billing_(error|hard|not)|credit[ _]balance|\[1113\]", _NO_CREDIT),
         (r"(spend|usage)_limit_|credits are depleted|free allocated quota|freetieronly", _NO_CREDIT),
         (r"reached your specified (workspace )?api usage limit", _NO_CREDIT),
-        (r"request too large for .* per min", _OVER_THE_RATE),
+        (r"request too large for .{0,300} per min", _OVER_THE_RATE),
         (r"\[\w+PerDay[\w-]*\]", _DAY_USED_UP),
         (r"resource_exhausted|gemini-api/docs/rate-limits|error-code#token-limit", _RATE_LIMITED),
         (r"current quota|insufficient_quota", _QUOTA),
@@ -78,7 +79,8 @@ _BY_WORDS = [
         (r"exceeds the maximum (number of tokens allowed|allowed length \(\d+ tokens)", _TOO_LONG),
         (r"deploymentnotfound|not a valid model id|no endpoints found for", _NO_MODEL),
         (r"model_not_found|(unknown|invalid|no such) model|supported api model|\[1211\]", _NO_MODEL),
-        (r"\bmodel(s/\S+| \S+)? (does |is |was )?not (found|exist)|model\b.*\[not_found_error\]", _NO_MODEL),
+        (r"\bmodel(s/\S{1,300}| \S+)? (does |is |was )?not (found|exist)", _NO_MODEL),
+        (r"model\b.{0,300}\[not_found_error\]", _NO_MODEL),
         (r"not support tools|enable-auto-tool-choice|requires --jinja|that support tool use", _NO_TOOLS),
     ]
 ]
@@ -111,6 +113,7 @@ class Failure(Exception):
         self.retry_after = retry_after
 
     def explained(self, endpoint: Endpoint, model: str) -> LLMError:
+        """The error for the caller: the address, the advice, and the server's words without any secret."""
         key, more_room = endpoint.preset.key_variables[0], endpoint.preset.truncates or ""
         is_rate = endpoint.preset.quota_is_rate or endpoint.host.endswith(_QUOTA_IS_RATE_AT)
         cause = _RATE_LIMITED if self.cause is _QUOTA and is_rate else self.cause
@@ -143,9 +146,9 @@ def reported(body: Json, status: int = 200, headers: Mapping[str, str] | None = 
 
 
 def _said(error: JsonObject, body: Json) -> str:
-    """OpenRouter's own message is generic, and the cause is in `metadata`."""
+    """An error's message, followed by its labels in brackets."""
     message = error.get("message") or error.get("detail") or body or ""
-    upstream = _fields(error.get("metadata")).get("raw") or ""
+    upstream = _fields(error.get("metadata")).get("raw") or ""  # OpenRouter's own message is generic.
     labels = [f"[{error[name]}]" for name in ("type", "code", "param", "status") if error.get(name)]
     return " ".join(
         part if isinstance(part, str) else dump_json(part) for part in (message, upstream, *labels)
@@ -153,6 +156,7 @@ def _said(error: JsonObject, body: Json) -> str:
 
 
 def _fields(body: Json) -> JsonObject:
+    """The innermost error object of a body."""
     if isinstance(body, list):  # Gemini wraps an error in one.
         return _fields(next(iter(cast(list[Json], body)), None))
     if not isinstance(body, dict):
@@ -164,6 +168,7 @@ def _fields(body: Json) -> JsonObject:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds to wait, if a header gives them as a number or a date."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         try:
             seconds = float(headers.get(name, "")) * unit
@@ -171,5 +176,8 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
             continue
         if math.isfinite(seconds):
             return max(seconds, 0)
-    date = parsedate_tz(headers.get("retry-after", ""))
-    return max(mktime_tz(date) - time.time(), 0) if date else None
+    try:
+        date = parsedate_tz(headers.get("retry-after", ""))
+        return max(mktime_tz(date) - time.time(), 0) if date else None
+    except (ValueError, OverflowError):
+        return None

@@ -16,11 +16,11 @@ _SCHEMAS_KEPT = 64
 _FORMAT_WORDS = r"response.format|output.(config|format)|json.(schema|object|mode)|schema|grammar"
 _SIGNATURE_WORDS = r"signature.{0,40}thinking|thinking.{0,60}(signature|cannot be modified)"
 _OURS = "turnplan"
-# For each feature, the words by which a refusal points to it.
+# For each feature, the words by which a refusal points to it. As in `failures`, every gap is bounded.
 _WORDS = {
     "thinking_after_an_edit": _SIGNATURE_WORDS,
     "signed_reasoning": _SIGNATURE_WORDS + r"|encrypted.content|\brs_|'reasoning' item",
-    "past_reasoning": r"messages?\b.*\breasoning(_content)?\b",
+    "past_reasoning": r"messages?\b.{0,300}\breasoning(_content)?\b",
     "reasoning_with_tools": r"tools with reasoning.effort|reasoning.effort to .none",
     "include": r"encrypted.content|\binclude\b",
     "cache_control": r"cache.control",
@@ -50,7 +50,10 @@ def suspects(failure: Failure) -> list[str]:
 
 
 class Lacks:
-    """What one server is known to refuse. One odd schema must not cost every other its enforcement."""
+    """The features that one server is known to refuse.
+
+    A refused format is noted for its schema alone, until several are refused and none has been taken.
+    """
 
     def __init__(self, known: frozenset[str]) -> None:
         self._always = known
@@ -58,7 +61,7 @@ class Lacks:
         self._takes_some_schema = False
 
     def of(self, request: LLMRequest) -> frozenset[str]:
-        if request.response_schema is None:
+        if request.response_schema is None or not self._by_schema:
             return self._always
         return self._always.union(self._by_schema.get(dump_json(request.response_schema), ()))
 
@@ -93,14 +96,14 @@ def without(lacks: frozenset[str], request: LLMRequest, preset: Preset) -> LLMRe
 
 
 def with_demand_noted(lacks: frozenset[str], request: LLMRequest, reply: LLMReply) -> LLMReply:
-    """Words that were added to a request are kept with its reply, so that the history only grows."""
+    """The reply with its request's demand, if any. Later requests repeat it, so the history only grows."""
     if not (demand := _demand(lacks, request)):
         return reply
     return replace(reply, provider_data={**(reply.provider_data or {}), _OURS: {"demand": demand}})
 
 
 def _demand(lacks: frozenset[str], request: LLMRequest) -> str:
-    """Where a call cannot be forced, it is asked for."""
+    """The words that ask for a call which the server cannot force, or an empty text."""
     choice = request.tool_choice
     if "tool_choice" not in lacks or not request.tools or choice in (None, "auto", "none"):
         return ""
@@ -108,6 +111,7 @@ def _demand(lacks: frozenset[str], request: LLMRequest) -> str:
 
 
 def _with_demands(history: Sequence[Message], latest: str) -> list[Message]:
+    """The history with each earlier demand in front of its reply, and the latest at the end."""
     messages: list[Message] = []
 
     def add(demand: str | None) -> None:
@@ -134,5 +138,6 @@ def with_schema_in_prompt(request: LLMRequest, schema: JsonObject) -> LLMRequest
 
 
 def with_defaults(sampling: Sampling, defaults: Sampling) -> Sampling:
+    """The sampling, with each setting that it leaves open taken from the defaults."""
     given = {field.name: getattr(sampling, field.name) for field in fields(Sampling)}
     return replace(defaults, **{name: value for name, value in given.items() if value is not None})

@@ -110,6 +110,7 @@ async def test_a_key_that_the_server_quotes_is_hidden(served, provider):
         ({"retry-after": "7"}, 7),
         ({"retry-after-ms": "250"}, 0.25),
         ({"retry-after": "nan"}, None),
+        ({"retry-after": "Fri, 31 Dec 99999 23:59:59 GMT"}, None),
         ({}, None),
     ],
 )
@@ -123,6 +124,11 @@ async def test_the_wait_may_be_a_date(served):
         lambda _: refusal("Slow down", 429, {"retry-after": formatdate(time() + 600, usegmt=True)})
     )
     assert 500 < (await error_of(llm.complete(ask()))).retry_after <= 600
+
+
+async def test_words_that_lie_far_apart_in_a_quoted_prompt_are_no_cause(served):
+    llm, _ = served(refusal(f"Invalid input: {'request too large for ' * 2000}{'x' * 400} per min", 400))
+    assert (await error_of(llm.complete(ask()))).kind == "bad_request"
 
 
 async def test_connect_retries_every_provider_in_the_same_way(served, provider):
