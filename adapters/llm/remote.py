@@ -3,12 +3,12 @@
 import asyncio
 import json
 import logging
+import ssl
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Mapping
-from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, contextmanager, nullcontext
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, contextmanager, nullcontext
 from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
-from itertools import count
+from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 from ...application.model import last_reply, up_to_stop
@@ -16,8 +16,8 @@ from ...domain.errors import SetupError
 from ...domain.jsonvalue import Json, JsonObject, dump_json
 from ...domain.messages import Delta, LLMReply, LLMRequest, Sampling
 from ..shared.closing import Closing
-from ..shared.per_loop import PerLoop
 from . import failures, features
+from .clients import Clients
 from .endpoint import Preset, find_endpoint
 from .failures import Failure
 from .history import paired
@@ -26,44 +26,18 @@ from .truncation import PromptSizes
 
 _log = logging.getLogger(__name__)
 
-_REQUESTS_PER_CLIENT = 64
-
 
 class ReplyReader(Protocol):
     """Builds one reply from a server's JSON. It raises `Failure`, or `ValueError` for an unknown shape."""
 
     finish_reason: str | None
+    """In the server's own words. A stream that ends without one has broken off."""
 
     def whole(self, body: Json) -> LLMReply: ...
 
     def feed(self, event: Json) -> Delta: ...
 
     def reply(self) -> LLMReply: ...
-
-
-class _ClientPool:
-    """Spreads many requests at once over several HTTP clients.
-
-    A client's pool scans every connection for each request, which is most of the work at 500 of them.
-    """
-
-    def __init__(self, open_client: Callable[[], AbstractAsyncContextManager[Any]]) -> None:
-        self._open_client = open_client
-        self._clients: dict[int, PerLoop[Any]] = {}
-        self._busy: Counter[int] = Counter()
-
-    @asynccontextmanager
-    async def client(self) -> AsyncGenerator[Any]:
-        number = next(number for number in count() if self._busy[number] < _REQUESTS_PER_CLIENT)
-        self._busy[number] += 1
-        try:
-            yield await self._clients.setdefault(number, PerLoop(self._open_client)).get()
-        finally:
-            self._busy[number] -= 1
-
-    async def aclose(self) -> None:
-        for clients in list(self._clients.values()):
-            await clients.aclose()
 
 
 @dataclass(eq=False)
@@ -91,7 +65,7 @@ class RemoteLLM(Closing, ABC):
         self.provider = preset.name
         self._endpoint = find_endpoint(preset, base_url, api_key, headers)
         self._lacks = features.Lacks(preset.lacks)
-        self._clients = _ClientPool(self._open_client)
+        self._clients = Clients(self._open_client)
         self._sizes = PromptSizes()
         may_have_a_key = self._endpoint.key or headers or self.http_client
         if preset.hosted and self._endpoint.address == preset.base_url and not may_have_a_key:
@@ -133,9 +107,16 @@ class RemoteLLM(Closing, ABC):
             default_query=self._endpoint.query,
             timeout=self.timeout,
             max_retries=0,
-            http_client=self.http_client,
+            http_client=self.http_client or self._sdk.DefaultAsyncHttpxClient(verify=self._tls),
         )
         return client if self.http_client is None else nullcontext(client)
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        """Shared by the clients, since reading the certificates stops the event loop for some 30 ms."""
+        import httpx2  # It comes with either SDK, and the subclass says which extra is missing.
+
+        return httpx2.create_ssl_context()
 
     async def _ask(self, request: LLMRequest, *, stream: bool) -> AsyncGenerator[Delta | LLMReply]:
         names = ToolNames(request)
@@ -178,7 +159,7 @@ class RemoteLLM(Closing, ABC):
         return None
 
     def _remember(self, request: LLMRequest, lacks: frozenset[str]) -> None:
-        """Only a success proves that the refusal was about these features."""
+        """Note what a request succeeded without. Only that proves what its refusal was about."""
         if news := self._lacks.learn(request, lacks):
             _log.warning("%s refuses %s; doing without.", self.model, ", ".join(sorted(news)))
 
@@ -192,47 +173,53 @@ class RemoteLLM(Closing, ABC):
         return {name: value for name, value in body.items() if value is not None}
 
     async def _exchange(self, body: JsonObject) -> AsyncGenerator[Delta | LLMReply]:
+        """Send one body, and yield the reply: after its deltas, if the body asks for a stream."""
         reader = self._reader(body)
-        with self._translated(failures.UNREACHABLE, unreadable=failures.NOT_A_REPLY):
-            async with asyncio.timeout(self.timeout):
-                answer = await self._post(body)
-            if not body.get("stream"):
-                yield reader.whole(answer)
-                return
-        with self._translated(failures.BROKEN_STREAM, unreadable=failures.BROKEN_STREAM):
-            async with answer as events:
-                if "application/json" in events.response.headers.get("content-type", ""):
-                    async with asyncio.timeout(self.timeout):  # It does not stream.
-                        reply = reader.whole(json.loads(await events.response.aread()))
-                    yield Delta(reply.text, reply.reasoning)
-                    yield reply
+        async with AsyncExitStack() as stack:
+            with self._translated(failures.UNREACHABLE, unreadable=failures.NOT_A_REPLY):
+                async with asyncio.timeout(self.timeout):
+                    answer = await self._post(await stack.enter_async_context(self._clients.borrow()), body)
+                if not body.get("stream"):
+                    yield reader.whole(answer)
                     return
-                while (event := await self._next_event(events)) is not None:
-                    if (delta := reader.feed(event)) != Delta():
-                        yield delta
-            if reader.finish_reason is None:
-                raise Failure(failures.BROKEN_STREAM)
-            yield reader.reply()
+            with self._translated(failures.BROKEN_STREAM, unreadable=failures.BROKEN_STREAM):
+                async with answer as events, aclosing(self._read_stream(events, reader)) as pieces:
+                    async for piece in pieces:
+                        yield piece
+
+    async def _read_stream(self, events: Any, reader: ReplyReader) -> AsyncGenerator[Delta | LLMReply]:
+        if "application/json" in events.response.headers.get("content-type", ""):  # It does not stream.
+            async with asyncio.timeout(self.timeout):
+                reply = reader.whole(json.loads(await events.response.aread()))
+            yield Delta(reply.text, reply.reasoning)
+            yield reply
+            return
+        while (event := await self._next_event(events)) is not None:
+            if (delta := reader.feed(event)) != Delta():
+                yield delta
+        if reader.finish_reason is None:
+            raise Failure(failures.BROKEN_STREAM)
+        yield reader.reply()
 
     async def _next_event(self, events: AsyncIterator[Json]) -> Json:
         # Timed here too, since the comments that keep a connection alive reset the SDK's clock.
         async with asyncio.timeout(self.timeout):
             return await anext(events, None)
 
-    async def _post(self, body: JsonObject) -> Any:
+    async def _post(self, client: Any, body: JsonObject) -> Any:
         """Plain JSON both ways, because compatible servers stray from the SDK's types."""
-        async with self._clients.client() as client:
-            return await client.post(
-                self._path,
-                content=dump_json(body).encode(errors="replace"),
-                options={"headers": self._headers()},
-                cast_to=object,
-                stream=body.get("stream", False),
-                stream_cls=self._sdk.AsyncStream[object],
-            )
+        return await client.post(
+            self._path,
+            content=dump_json(body).encode(errors="replace"),
+            options={"headers": self._headers()},
+            cast_to=object,
+            stream=body.get("stream", False),
+            stream_cls=self._sdk.AsyncStream[object],
+        )
 
     @contextmanager
     def _translated(self, lost: failures.Cause, *, unreadable: failures.Cause) -> Generator[None]:
+        """Raise any error as a `Failure`: `lost` for the connection's, and `unreadable` for the body's."""
         try:
             yield
         except (self._sdk.APITimeoutError, TimeoutError):
@@ -251,6 +238,7 @@ class RemoteLLM(Closing, ABC):
             raise Failure(lost, repr(error)) from None
 
     def _finished(self, request: LLMRequest, lacks: frozenset[str], reply: LLMReply) -> LLMReply:
+        """The reply as the caller gets it. Warns if the server seems to have cut the prompt."""
         remedy, tokens = self._endpoint.preset.truncates, reply.usage.input_tokens
         if remedy and self._sizes.was_cut(self._reduced(request, lacks), tokens):
             _log.warning(
