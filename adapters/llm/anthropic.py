@@ -56,20 +56,14 @@ class AnthropicLLM(RemoteLLM):
         return anthropic.AsyncAnthropic(base_url=address, default_headers=headers, **options)
 
     def _wire_request(self, request: LLMRequest, lacks: frozenset[str], *, stream: bool) -> JsonObject:
-        schema = request.response_schema
-        if schema is None:
-            return _messages_request(request, self.provider, lacks)
-        strict = None if "json_schema" in lacks else _strict(schema)
-        if strict is None:
-            return _messages_request(with_schema_in_prompt(request, schema), self.provider, lacks)
-        output_config = {"format": {"type": "json_schema", "schema": strict}}
-        return {**_messages_request(request, self.provider, lacks), "output_config": output_config}
+        return _messages_request(request, self.provider, lacks)
 
     def _reader(self, sent: JsonObject) -> ReplyReader:
         return _Reader(self.provider, sent)
 
 
 def _strict(schema: JsonObject) -> JsonObject | None:
+    """The schema as the API can enforce it, or None if it cannot."""
     try:
         return anthropic.transform_schema(schema) if fits_anthropic(schema) else None
     except (ValueError, TypeError):
@@ -77,6 +71,10 @@ def _strict(schema: JsonObject) -> JsonObject | None:
 
 
 def _messages_request(request: LLMRequest, provider: str, lacks: frozenset[str]) -> JsonObject:
+    schema = request.response_schema
+    strict = None if schema is None or "json_schema" in lacks else _strict(schema)
+    if schema is not None and strict is None:
+        request = with_schema_in_prompt(request, schema)
     # A request needs a turn, so a system message that stands alone is sent as one.
     system = list(takewhile(lambda message: message.role == "system", request.messages[:-1]))
     messages = request.messages[len(system) :]
@@ -95,6 +93,7 @@ def _messages_request(request: LLMRequest, provider: str, lacks: frozenset[str])
         "temperature": request.sampling.temperature,
         "top_p": request.sampling.top_p,
         "cache_control": CACHE if caches_all else None,
+        "output_config": strict and {"format": {"type": "json_schema", "schema": strict}},
     }
 
 
@@ -114,7 +113,7 @@ def _tool_choice(choice: str) -> JsonObject:
 
 
 class _Block(BaseModel):
-    """A content block of any type, or a change to one."""
+    """A content block of any type, or a piece of one."""
 
     type: str = ""
     text: str = ""
@@ -169,7 +168,7 @@ class _Reader:
         self._provider = provider
         self._sent = sent
         self._starts: dict[int, _Block] = {}
-        self._changes: dict[int, list[_Block]] = {}
+        self._pieces: dict[int, list[_Block]] = {}
         self._call_pieces: list[PartialCall] = []
         self._counts = _Counts()
         self.finish_reason: str | None = None
@@ -189,17 +188,17 @@ class _Reader:
     def feed(self, event: Json) -> Delta:
         read = _Event.model_validate(event)
         self._count(read.message.usage if read.message else read.usage)
-        change = read.content_block or read.delta or _Block()
+        piece = read.content_block or read.delta or _Block()
         if read.content_block:
-            self._start(read.index, change)
-        elif change.stop_reason:
-            self.finish_reason = change.stop_reason
+            self._start(read.index, piece)
+        elif piece.stop_reason:
+            self.finish_reason = piece.stop_reason
         elif read.delta:
-            self._changes.setdefault(read.index, []).append(change)
+            self._pieces.setdefault(read.index, []).append(piece)
             start = self._starts.get(read.index)
-            if change.partial_json and (start is None or start.type == "tool_use"):
-                self._call_pieces.append(PartialCall.of(read.index, None, None, change.partial_json))
-        return Delta(change.text, change.thinking)
+            if piece.partial_json and (start is None or start.type == "tool_use"):
+                self._call_pieces.append(PartialCall.of(read.index, None, None, piece.partial_json))
+        return Delta(piece.text, piece.thinking)
 
     def _start(self, index: int, block: _Block) -> None:
         self._starts[index] = block
@@ -207,7 +206,7 @@ class _Reader:
             self._call_pieces.append(PartialCall.of(index, block.id, block.name, block.input or None))
 
     def _count(self, counts: _Counts | None) -> None:
-        """A later count replaces an earlier one: they are running totals."""
+        """Note the counts that are given. They are running totals, so each replaces the one before."""
         given = {name: count for name, count in counts or () if count is not None}
         self._counts = self._counts.model_copy(update=given)
 
@@ -215,9 +214,10 @@ class _Reader:
         finish_reason = _FINISH_REASONS.get(self.finish_reason or "", self.finish_reason)
         if self.finish_reason in _TO_DISCARD:
             return LLMReply(finish_reason=finish_reason, usage=self._counts.usage)
-        blocks = [_grown(start, self._changes.get(at, [])) for at, start in sorted(self._starts.items())]
+        blocks = [_whole(start, self._pieces.get(at, [])) for at, start in sorted(self._starts.items())]
         calls = [RawCall(c.name, c.arguments(None), c.id) for c in whole_calls(self._call_pieces)]
-        if finish_reason == "length" and calls and blocks and _was_closed_for_it(blocks[-1]):
+        if finish_reason == "length" and calls and blocks and _may_be_closed_by_the_server(blocks[-1]):
+            # Opened again, so that the gate sees a call that was cut.
             calls[-1] = replace(calls[-1], arguments=calls[-1].arguments.removesuffix("}"))
         known = (block.model_dump(include=_FIELDS[block.type]) for block in blocks if block.type in _FIELDS)
         has_thought = any(block.type in THINKING for block in blocks)
@@ -231,18 +231,19 @@ class _Reader:
         )
 
 
-def _grown(start: _Block, changes: list[_Block]) -> _Block:
+def _whole(start: _Block, pieces: list[_Block]) -> _Block:
+    """A block with the pieces that followed its start."""
     texts = {
-        name: "".join(getattr(each, name) for each in (start, *changes))
+        name: "".join(getattr(each, name) for each in (start, *pieces))
         for name in ("text", "thinking", "signature")
     }
-    arguments = whole_arguments([each.partial_json for each in changes if each.partial_json]).strip()
+    arguments = whole_arguments([each.partial_json for each in pieces if each.partial_json]).strip()
     block = start.model_copy(update={**texts, "partial_json": arguments})
     with suppress(ValueError, RecursionError):
         block.input = json.loads(arguments) or start.input
     return block
 
 
-def _was_closed_for_it(block: _Block) -> bool:
-    """The server closes the object that the token limit cut, which makes it look whole."""
+def _may_be_closed_by_the_server(block: _Block) -> bool:
+    """Whether it is a call whose arguments came all at once. They look whole even if they were cut."""
     return block.type == "tool_use" and block.partial_json in ("", "{}")

@@ -18,6 +18,8 @@ CACHE = {"type": "ephemeral"}
 
 
 class _Prefix:
+    """A running digest of a request, block by block."""
+
     def __init__(self, body: JsonObject) -> None:
         self._hash = hashlib.sha256()
         self.add("", {"system": body.get("system"), "tools": body.get("tools")})
@@ -48,7 +50,10 @@ def kept(blocks: Iterable[JsonObject], sent: JsonObject) -> list[JsonObject]:
 def turns(
     messages: Sequence[Message], head: JsonObject, provider: str, lacks: frozenset[str]
 ) -> list[JsonObject]:
-    """There are two roles, and the results of parallel calls must share one turn."""
+    """The messages as turns of the user and the assistant, without the thinking that would be refused.
+
+    Messages of one role in a row are one turn, as the results of parallel calls have to be.
+    """
     prefix = _Prefix(head) if "thinking_after_an_edit" in lacks else None
     found: list[JsonObject] = []
     for message in messages:
@@ -68,6 +73,7 @@ def turns(
 
 
 def _blocks(message: Message, provider: str, *, caches: bool) -> list[JsonObject]:
+    """A message's content, with the thinking that was kept for it."""
     if message.role == "tool":
         result = {"type": "tool_result", "tool_use_id": _id(message.tool_call_id), "content": message.content}
         return [{**result, "is_error": True} if message.failed else result]
@@ -92,7 +98,7 @@ def _blocks(message: Message, provider: str, *, caches: bool) -> list[JsonObject
 def _in_order(
     stored: Sequence[JsonObject], texts: Sequence[JsonObject], calls: Sequence[JsonObject]
 ) -> Iterator[JsonObject]:
-    """The message in the places that its reply had. What has no place comes last."""
+    """The stored blocks, with today's texts and calls in their places. What has no place comes last."""
     was = "".join(block["text"] for block in stored if block["type"] == "text")
     is_same = was.strip() == "".join(block["text"] for block in texts).strip()
     left = {"text": iter(() if is_same else texts), "tool_use": iter(calls)}
@@ -109,5 +115,5 @@ def _text(text: str) -> JsonObject:
 
 
 def _id(call_id: str | None) -> str:
-    """Another provider's ids may hold characters that this one refuses."""
+    """A call's id without the characters that this API refuses, which another provider's may have."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", call_id or "")

@@ -8,12 +8,13 @@ from ...domain.messages import Message
 
 
 def own_data(provider_data: Json, provider: str) -> JsonObject:
-    """Opaque data is filed under its provider's name, so that after a fallback no other is sent it."""
+    """What `filed` has put under this provider's name."""
     return cast(JsonObject, provider_data).get(provider, {}) if isinstance(provider_data, dict) else {}
 
 
-def filed(opaque: JsonObject, provider: str) -> Json:
-    return {provider: opaque} if opaque else None
+def filed(own: JsonObject, provider: str) -> Json:
+    """What a provider wants back, as `provider_data`: under its name, so that no fallback is sent it."""
+    return {provider: own} if own else None
 
 
 def as_one_text(messages: Sequence[Message]) -> str:
@@ -25,7 +26,10 @@ def as_one_text(messages: Sequence[Message]) -> str:
 
 
 def paired(messages: Sequence[Message]) -> list[Message]:
-    """Put each call's result right after it. One half without the other gets the whole request refused."""
+    """The messages with each call's result right after it.
+
+    One without the other gets a request refused, so a missing result is filled in, and a stray one made text.
+    """
     turns: list[list[Message]] = []
     for message in messages:
         if message.role == "assistant" or not turns:
@@ -36,7 +40,7 @@ def paired(messages: Sequence[Message]) -> list[Message]:
 
 def _paired_turn(turn: list[Message]) -> Iterator[Message]:
     first, *rest = turn
-    yield _without_call(first)
+    yield _stray_as_text(first)
     for call in first.tool_calls:
         result = next((message for message in rest if message.tool_call_id == call.id), None)
         if result is None:
@@ -44,10 +48,10 @@ def _paired_turn(turn: list[Message]) -> Iterator[Message]:
         else:
             rest.remove(result)
             yield result
-    yield from map(_without_call, rest)
+    yield from map(_stray_as_text, rest)
 
 
-def _without_call(message: Message) -> Message:
+def _stray_as_text(message: Message) -> Message:
     if message.role != "tool":
         return message
     return Message("user", f"Result of {message.name or 'an earlier call'}: {message.content}")

@@ -23,6 +23,7 @@ class ToolNames:
             taken.add(self._sent[name])
 
     def outward(self, request: LLMRequest) -> LLMRequest:
+        """The request with a stand-in for each name that a provider may refuse."""
         if not self._sent:
             return request
         return replace(
@@ -33,7 +34,7 @@ class ToolNames:
         )
 
     def inward(self, reply: LLMReply) -> LLMReply:
-        """Restore the names, also of calls that the server left in the text."""
+        """The reply with the real names, also in calls that the server left in the text."""
         if not self._sent:
             return reply
         real = {sent: name for name, sent in self._sent.items()}

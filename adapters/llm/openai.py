@@ -44,7 +44,7 @@ class OpenAILLM(RemoteLLM):
         self._path, self.capabilities = _MODES[self.mode]
 
     def _default_mode(self) -> _Mode:
-        """OpenAI's reasoning models take tools only as responses. Options may be meant for a chat."""
+        """Responses at OpenAI, whose reasoning models need it for tools, unless an option needs a chat."""
         is_openai = f".{self._endpoint.host}".endswith(".api.openai.com")
         extra = {name for name, value in (self.extra_body or {}).items() if value is not None}
         needs_chat = self.sampling.seed is not None or not extra <= _FIELDS_OF_RESPONSES

@@ -39,7 +39,7 @@ def chat_request(request: LLMRequest, preset: Preset, lacks: frozenset[str]) -> 
         request = with_schema_in_prompt(request, schema)
     body: JsonObject = {
         "messages": [_message(message, preset, lacks) for message in request.messages],
-        "response_format": None if schema is None else _nested(format_of(schema, preset, lacks)),
+        "response_format": None if schema is None else _response_format(schema, preset, lacks),
         "stop": list(request.stop[: preset.most_stops]) or None,
         **asdict(request.sampling),
     }
@@ -89,11 +89,13 @@ def _message(message: Message, preset: Preset, lacks: frozenset[str]) -> JsonObj
 
 def _call(call: ToolCall, preset: Preset) -> JsonObject:
     function = {"name": call.name, "arguments": dump_json(call.arguments)}
-    opaque = own_data(call.provider_data, preset.name)
-    return {"id": call.id, "type": "function", "function": function, **opaque}
+    own = own_data(call.provider_data, preset.name)
+    return {"id": call.id, "type": "function", "function": function, **own}
 
 
-def _nested(wanted: JsonObject | None) -> JsonObject | None:
+def _response_format(schema: JsonObject, preset: Preset, lacks: frozenset[str]) -> JsonObject | None:
+    """As `format_of`, but this API has the schema and its settings one level down."""
+    wanted = format_of(schema, preset, lacks)
     if wanted is None or "schema" not in wanted:
         return wanted
     return {"type": wanted.pop("type"), "json_schema": wanted}
@@ -114,8 +116,8 @@ class _CallPiece(BaseModel, extra="allow", coerce_numbers_to_str=True):
 
     def read(self) -> PartialCall:
         function = self.function or _Function()
-        opaque = {name: value for name, value in (self.model_extra or {}).items() if value}
-        return replace(PartialCall.of(self.index, self.id, function.name, function.arguments), opaque=opaque)
+        own = {name: value for name, value in (self.model_extra or {}).items() if value}
+        return replace(PartialCall.of(self.index, self.id, function.name, function.arguments), own=own)
 
 
 class _Part(BaseModel):
@@ -148,7 +150,7 @@ class _Message(BaseModel):
 
     @property
     def reasonings(self) -> dict[str, str]:
-        """By the place in which it came."""
+        """The reasoning in each place that has any. A server that fills two puts the same text in both."""
         thinking = "".join(_text(part.thinking) for part in self.parts)
         found = (self.reasoning_content, self.reasoning or None, thinking or None)
         return {place: text for place, text in zip(_REASONING_PLACES, found, strict=True) if text is not None}
@@ -168,9 +170,11 @@ class _Choice(BaseModel):
     error: Json = None
 
     @property
-    def said(self) -> _Message:
-        is_empty = self.message and self.delta == _Message()
-        return (None if is_empty else self.delta) or self.message or _Message(content=self.text)
+    def news(self) -> _Message:
+        """What it adds to a stream: its delta, or else a whole message, or else a completion's text."""
+        if self.delta and self.delta != _Message():
+            return self.delta
+        return self.message or self.delta or _Message(content=self.text)
 
 
 class _Body(BaseModel):
@@ -180,40 +184,43 @@ class _Body(BaseModel):
 
 
 class ChatReader:
+    """Reads the first choice of a chat or a completion."""
+
     def __init__(self, provider: str) -> None:
         self._provider = provider
         self._deltas: list[Delta] = []
-        self._pieces: list[PartialCall] = []
+        self._call_pieces: list[PartialCall] = []
         self._reasoning_places: set[str] = set()
         self._details: list[JsonObject] = []
         self._extra_content: Json = None
         self._is_refusal = False
-        self._counts = Counts.model_validate({})
+        self._counts = Counts()
         self.finish_reason: str | None = None
 
     def whole(self, body: Json) -> LLMReply:
         choice = self._read(body)
         if choice is None:
             raise Failure(NOT_A_REPLY, dump_json(body))
-        message = choice.message or choice.said
+        message = choice.message or choice.news
         self._take(message)
         self._details = message.reasoning_details or []
         return self._reply(message.call_pieces)
 
     def feed(self, event: Json) -> Delta:
         choice = self._read(event) or _Choice()
-        message = choice.said
-        self._pieces += message.call_pieces
+        message = choice.news
+        self._call_pieces += message.call_pieces
         if message is choice.message and choice.finish_reason and self._has_all_of(message):
             return Delta()  # The stream ends with the whole message again.
-        for fragment in message.reasoning_details or ():
-            _add_detail(self._details, fragment)
+        for piece in message.reasoning_details or ():
+            _add_detail(self._details, piece)
         return self._take(message)
 
     def reply(self) -> LLMReply:
-        return self._reply(whole_calls(self._pieces))
+        return self._reply(whole_calls(self._call_pieces))
 
     def _read(self, data: Json) -> _Choice | None:
+        """The first choice, if any. It notes the usage and the finish reason, and raises a reported error."""
         body = _Body.model_validate(data)
         choice = next((choice for choice in body.choices or () if not choice.index), None)
         if error := body.error or (choice and choice.error):
@@ -241,35 +248,40 @@ class ChatReader:
     def _reply(self, calls: Sequence[PartialCall]) -> LLMReply:
         reasoning = "".join(delta.reasoning for delta in self._deltas)
         others = {"reasoning_details": self._details, "extra_content": self._extra_content}
-        opaque: JsonObject = dict.fromkeys(sorted(self._reasoning_places), reasoning)
-        opaque |= {name: value for name, value in others.items() if value}
-        said = "refusal" if self._is_refusal else self.finish_reason
-        said = said and said.partition(":")[0]  # Gemini adds the cause, as in "content_filter: RECITATION".
-        ending = _FINISH_REASONS.get(said or "", said)
+        own: JsonObject = dict.fromkeys(sorted(self._reasoning_places), reasoning)
+        own |= {name: value for name, value in others.items() if value}
+        finish_reason = "content_filter" if self._is_refusal else _finish_reason(self.finish_reason)
         return LLMReply(
             text=self._written(),
             tool_calls=tuple(
-                RawCall(call.name, call.arguments(ending), call.id, filed(call.opaque, self._provider))
+                RawCall(call.name, call.arguments(finish_reason), call.id, filed(call.own, self._provider))
                 for call in calls
             ),
             reasoning=reasoning,
-            finish_reason=ending,
+            finish_reason=finish_reason,
             usage=self._counts.usage,
-            provider_data=filed(opaque, self._provider),
+            provider_data=filed(own, self._provider),
         )
 
 
-def _add_detail(details: list[JsonObject], fragment: JsonObject) -> None:
-    """OpenRouter streams a block in fragments with one index, the signature last, and wants it whole."""
-    same = (
-        detail
-        for detail in reversed(details)
-        if (detail.get("type"), detail.get("index")) == (fragment.get("type"), fragment.get("index"))
+def _finish_reason(given: str | None) -> str | None:
+    """A server's finish reason in OpenAI's words."""
+    word = given and given.partition(":")[0]  # Gemini adds the cause, as in "content_filter: RECITATION".
+    return _FINISH_REASONS.get(word or "", word)
+
+
+def _add_detail(details: list[JsonObject], piece: JsonObject) -> None:
+    """Add a piece of `reasoning_details` to the detail that it continues, or as a new one.
+
+    OpenRouter streams a detail in pieces with one index, the signature last, and wants it back whole.
+    """
+    place = piece.get("type"), piece.get("index")
+    detail = next(
+        (each for each in reversed(details) if (each.get("type"), each.get("index")) == place), None
     )
-    block = next(same, None)
-    if block is None or fragment.get("data") or (block.get("signature") and fragment.get("text")):
-        details.append(dict(fragment))
+    if detail is None or piece.get("data") or (detail.get("signature") and piece.get("text")):
+        details.append(dict(piece))
         return
-    for name, value in fragment.items():
+    for name, value in piece.items():
         if value:
-            block[name] = (block.get(name) or "") + value if name in ("text", "summary") else value
+            detail[name] = (detail.get(name) or "") + value if name in ("text", "summary") else value

@@ -29,9 +29,8 @@ def responses_request(request: LLMRequest, preset: Preset, lacks: frozenset[str]
     if schema is not None and "json_schema" in lacks:
         request = with_schema_in_prompt(request, schema)
     wanted = None if schema is None else format_of(schema, preset, lacks)
-    filed_as = "" if "signed_reasoning" in lacks else _filed_as(preset.name)
     body: JsonObject = {
-        "input": [item for message in request.messages for item in _items(message, filed_as)],
+        "input": [item for message in request.messages for item in _items(message, preset, lacks)],
         "text": wanted and {"format": {"strict": False} | wanted if "schema" in wanted else wanted},
         "max_output_tokens": sampling.max_tokens and max(sampling.max_tokens, _FEWEST_TOKENS),
         "temperature": sampling.temperature,
@@ -48,15 +47,16 @@ def responses_request(request: LLMRequest, preset: Preset, lacks: frozenset[str]
 
 
 def _filed_as(provider: str) -> str:
-    """Apart from a chat's data, which has another form."""
+    """The name to file this API's data under. A chat's has another form, and the provider's plain name."""
     return f"{provider}/responses"
 
 
-def _items(message: Message, filed_as: str) -> Iterator[JsonObject]:
-    output = own_data(message.provider_data, filed_as).get("output", ())
+def _items(message: Message, preset: Preset, lacks: frozenset[str]) -> Iterator[JsonObject]:
+    """A message as input. A reply goes back as the items that it came in, if they were kept and still fit."""
+    output = own_data(message.provider_data, _filed_as(preset.name)).get("output")
     if message.role == "tool":
         yield {"type": "function_call_output", "call_id": message.tool_call_id, "output": message.content}
-    elif output and _is_unchanged(message, output):
+    elif output and "signed_reasoning" not in lacks and _is_unchanged(message, output):
         calls = map(_call, message.tool_calls)
         yield from (item | next(calls) if item["type"] == "function_call" else item for item in output)
     else:  # Without ids, items stand alone. With them, reasoning and what follows it need each other.
@@ -124,7 +124,10 @@ class _Event(BaseModel):
 
 
 class ResponsesReader:
-    """A stream gives each item in pieces, then whole, and at its end all of them. Gateways leave some out."""
+    """Reads a response's items.
+
+    A stream gives each in pieces, then whole, and at its end all of them. Gateways leave any of those out.
+    """
 
     def __init__(self, provider: str, max_tokens: int | None) -> None:
         self._provider = provider
@@ -172,22 +175,22 @@ class ResponsesReader:
         self._response, self.finish_reason = response, status
 
     def reply(self) -> LLMReply:
-        places = sorted({*self._done, *self._begun, *self._pieces})
-        items = self._response.output or [self._done.get(at) or self._from_pieces(at) for at in places]
+        indexes = sorted({*self._done, *self._begun, *self._pieces})
+        items = self._response.output or [self._done.get(at) or self._from_pieces(at) for at in indexes]
         calls = self._calls()
-        usage = (self._response.usage or Counts.model_validate({})).usage
-        ending = self._ending(items, usage.output_tokens) or ("tool_calls" if calls else "stop")
+        usage = (self._response.usage or Counts()).usage
+        finish_reason = self._why_cut(items, usage.output_tokens) or ("tool_calls" if calls else "stop")
         return LLMReply(
             text=_answer(items),
-            tool_calls=tuple(RawCall(call.name, call.arguments(ending), call.id) for call in calls),
+            tool_calls=tuple(RawCall(call.name, call.arguments(finish_reason), call.id) for call in calls),
             reasoning="\n\n".join(item.text for item in items if item.type == "reasoning" and item.text),
-            finish_reason=ending,
+            finish_reason=finish_reason,
             usage=usage,
             provider_data=filed(_kept(items), _filed_as(self._provider)),
         )
 
     def _calls(self) -> list[PartialCall]:
-        """Those listed at the end count. What that list leaves blank is taken from the stream."""
+        """The calls that are listed at the end, with whatever they lack taken from the stream."""
         output = enumerate(self._response.output or ())
         listed = whole_calls([_as_piece(at, item) for at, item in output if item.type == "function_call"])
         streamed = whole_calls(self._call_pieces)
@@ -197,15 +200,16 @@ class ResponsesReader:
                 call.add(by_id[call.id])
         return listed or streamed
 
-    def _from_pieces(self, place: int) -> _Item:
-        pieces = self._pieces.get(place, [])
+    def _from_pieces(self, index: int) -> _Item:
+        """An item that never came whole."""
+        pieces = self._pieces.get(index, [])
         text = "".join(piece.delta for piece in pieces)
         part = _PART_OF_DELTA[pieces[0].type] if pieces else ""
-        begun = self._begun.get(place) or _Item(type="reasoning" if part == "reasoning_text" else "message")
+        begun = self._begun.get(index) or _Item(type="reasoning" if part == "reasoning_text" else "message")
         return _Item(type=begun.type, content=[_Part(type=part, text=text)])
 
-    def _ending(self, items: Sequence[_Item], tokens: int) -> str | None:
-        """Why the model did not end the reply itself, if it did not."""
+    def _why_cut(self, items: Sequence[_Item], tokens: int) -> str | None:
+        """The finish reason of a reply that the model did not end itself."""
         reason = (self._response.incomplete_details or _Incomplete()).reason
         parts = (part for item in items for part in item.content or ())
         if reason == "content_filter" or any(part.type == "refusal" for part in parts):
@@ -216,7 +220,7 @@ class ResponsesReader:
 
 
 def _answer(items: Sequence[_Item]) -> str:
-    """Remarks made on the way are no part of a final answer."""
+    """The text of the final answer, or of every message if none is marked as that."""
     messages = [item for item in items if item.type == "message"]
     return "".join(item.text for item in [m for m in messages if m.phase == "final_answer"] or messages)
 

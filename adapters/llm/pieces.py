@@ -28,7 +28,8 @@ class PartialCall:
     name: str
     texts: list[str]
     """The pieces of the arguments, none of them empty."""
-    opaque: JsonObject = field(default_factory=dict[str, Json])
+    own: JsonObject = field(default_factory=dict[str, Json])
+    """The provider's own fields, which it wants back with the call."""
 
     @classmethod
     def of(cls, index: int | None, call_id: str | None, name: str | None, arguments: Json) -> "PartialCall":
@@ -40,7 +41,7 @@ class PartialCall:
         if other.name != self.name:  # Some servers repeat it in every piece.
             self.name = other.name if other.name.startswith(self.name) else self.name + other.name
         self.texts += other.texts
-        self.opaque = self.opaque | other.opaque
+        self.own = self.own | other.own
 
     @property
     def is_blank(self) -> bool:
@@ -51,22 +52,25 @@ class PartialCall:
 
     @property
     def is_midway(self) -> bool:
+        """Whether its arguments have begun, and are not yet one whole object."""
         return not (self.is_blank or (self.texts[-1].rstrip().endswith("}") and _is_one_object(self.texts)))
 
     def arguments(self, finish_reason: str | None) -> str:
-        """In a reply that was cut, `{}` or nothing may only have stood in for what was to come."""
+        """The text for the gate. A blank one in a cut reply is empty, not `{}`, since more may have come."""
         if finish_reason == "length" and self.is_blank:
             return ""
         return text if (text := whole_arguments(self.texts)).strip() else "{}"
 
 
 def whole_calls(pieces: Sequence[PartialCall]) -> list[PartialCall]:
+    """The calls that the pieces make up: by their index if each has one, or else as they came."""
     calls = reduce(_joined, (_completes, _repeats, _repeats_under_a_new_id), _parts(pieces))
     is_numbered = all(call.index is not None for call in calls)
     return sorted(calls, key=lambda call: call.index or 0) if is_numbered else calls
 
 
 def _parts(pieces: Sequence[PartialCall]) -> list[PartialCall]:
+    """Each piece joined to the part that it continues, if any."""
     # Some servers give every piece a new id, so only one that comes again surely marks a call.
     lasting = {each for each, count in Counter(piece.id for piece in pieces).items() if count > 1}
     firsts: dict[int | None, PartialCall] = {}
@@ -85,7 +89,10 @@ def _parts(pieces: Sequence[PartialCall]) -> list[PartialCall]:
 
 
 def _continues(part: PartialCall, piece: PartialCall, first: PartialCall) -> bool:
-    """The `first` piece at the index shows whether a call begins with its id, and with its name."""
+    """Whether the piece is more of the part.
+
+    The `first` piece at its index shows whether this server begins a call with its id, and with its name.
+    """
     opens, is_renamed = _opens("".join(piece.texts)), _differ(part.name, piece.name)
     has_new_id = _differ(part.id, piece.id)
     if piece.texts and not opens and (part.texts or not has_new_id):
@@ -105,6 +112,7 @@ def _continues(part: PartialCall, piece: PartialCall, first: PartialCall) -> boo
 def _joined(
     parts: Iterable[PartialCall], are_one: Callable[[PartialCall, PartialCall], bool]
 ) -> list[PartialCall]:
+    """Each part joined to the earlier one with which it makes one call, if any."""
     calls: list[PartialCall] = []
     for part in parts:
         if same := next((call for call in _owners(calls, part) if are_one(call, part)), None):
@@ -123,6 +131,7 @@ def _owners(calls: Sequence[PartialCall], part: PartialCall) -> Sequence[Partial
 
 
 def _completes(call: PartialCall, later: PartialCall) -> bool:
+    """Whether the later part brings what the call still lacks: its name, its id or its arguments."""
     is_elsewhere = _differ(call.index, later.index)
     if _differ(call.name, later.name):
         return False
@@ -136,6 +145,7 @@ def _completes(call: PartialCall, later: PartialCall) -> bool:
 
 
 def _repeats(call: PartialCall, later: PartialCall) -> bool:
+    """Whether the later part is the call again, with the same id or with none."""
     if _differ(call.index, later.index):
         return bool(call.id) and not later.id and _are_alike(call, later)
     if call.name != later.name or _differ(call.id, later.id):
@@ -146,7 +156,7 @@ def _repeats(call: PartialCall, later: PartialCall) -> bool:
 
 
 def _repeats_under_a_new_id(call: PartialCall, later: PartialCall) -> bool:
-    """Two calls would have been cut in the same way."""
+    """Whether a call that came in pieces has come again whole. A second call would be in pieces too."""
     is_summary = len(call.texts) > len(later.texts) == 1
     return is_summary and not _differ(call.index, later.index) and _are_alike(call, later)
 
@@ -156,11 +166,13 @@ def _are_alike(call: PartialCall, later: PartialCall) -> bool:
 
 
 def _agree(call: PartialCall, later: PartialCall) -> bool:
+    """Whether their arguments together are at most one object."""
     texts = [*call.texts, *later.texts]
     return not texts or _is_one_object(texts)
 
 
 def _differ(one: object, other: object) -> bool:
+    """Whether both are given, and are not the same."""
     return one not in (None, "") and other not in (None, "") and one != other
 
 
@@ -178,7 +190,7 @@ def _is_one_object(texts: Sequence[str]) -> bool:
 
 
 def _from_last_restart(texts: Sequence[str]) -> str:
-    """A piece may hold all that came before it too."""
+    """The text from the last piece that repeats all that came before it."""
     start, so_far = 0, ""
     for at, text in enumerate(texts):
         packed = "".join(text.split())
