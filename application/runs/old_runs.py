@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from ...domain.jsonvalue import JsonObject, jsonable
-from ...domain.machine.effects import AskModel, RunTools, Waiting
+from ...domain.machine.effects import NOT_RUN, AskModel, RunTools, Waiting
 from ...domain.messages import LLMReply
 from ...domain.records import Event
 from ...domain.tools import fingerprint
@@ -18,12 +18,7 @@ from ...domain.tools import fingerprint
 Entry = tuple[str, JsonObject]
 """The kind and the data of an event."""
 
-_NOT_RUN = {
-    "status": "refused",
-    "text": "This call was not run, because the work was interrupted.",
-    "is_json": False,
-    "seconds": 0.0,
-}
+_NOT_RUN = {"status": NOT_RUN.status, "text": NOT_RUN.text, "is_json": False, "seconds": 0.0}
 
 
 class Diverged(Exception):
@@ -38,6 +33,8 @@ class _Fact:
     events: dict[str, JsonObject]
     number: int = 0
     """Among the calls. A write's idempotency key is made from it."""
+    is_again: bool = False
+    """Its reply had this call twice. Today's gate may find it once."""
 
     @property
     def is_reply(self) -> bool:
@@ -45,12 +42,14 @@ class _Fact:
 
     @property
     def is_write(self) -> bool:
-        return "started" in self.events
+        """One that the machine must ask for."""
+        return "started" in self.events and (self.is_open or not self.is_again)
 
     @property
     def is_open(self) -> bool:
         """A write that may be tried again."""
-        return self.is_write and self.events.get("outcome", {}).get("status") not in ("ok", "refused")
+        status = self.events.get("outcome", {}).get("status")
+        return "started" in self.events and status not in ("ok", "refused")
 
 
 class OldCourse:
@@ -126,15 +125,12 @@ class OldCourse:
 
 
 def _facts_in(events: Sequence[Event], numbers: Iterator[int]) -> Iterator[_Fact]:
-    """Of one effect. A call that a reply said twice was run twice, and counts once today."""
     about, *marks = events[0].data["about"].split()
     if about != "tools":
         yield _Fact(events[0].data["about"], {e.kind: e.data for e in events if e.kind != "schema"})
         return
-    done: set[str] = set()
-    for index, mark in enumerate(marks):
-        own = {event.kind: event.data for event in events if event.data.get("job") == index}
-        fact = _Fact(mark, own, next(numbers))
-        if fact.events and (fact.is_open or mark not in done):
-            yield fact
-        done |= {mark} if fact.events else set()
+    seen: set[str] = set()
+    for (index, mark), number in zip(enumerate(marks), numbers, strict=False):
+        if own := {event.kind: event.data for event in events if event.data.get("job") == index}:
+            yield _Fact(mark, own, number, is_again=mark in seen)
+            seen.add(mark)

@@ -15,7 +15,16 @@ from ...domain.agent.run import Ending, Ledger, Run, steps_to_json
 from ...domain.errors import InputError, LLMError, NotFound, SetupError, WrongUser
 from ...domain.ids import checked_id
 from ...domain.jsonvalue import JsonObject, dump_json
-from ...domain.machine.effects import AskModel, HumanAnswer, Machine, Replied, ToolJob, ToolOutcome, Waiting
+from ...domain.machine.effects import (
+    NOT_RUN,
+    AskModel,
+    HumanAnswer,
+    Machine,
+    Replied,
+    ToolJob,
+    ToolOutcome,
+    Waiting,
+)
 from ...domain.machine.node import ToolNode
 from ...domain.tools import Context, ToolSpec
 from ...ports.llm import LLM
@@ -83,8 +92,7 @@ class _Halted:
         raise _Superseded
 
     async def run(self, job: ToolJob) -> tuple[ToolOutcome, float]:
-        reason = "This call was not run, because the work was interrupted."
-        return ToolOutcome("refused", reason, reason), 0.0
+        return NOT_RUN, 0.0
 
 
 class Runner:

@@ -112,6 +112,10 @@ class ToolOutcome:
         return cls(result.status, text, text)
 
 
+_INTERRUPTED = "This call was not run, because the work was interrupted."
+NOT_RUN = ToolOutcome("refused", _INTERRUPTED, _INTERRUPTED)
+
+
 @dataclass(frozen=True, slots=True)
 class ToolsRan:
     outcomes: tuple[ToolOutcome, ...]

@@ -18,6 +18,7 @@ SCRIPTS = {
     "written": [READ + MADE_UP + SAVE, PAY],
     "unasked": [SAVE + MADE_UP + PAY],
     "twice": [SAVE + MADE_UP + SAVE, PAY],
+    "echoed": [f"{SAVE}{MADE_UP}{SAVE}\n{SAVE.replace('1', '2')}", PAY],
     "refused": [SAVE + MADE_UP + UNKNOWN, SAVE, PAY],
     "withdrawn": [SAVE + MADE_UP + UNKNOWN, READ, PAY],
     "shifted": [READ + MADE_UP + READ, SAVE, PAY],
