@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from ...domain.errors import StaleVersion
 from ...domain.records import CONVERSATION, Event, Listed, Place, Status, Statuses
-from ...ports.store import AppendingStore, ListingStore, ManagedStore, Store, lister_of, takes_statuses
+from ...ports.store import AppendingStore, FindingStore, ListingStore, Store, lister_of, takes_statuses
 from .contract import Built, built, check_rules, expect
 
 _AWKWARD: dict[str, Any] = {
@@ -271,7 +271,7 @@ class _Rules(_Trial):
         if not hasattr(self.store, "find"):
             return
         key, store = self._new_key(), self.store
-        find = cast(ManagedStore, self.other).find
+        find = cast(FindingStore, self.other).find
         await store.commit(key, 0, {}, [Event("a", id="m1"), Event("b"), Event("c", 3, id="m2")])
         found = [await find(key, "m2"), await find(key, "m3"), await find(self._new_key(), "m2")]
         await store.delete(key)

@@ -198,6 +198,10 @@ async def test_an_old_tape_of_the_solver_plays_wherever_its_summaries_now_fall(r
     assert await solved(Replay(SAMPLE.with_name("tape-of-steps-1.jsonl")), room) == ("done", [8])
 
 
+async def test_a_tape_of_the_solver_with_the_second_releases_prompts_plays():
+    assert await solved(Replay(SAMPLE.with_name("tape-of-steps-2.jsonl"))) == ("done", [8])
+
+
 @pytest.mark.parametrize("name", ["tape-of-plans-1.jsonl", "tape-of-labels-1.jsonl"])
 async def test_a_bots_tape_from_the_first_release_plays_but_answers_no_other_message(name):
     tape = Replay(SAMPLE.with_name(name))

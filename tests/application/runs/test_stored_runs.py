@@ -1,25 +1,26 @@
-"""Each sample is what `support/stored_runs.py` printed under one edition of the machines."""
+"""Each sample is what a file in `support/` printed under one edition of the machines."""
 
 import json
 
 import pytest
 
-from support import SAMPLES
+from support import SAMPLES, stored_pauses
 from support.misread_runs import PAY
 from support.stored_runs import solver, tools
-from turnplan import ScriptedLLM, SetupError, ToolAgent, open_store, tool
+from turnplan import ScriptedLLM, SetupError, TaskSolver, ToolAgent, open_store, tool
 from turnplan.ports import Event
 
 each_edition = pytest.mark.parametrize("edition", [1, 2])
 
 
 async def restored(edition, name="waiting-runs", until=()):
-    """`until` names, by key, the event after which a process died."""
+    """`until` names, by key, the kind of the last event before a process died."""
     store, sample = open_store("memory:"), SAMPLES / f"{name}-{edition}.json"
     for key, record in json.loads(sample.read_text()).items():
         events = [Event(**event) for event in record["events"]]
-        end = [event.kind for event in events].index(until[key]) + 1 if key in until else None
-        await store.commit(key, 0, record["state"], events[:end])
+        while key in until and events[-1].kind != until[key]:
+            events.pop()
+        await store.commit(key, 0, record["state"], events)
     return store
 
 
@@ -44,6 +45,35 @@ async def test_a_session_goes_on():
     llm = ScriptedLLM(["Yes."])
     await ToolAgent(llm, store=await restored(2)).run("Still there?", session="chat")
     assert [message.content for message in llm.requests[0].messages][-2:] == ["One.", "Still there?"]
+
+
+async def test_an_approval_inside_an_agent_that_is_a_tool_goes_on_and_so_does_its_session():
+    done, store = [], await restored(2, "paused-runs")
+    agent = stored_pauses.agent(store, done, ["Done.", "Yes."], ["Paid."])
+    waiting = (await agent.resume("delegated")).waiting
+    assert ((await agent.resume("delegated", True, reply_to=waiting.id)).output, done) == ("Done.", ["paid"])
+    run = await agent.run("Sure?", session="open")
+    assert [step.output for step in run.steps[0].path()] == ["Paid.", "Done.", "Yes."]
+
+
+async def test_a_run_keeps_a_persons_answer_and_waits_for_the_next():
+    agent = stored_pauses.agent(await restored(2, "paused-runs"), [], ["Done."])
+    run = await agent.resume("asked", "Large.", user="u1")
+    assert [step.output for step in run.steps] == ["The red one.", "Large.", "Done."]
+
+
+async def test_a_write_that_a_process_died_in_is_put_to_a_person():
+    done = []
+    run = await stored_pauses.agent(await restored(2, "paused-runs"), done, []).resume("died")
+    assert (run.waiting.kind, run.waiting.arguments, done) == ("unknown_outcome", {"n": 2}, [])
+
+
+async def test_a_finished_run_opens_with_its_inner_steps_or_its_plan():
+    store = await restored(2, "paused-runs")
+    ended = await ToolAgent(ScriptedLLM(), store=store).resume("ended")
+    assert [step.output for step in ended.steps[0].substeps] == [None, "Saved."]
+    solved = await TaskSolver(ScriptedLLM(), store=store).resume("solved")
+    assert [(part.name, part.status) for part in solved.plan.children] == [("a", "done")]
 
 
 async def test_a_run_goes_on_from_todays_reading_of_a_reply_and_the_old_yes_approves_nothing():
@@ -76,6 +106,12 @@ async def test_a_write_of_the_latest_reply_runs_although_the_question_beside_it_
     done, store = [], await restored(1, "misread-runs")
     run = await ToolAgent(ScriptedLLM(["Saved."]), tools(done), "chatglm3", store).resume("unasked", True)
     assert (run.output, done) == ("Saved.", [1])
+
+
+async def test_a_write_that_was_made_twice_is_not_made_a_third_time():
+    done, store = [], await restored(1, "misread-runs", until={"agent:echoed": "outcome"})
+    run = await ToolAgent(ScriptedLLM(["Saved."]), tools(done), "chatglm3", store).resume("echoed")
+    assert ([step.status for step in run.steps], done) == (["ok"] * 4, [])
 
 
 async def assert_refused(store, run_id, chosen):
