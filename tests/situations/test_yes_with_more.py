@@ -107,32 +107,6 @@ async def test_a_models_yes_does_not_count_where_a_part_is_set_apart(text, write
     assert len(chat.writes) == writes
 
 
-@pytest.mark.parametrize(
-    ("text", "writes"),
-    [
-        ("My sister lives in Leeds", 0),
-        ("The weather is great today", 0),
-        ("I also bought a kettle last month", 0),
-        ("我妹妹住在杭州", 0),
-        ("Mi hermana vive en Lugo", 0),
-        ("make it so", 1),
-        ("I have checked, and it all matches", 1),
-        ("You have my blessing", 1),
-        ("I would like it scrapped straight away", 1),
-        ("Sure, my sister lives in Leeds", 1),
-        ("My sister said that I should go ahead", 1),
-        ("就按你说的办", 1),
-        ("oui, allez-y maintenant", 1),
-    ],
-)
-async def test_a_models_yes_does_not_count_for_talk_of_something_else(text, writes):
-    chat = await at_the_summary(Model(plans=[task(YES)]))
-    await chat.say(text)
-    assert len(chat.writes) == writes
-    await chat.say("yes")
-    assert len(chat.writes) == 1
-
-
 async def test_an_order_that_is_picked_by_some_of_its_items_does_not_pass_as_those_items():
     chat = camping_shop()
     await chat.say("scrap my order")

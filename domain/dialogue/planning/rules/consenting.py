@@ -6,16 +6,12 @@ from ....gate.values.json import is_array
 from ....jsonvalue import Json
 from ....language.phrases import made_of, plain_words, without
 from ....language.spans import between
-from ....language.terms import telling_starts
-from ....language.text import is_unspaced
 from ....language.utterance import Utterance
-from ...bot.definition import titles_of
 from ...conversation.turn_plan import SetSlots, TurnPlan
 from .mentions import spans_of_values
 from .situation import Situation
 
 _PAUSE = re.compile(r"…|\.\.|。。")
-_WORDS_OF_A_SUBJECT = 2
 
 
 def question_after_a_yes(situation: Situation) -> str | None:
@@ -52,37 +48,6 @@ def only_asks(said: Utterance) -> bool:
     """Whether it is nothing but questions such as "how much is it?", in which no model can find a yes."""
     clauses = [each for each in said.clauses if not each.is_only(said.words.polite)]
     return bool(clauses) and not said.says(said.words.yes) and all(map(_asks_for_a_fact, clauses))
-
-
-def is_beside_the_point(situation: Situation) -> bool:
-    """Whether it tells of something else, as "my dog is ill" does: no yes, no "it", no word of the question.
-
-    A short reply, or one in a language that has no pack, may be a yes that is not listed.
-    """
-    said, words, question = situation.said, situation.words, situation.state.question
-    if not (question and question.takes_yes_or_no and question.message):
-        return False
-    has_pack = said.lexicon.pack_for(situation.state.language or "en") is not None
-    is_readable = has_pack and (said.says(words.marks) or is_unspaced(said.text))
-    if not is_readable or said.says(words.it, words.every) or any(map(_may_agree, said.clauses)):
-        return False
-    rest = without(said.plain, words.asking, words.courtesy, words.polite, words.everyday)
-    subject, flow = telling_starts(rest, said.lexicon), situation.flows.get(situation.running or "")
-    asked = telling_starts(
-        " ".join([question.message.text, *(titles_of(flow) if flow else ())]), said.lexicon
-    )
-    size = sum(0.5 if is_unspaced(each) else 1 for each in subject)
-    return size >= _WORDS_OF_A_SUBJECT and subject.isdisjoint(asked)
-
-
-def _may_agree(clause: Utterance) -> bool:
-    """A word such as "great" or 是 agrees only where it opens the clause: not in "the weather is great"."""
-    words = clause.words
-    plain = without(clause.plain, words.polite)
-    return any(
-        start == 0 or (end - start > 1 and not words.acknowledging.has(plain[start:end]))
-        for start, end in words.yes.spans(plain)
-    )
 
 
 def hedges(said: Utterance) -> bool:

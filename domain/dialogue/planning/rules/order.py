@@ -143,7 +143,7 @@ def _form_of(planned: Planned, situation: Situation) -> tuple[TurnPlan, str]:
 
 
 def without_doubtful_consent(plan: TurnPlan, situation: Situation) -> TurnPlan:
-    """Take a model's yes out of a hedge, a condition, a bare question, and talk of something else."""
+    """Take a model's yes out of a hedge, a condition, a bare question, or an ok to something else."""
     kept = tuple(each for each in plan.commands if not (isinstance(each, Confirm) and each.answer))
     if kept == plan.commands or not _is_doubtful(situation):
         return plan
@@ -156,7 +156,6 @@ def _is_doubtful(situation: Situation) -> bool:
         consenting.hedges(said)
         or consenting.is_conditional(said)
         or consenting.only_asks(said)
-        or consenting.is_beside_the_point(situation)
         or controls.only_acknowledges(situation)
     )
 
