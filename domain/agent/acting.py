@@ -153,6 +153,8 @@ class _Write:
         is_asked = is_risky or self._spec.needs_approval
         if is_asked and not (yield from self._is_allowed(about_doubt=is_risky, refusal="denied")):
             return None
+        if self.by_spelling:  # The same call later in the reply was a new write, with a key of its own.
+            self._ledger.open_writes.pop(self.identity, None)
         key = self._earlier.job.key if self._earlier else self._ledger.new_key()
         job = _job(self._settings, self._call, self._spec, key)
         is_fixed = is_asked or self._earlier or self._pinned != self._spec
@@ -181,7 +183,8 @@ class _Write:
             if was_cut_off and outcome.status in ("refused", "error"):  # No other step shows the doubt.
                 _settle(self._node, "unknown", f"{_CUT_OFF} {outcome.text}")
         standing = standing_after(outcome.status, "unsent" if self.by_spelling else self._standing)
-        ledger.open_writes.pop(self.identity, None)
+        if not self.by_spelling:
+            ledger.open_writes.pop(self.identity, None)
         if standing in ("failed", "in_doubt"):
             ledger.open_writes[self.identity] = OpenWrite(job, self._pinned, self._meaning(), standing)
         if standing == "in_doubt":

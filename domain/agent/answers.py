@@ -2,9 +2,7 @@
 
 from typing import Literal
 
-from ..machine.effects import (
-    HumanAnswer,
-)
+from ..machine.effects import HumanAnswer
 
 
 def is_yes(answer: HumanAnswer) -> bool:

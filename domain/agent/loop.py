@@ -10,7 +10,7 @@ from ..machine.budget import LimitReached
 from ..machine.effects import Machine, RunEvent
 from ..machine.node import Assignment, ToolNode
 from ..messages import Message
-from ..tools import ToolCall, ToolSpec
+from ..tools import ToolCall
 from .acting import LocalTools, carry_out
 from .asking import Asker, JudgedReply
 from .expectations import Expectations, is_cut_short
@@ -65,8 +65,8 @@ class Loop:
         """Whether what ends one request is still shown in the next."""
         return self._asker.transcript.style.is_chat and not self._ledger.is_first_edition
 
-    def offer(self, tools: Sequence[ToolSpec]) -> None:
-        self._offer = replace(self._offer, tools=tuple(tools))
+    def offer(self, offer: Offer) -> None:
+        self._offer = offer
         style = style_for(self._settings, self._offer)
         if style is not self._asker.transcript.style:
             self._asker.transcript = self._asker.transcript.in_style(style)

@@ -69,14 +69,16 @@ class Offer:
     """The one that ends the loop."""
     accepts: JsonObject | None = None
     """A wider schema for `finish` than the one that the model is shown."""
+    unshown: Sequence[ToolSpec] = ()
+    """Further tools, whose calls pass although the model is not told of them."""
 
     def shown(self) -> tuple[ToolSpec, ...]:
         return (*self.tools, self.finish) if self.finish else tuple(self.tools)
 
     def checked(self) -> tuple[ToolSpec, ...]:
         if self.finish and self.accepts:
-            return (*self.tools, replace(self.finish, parameters=self.accepts))
-        return self.shown()
+            return (*self.tools, replace(self.finish, parameters=self.accepts), *self.unshown)
+        return (*self.shown(), *self.unshown)
 
 
 class Style:
@@ -88,7 +90,7 @@ class Style:
     def __init__(self, settings: Settings, offer: Offer, reads: str | Dialect = "auto") -> None:
         self.settings = settings
         self.parser = ToolCallParser(offer.checked(), reads, settings.policy)
-        self.specs = {spec.name: spec for spec in offer.shown()}
+        self.specs = {spec.name: spec for spec in (*offer.shown(), *offer.unshown)}
         self.offered: Sequence[ToolSpec] = offer.shown()
         """The functions that a request carries."""
         self.stop = () if isinstance(settings.stop, bool) else settings.stop
@@ -353,7 +355,7 @@ def dialect_id(dialect: str | Dialect) -> str:
 
 
 def style_for(settings: Settings, offer: Offer) -> Style:
-    key = (id(offer.finish), id(offer.accepts), *map(id, offer.tools))
+    key = (id(offer.finish), id(offer.accepts), len(offer.unshown), *map(id, offer.tools))
     kept = settings.styles.get(key)
     if kept is None:
         if len(settings.styles) >= _STYLES_KEPT:

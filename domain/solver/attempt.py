@@ -1,5 +1,7 @@
 """One subtask, from its first step to the reflection on what it submitted."""
 
+from dataclasses import replace
+
 from ..agent.builtin import SUBTASK_SUBMIT
 from ..agent.expectations import Expectations
 from ..agent.loop import Loop
@@ -68,7 +70,7 @@ class Attempt:
         ending = yield from loop.step(must_call=SUBTASK_SUBMIT.name if step == steps else None, note=note)
         self._listed = workspace if loop.keeps_notes else None
         if self._offered is not offered:
-            loop.offer(self._offer().tools)
+            loop.offer(self._offer())
         return ending
 
     def _note(self, step: int, steps: int, workspace: str) -> str:
@@ -105,7 +107,12 @@ class Attempt:
         return tools_digest(found) or "No tool matches. Try other words."
 
     def _offer(self) -> Offer:
-        return self._context.rules.offer(self._offered, len(self._context.index.tools))
+        tools = self._context.index.tools
+        offer = self._context.rules.offer(self._offered, len(tools))
+        if not self._is_first_edition:
+            return offer
+        # Its search ranked otherwise, so a stored reply may call a tool that is not offered today.
+        return replace(offer, unshown=[tool for tool in tools.values() if tool not in self._offered])
 
     def _plan_digest(self) -> str:
         if self._is_first_edition:

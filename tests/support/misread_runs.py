@@ -5,9 +5,10 @@ Run this file with that release to print what it stores for them.
 
 import asyncio
 import json
+from contextlib import suppress
 
 from support.stored_runs import dumped, tools
-from turnplan import ScriptedLLM, ToolAgent, open_store
+from turnplan import Context, LLMError, ScriptedLLM, ToolAgent, open_store, tool
 
 READ, SAVE = (f"{name}\n```python\ntool_call(n=1)\n```" for name in ("read", "save"))
 PAY = "pay\n```python\ntool_call()\n```"
@@ -25,11 +26,24 @@ SCRIPTS = {
 }
 
 
+def failing(keys):
+    @tool(writes=True, idempotent=True)
+    async def save(n: int, context: Context):
+        keys.append(context.idempotency_key)
+        raise RuntimeError
+
+    return [save]
+
+
 async def stored():
     store = open_store("memory:")
     for name, script in SCRIPTS.items():
         await ToolAgent(ScriptedLLM(script), tools([]), "chatglm3", store).run("?", run_id=name)
-    return await dumped(store, [f"agent:{name}" for name in SCRIPTS])
+    keys, script = [], [SAVE, f"{SAVE}\n{SAVE}", SAVE.replace("1", "2")]
+    with suppress(LLMError):
+        await ToolAgent(ScriptedLLM(script), failing(keys), "chatglm3", store).run("?", run_id="retried")
+    await store.commit("keys", 0, keys, [])
+    return await dumped(store, ["keys", *(f"agent:{name}" for name in [*SCRIPTS, "retried"])])
 
 
 if __name__ == "__main__":

@@ -58,9 +58,9 @@ def solving(request):
     return next((answers[name] for name in offered), "In words.")
 
 
-def solver(store, done, room=2000):
+def solver(store, done, room=2000, **options):
     roles = {"tool_execution": Role(prompt="Be brief.")}
-    return TaskSolver(ScriptedLLM(solving), tools(done), store, roles=roles, max_prompt_chars=room)
+    return TaskSolver(ScriptedLLM(solving), tools(done), store, roles=roles, max_prompt_chars=room, **options)
 
 
 async def stored(room=2000):

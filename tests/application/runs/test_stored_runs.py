@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support import SAMPLES, stored_pauses
-from support.misread_runs import PAY
+from support.misread_runs import PAY, failing
 from support.stored_runs import solver, tools
 from turnplan import ScriptedLLM, SetupError, TaskSolver, ToolAgent, open_store, tool
 from turnplan.ports import Event
@@ -29,6 +29,12 @@ async def test_a_solver_that_has_split_repaired_and_summarised_goes_on(edition):
     done = []
     run = await solver(await restored(edition), done).resume("long", True)
     assert (run.status, done, len(run.steps)) == ("done", ["paid"], 22)
+
+
+async def test_an_old_solver_goes_on_although_a_tool_that_it_called_is_no_longer_shortlisted():
+    done = []
+    run = await solver(await restored(1), done, max_tools=1).resume("long", True)
+    assert (run.status, done) == ("done", ["paid"])
 
 
 @each_edition
@@ -112,6 +118,12 @@ async def test_a_write_that_was_made_twice_is_not_made_a_third_time():
     done, store = [], await restored(1, "misread-runs", until={"agent:echoed": "outcome"})
     run = await ToolAgent(ScriptedLLM(["Saved."]), tools(done), "chatglm3", store).resume("echoed")
     assert ([step.status for step in run.steps], done) == (["ok"] * 4, [])
+
+
+async def test_a_write_keeps_its_key_after_a_reply_that_retried_another_twice():
+    keys, store = [], await restored(1, "misread-runs", until={"agent:retried": "started"})
+    await ToolAgent(ScriptedLLM(["No luck."]), failing(keys), "chatglm3", store).resume("retried")
+    assert keys == (await store.load("keys")).state[-1:]
 
 
 async def assert_refused(store, run_id, chosen):

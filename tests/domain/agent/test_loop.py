@@ -73,7 +73,7 @@ def test_a_note_stays_and_a_change_of_tools_holds_for_the_next_request():
     step = loop.step(note="Step 1.")
     assert advance(step).request.messages[-1].content == "Sum.\n\nStep 1."
     assert advance(step, said(call("pick", n=1))) is None
-    loop.offer([ADD])
+    loop.offer(Offer([ADD]))
     request = advance(loop.step()).request
     assert ([m.content for m in request.messages], request.tools) == (
         ["Sum.\n\nStep 1.", "", "Try add."],
