@@ -355,7 +355,7 @@ def dialect_id(dialect: str | Dialect) -> str:
 
 
 def style_for(settings: Settings, offer: Offer) -> Style:
-    key = (id(offer.finish), id(offer.accepts), len(offer.unshown), *map(id, offer.tools))
+    key = (id(offer.finish), id(offer.accepts), len(offer.tools), *map(id, (*offer.tools, *offer.unshown)))
     kept = settings.styles.get(key)
     if kept is None:
         if len(settings.styles) >= _STYLES_KEPT:
