@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import ssl
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, contextmanager, nullcontext
@@ -25,6 +24,9 @@ from .names import ToolNames
 from .truncation import PromptSizes
 
 _log = logging.getLogger(__name__)
+
+_IDLE_SECONDS = 30
+"""How long an unused connection is kept. At the default of five, it is gone before a customer has typed."""
 
 
 class ReplyReader(Protocol):
@@ -107,16 +109,17 @@ class RemoteLLM(Closing, ABC):
             default_query=self._endpoint.query,
             timeout=self.timeout,
             max_retries=0,
-            http_client=self.http_client or self._sdk.DefaultAsyncHttpxClient(verify=self._tls),
+            http_client=self.http_client or self._sdk.DefaultAsyncHttpxClient(**self._http_options),
         )
         return client if self.http_client is None else nullcontext(client)
 
     @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        """Shared by the clients, since reading the certificates stops the event loop for some 30 ms."""
+    def _http_options(self) -> dict[str, Any]:
+        """Made once for all clients, since reading the certificates stops the event loop for some 30 ms."""
         import httpx2  # It comes with either SDK, and the subclass says which extra is missing.
 
-        return httpx2.create_ssl_context()
+        limits = httpx2.Limits(keepalive_expiry=_IDLE_SECONDS)
+        return {"verify": httpx2.create_ssl_context(), "limits": limits}
 
     async def _ask(self, request: LLMRequest, *, stream: bool) -> AsyncGenerator[Delta | LLMReply]:
         names = ToolNames(request)
