@@ -6,7 +6,7 @@ from ..grammars.json import JSON
 from .dialect import Dialect, End, Form, Reasoning, Section, Skip
 from .glm import keys_and_values
 
-_SUFFIX = r"(?::\w{1,40})?"
+_SUFFIX = r"(?::\w{1,40})?+"
 """A checkpoint may add one to every tag, as in `<tool_call:opensource>`."""
 _CALL, _CALLS = f"tool_call{_SUFFIX}>", f"tool_calls{_SUFFIX}>"
 _ARGUMENTS = replace(keys_and_values("arg_", "\n", suffix=_SUFFIX), outer=f"</?{_CALLS}")

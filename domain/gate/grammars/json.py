@@ -15,7 +15,7 @@ from .call_objects import CallObjectReader, calls_by_name, calls_in, name_in
 from .python import PYTHON
 from .site import CallSite
 
-_FENCE = marker(r"```(?:[\w-]{0,20}[ \t]*\r?\n|json)?\s*|`(?=\{)")
+_FENCE = marker(r"`(?:``(?:[\w-]{0,20}[ \t]*\r?\n|json)?\s*|(?=\{))")
 _FENCE_END = marker(r"\s*`{1,3}")
 _ANOTHER = marker(r"\s*+[;,]?\s*+(?=\{)")
 _LINE_END = marker(r"[ \t]*(?:[\r\n<]|Observation|(?P<last>\Z))")

@@ -60,14 +60,14 @@ class FormRead:
         return [each.name for each in ([*self.calls, self.error] if self.error else self.calls)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class NotThisForm:
     """The text up to `end` holds no call in this form, though another form may fit it."""
 
     end: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class OnlyShown:
     """A call that is shown and not made. No other form should take it."""
 

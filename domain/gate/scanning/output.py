@@ -77,8 +77,10 @@ class Output:
 
     def say(self, text: str, *, is_shown: bool = False) -> None:
         """Add text for the user. `is_shown` marks an example of a call, which must not be refused."""
+        self.prose = (self.prose + text)[-_PROSE_KEPT:]
+        if text.isspace() and not (self._text.pieces or self._passage or is_shown):
+            return  # Space before any text would be trimmed.
         self._passage.append(" shown " if is_shown else text)
-        self.prose = (self.prose + text[-_PROSE_KEPT:])[-_PROSE_KEPT:]
         if released := self._text.add(text):
             self._release("text", released)
 

@@ -191,14 +191,15 @@ TAG = re.compile(r"(?:\]<\]minimax\[>\[)?<[^<>]+>")
 
 
 def nearly_plain_calls(dialect, random):
-    """One or two calls, as they are and with one of their tags put in a second place."""
+    """One or two calls: as they are, with a tag put in a second place, cut, and with a key repeated."""
     values = [*TEXTS, 1, True, None, []]
     keys = random.sample([*TYPED, "other", " a"], random.randint(1, 3))
     call = ToolCall("abcdefghi", "f", {key: random.choice(values) for key in keys})
     text = DIALECTS[dialect].show_calls([call] * random.randint(1, 2))
     tags = list(TAG.finditer(text))
     at = random.choice(tags).end()
-    return text, text[:at] + random.choice(tags)[0] + text[at:], text[:at], f"{text}x{tags[-3][0]}"
+    repeated = text[:at] + random.choice(tags)[0] + text[at:]
+    return text, repeated, text[:at], f"{text}x{tags[-3][0]}", re.sub(r"\b[b-e]\b", "a", text)
 
 
 @pytest.mark.parametrize("dialect", WITH_TAGS)
@@ -224,3 +225,16 @@ def test_a_tag_without_angle_brackets_does_not_hide_in_a_plain_value():
     tags = Tags(r"@(?P<key>\w+):", ";", "@$key:$value;")
     parser = ToolCallParser([TYPED_TOOL], Dialect("mine", [Form("<go {name}>", tags, "</go>")], call=""))
     assert parser.parse("<go f>@a:x;@b:1;</go>").calls[0].arguments == {"a": "x", "b": 1}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text"),
+    [
+        ("qwen3_coder", "<function=f>\n<parameter=a>>\nx\n</parameter>\n</function>"),
+        ("minicpm5", '<function name="f"><param name="a">x]]></param></function>'),
+    ],
+)
+def test_the_end_of_a_damaged_tag_does_not_pass_as_a_plain_value(dialect, text):
+    assert [problem.code for problem in ToolCallParser([TYPED_TOOL], dialect).parse(text).problems] == [
+        "ambiguous"
+    ]
