@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
 from ...application.extras import needs_extra
 from ...domain.jsonvalue import Json, JsonObject, dump_json
@@ -112,18 +112,22 @@ def _tool_choice(choice: str) -> JsonObject:
     return {"type": _TOOL_CHOICES[choice]} if choice in _TOOL_CHOICES else {"type": "tool", "name": choice}
 
 
+_Text = Annotated[str, BeforeValidator(lambda given: "" if given is None else given)]
+"""A gateway may write null for a field that a block does not use."""
+
+
 class _Block(BaseModel):
     """A content block of any type, or a piece of one."""
 
     type: str = ""
-    text: str = ""
-    thinking: str = ""
-    signature: str = ""
-    data: str = ""
+    text: _Text = ""
+    thinking: _Text = ""
+    signature: _Text = ""
+    data: _Text = ""
     id: str | None = None
     name: str | None = None
     input: Json = None
-    partial_json: str = ""
+    partial_json: _Text = ""
     stop_reason: str | None = None
 
 

@@ -87,7 +87,8 @@ def _blocks(message: Message, provider: str, *, caches: bool) -> list[JsonObject
         for c in message.tool_calls
     ]
     own = own_data(message.provider_data, provider)
-    ordered = _in_order(own.get("blocks") or own.get("thinking", ()), texts, calls)
+    stored = own.get("blocks") or own.get("thinking", ())  # The first release stored only the thinking.
+    ordered = _in_order(stored, texts, calls)
     # A blank text is refused, and so is thinking that nothing follows.
     blocks = [dict(block) for block in ordered if block["type"] != "text" or block["text"].strip()]
     while blocks and blocks[-1]["type"] in THINKING:

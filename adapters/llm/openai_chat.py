@@ -59,8 +59,8 @@ def completion_request(
     request: LLMRequest, preset: Preset, render: Callable[[Sequence[Message]], str] | None
 ) -> JsonObject:
     prompt = (render or as_one_text)(request.messages)
-    # Left alone, a base model writes the user's next turn too.
-    stop = [*request.stop, "\nUser:"] if prompt.endswith("\nAssistant:") else list(request.stop)
+    # Left alone, a base model writes the user's next turn too. This stop is first, as only the server has it.
+    stop = ["\nUser:", *request.stop] if prompt.endswith("\nAssistant:") else list(request.stop)
     return {
         "prompt": prompt,
         "stop": stop[: preset.most_stops] or None,

@@ -50,6 +50,13 @@ async def test_a_request_has_the_documented_form(claude):
     }
 
 
+async def test_null_in_a_blocks_unused_fields_is_no_fault(claude):
+    blocks = [{"type": "thinking", "thinking": "Hm", "signature": None}, text("Hi") | {"thinking": None}]
+    llm, _ = claude(Whole({"content": blocks, "stop_reason": "end_turn"}))
+    reply = await llm.complete(ask())
+    assert (reply.reasoning, reply.text) == ("Hm", "Hi")
+
+
 async def test_a_lone_system_message_is_sent_as_a_turn(claude):
     llm, server = claude("Hi")
     await llm.complete(LLMRequest([Message("system", "Plan this.")]))

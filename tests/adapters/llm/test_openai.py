@@ -258,6 +258,13 @@ async def test_completion_mode_sends_one_text(served):
     assert (server.requests[0].path, llm.capabilities.tools) == ("/v1/completions", False)
 
 
+async def test_a_transcript_stops_at_the_users_turn_however_many_stops_it_has(served):
+    llm, server = served(Whole({"choices": [{"text": "abcd", "finish_reason": "stop"}]}), mode="completion")
+    chat = [Message("user", "Hi"), Message("assistant", "Hello"), Message("user", "Spell it")]
+    assert (await llm.complete(LLMRequest(chat, stop=["x", "y", "z", "c"]))).text == "ab"
+    assert server.sent["stop"] == ["\nUser:", "x", "y", "z"]
+
+
 async def test_completion_mode_takes_a_prompt_format(served):
     llm, server = served("Hi", mode="completion", render_prompt=lambda chat: f"<|user|>{chat[0].content}")
     await llm.complete(ask())
