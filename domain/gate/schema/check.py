@@ -74,6 +74,9 @@ class Schema:
         except TimeoutError:
             message = "A string took too long to match against the pattern in its schema. Write it to fit."
             raise ParseFailure("invalid_argument", message) from None
+        except (TypeError, AttributeError):
+            self._validator.blame_any_unvetted_part()
+            raise
         repairs |= made
         return value
 

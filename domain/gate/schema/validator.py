@@ -63,6 +63,14 @@ class Validator:
         with self._checking(verdicts):
             return _fits(self._validator, value, part)
 
+    def blame_any_unvetted_part(self) -> None:
+        """Refuse a value whose check has crashed, if a part that older meta-schemas skip is malformed."""
+        for part in subschemas(self.schema):
+            try:
+                _draft_of(part)
+            except ValueError as error:
+                raise _uncheckable(f"has the malformed part {show(part)}: {error}") from None
+
     @contextmanager
     def _checking(self, known: Verdicts) -> Generator[None]:
         verdicts, root = _verdicts.set(known), _root.set(self.schema)

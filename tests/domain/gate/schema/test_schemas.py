@@ -295,6 +295,14 @@ def test_a_type_that_does_not_exist_refuses_only_the_values_that_need_it():
     assert isinstance(parser.check("f", {"y": "a"}), ToolCall)
 
 
+@pytest.mark.parametrize("fault", [{"required": True}, {"properties": ["a"]}, {"anyOf": 1}])
+def test_a_malformed_definition_refuses_only_the_values_that_need_it(fault):
+    schema = closed(x=COUNT, y=STRING) | {"$defs": {"Count": fault}}
+    parser = ToolCallParser([{"name": "f", "parameters": schema}])
+    assert "its schema has the malformed part" in parser.check("f", {"x": {"a": 1}}).message
+    assert isinstance(parser.check("f", {"y": "a"}), ToolCall)
+
+
 def test_a_reference_to_something_other_than_a_schema_is_a_mistake_in_the_setup():
     with pytest.raises(SetupError, match="'#/required' does not point to a schema"):
         parser_of({"$ref": "#/required"})
