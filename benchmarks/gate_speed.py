@@ -57,6 +57,7 @@ SHAPES = {
     "closing tags in a value": (TAGS, "</parameter> x ", "\n</parameter>\n</function>"),
     "stray tags in a value": (TAGS, "<parameter=x>a</parameter>b", "\n</parameter>\n</function>"),
     "false starts": ("", "<tool_call>\n<function=sa\nAgain: ", ""),
+    "unclosed comments": ("", "<tool_call>{/*", ""),
     "elements": (f'{M3}<invoke name="save">{M3}<records>', f"{M3}<item>{M3}<id>1{M3}</id>{M3}</item>", ""),
     "typed arguments": (K3, '<|open|>argument key="path" type="string"<|sep|>a<|close|>argument<|sep|>', ""),
     "CDATA": ('<function name="save"><param name="path">', "<![CDATA[a]]>", "</param></function>"),

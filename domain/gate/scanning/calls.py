@@ -42,9 +42,12 @@ _SPARE_BRACKETS = marker(r"(?:\s*[}\]]){1,4}")
 
 FALSE_START = marker(
     r"""\s*+(?P<opening><[^<>\n]{1,200}+>?|\[?\{\s*+(?:"name"\s*+:?\s*+(?:"[\w.-]*+"?,?)?)?)?"""
-    r"""(?:[^<>{}()\[\]"“`=']|(?<=\w)'){0,200}+(?=[<\[\]])"""
+    r"""(?:[^<>{}()\[\]"“`='/#]|(?<=\w)'|/(?![/*])|(?:/(?=/)|#)(?=[^<\[\]\n]{0,200}+\n)){0,200}+(?=[<\[\]])"""
 )
-"""An opening that the model gave up before any argument, and its words until the next marker."""
+"""An opening that the model gave up before any argument, and its words until the next marker.
+
+No comment may be open there: the marker would be part of it, and each of many would be read to the end.
+"""
 
 
 @dataclass(slots=True)

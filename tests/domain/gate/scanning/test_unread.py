@@ -110,6 +110,7 @@ def test_an_unknown_wrapper_does_not_spoil_a_known_call():
         f"<tool_call>\n<function=NAME\nSorry, again:\n<tool_call>\n{FUNCTION}\n</tool_call>",
         f'<tool_call>\n{{"name": "wea\nThat\'s wrong.\n{HERMES}',
         f"<tool_call>weather\nOops.\n{HERMES}",
+        f"<tool_call>weather\n## Again, as in http://a/b\n{HERMES}",
         f"<|tool_call_begin|>functions.wea{KIMI}",
         f"[TOOL_CALLS]wea sorry [TOOL_CALLS]weather[ARGS]{CITY}",
     ],
@@ -117,6 +118,12 @@ def test_an_unknown_wrapper_does_not_spoil_a_known_call():
 def test_a_false_start_is_refused_without_the_call_after_it(text):
     reading = parser_for("auto").parse(text, "stop")
     assert (pairs(reading.calls), len(reading.problems), reading.text) == (pairs([OSLO]), 1, "")
+
+
+@pytest.mark.parametrize("comment", ["{/* ", "{// ", "{# ", "/* "])
+def test_a_call_inside_the_comment_of_a_false_start_is_not_run(comment):
+    reading = parser_for("auto").parse(f"<tool_call>{comment}" * 3 + HERMES.replace("\n", ""), "stop")
+    assert (reading.calls, len(reading.problems)) == ((), 1)
 
 
 @pytest.mark.parametrize(
