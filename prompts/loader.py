@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from functools import cache
-from json import loads
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..domain.errors import SetupError
+from .filters import FILTERS
 
 if TYPE_CHECKING:
     from jinja2 import Environment, Template
@@ -89,7 +89,7 @@ def _environment() -> "Environment":
     from jinja2.sandbox import SandboxedEnvironment
 
     environment = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["from_json"] = loads
+    environment.filters |= FILTERS
     return environment
 
 

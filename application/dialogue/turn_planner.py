@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from ...domain.dialogue.bot.definition import Flows, KnowledgeIntents, by_id
+from ...domain.dialogue.bot.definition import Flows, KnowledgeIntents
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn_plan import TurnPlan
 from ...domain.dialogue.planning.by_model import ModelPlanning
@@ -44,14 +44,14 @@ class TurnPlanner:
         self._trials = Trials() if compact is None else None
         self._prompts = as_prompts(prompts)
         self._policy = policy
+        self._whole: Shortlist | None = None
 
     @staticmethod
     def build_prompt_inputs(
         state: DialogueState, flows: Flows, knowledge_intents: KnowledgeIntents
     ) -> dict[str, str]:
         """The variables of `planning/turn_plan_v1`."""
-        whole = Shortlist(by_id(flows), by_id(knowledge_intents))
-        return prompt_inputs(state, shortlist(state, whole), whole.flows)
+        return prompt_inputs(state, shortlist(state, Shortlist.of(flows, knowledge_intents)))
 
     async def predict(
         self, state: DialogueState, flows: Flows, knowledge_intents: KnowledgeIntents
@@ -68,7 +68,7 @@ class TurnPlanner:
         languages: Sequence[str] = (),
     ) -> Planned:
         """Like `predict`, with the cost. `likely` ranks what to list when not everything can be."""
-        whole = Shortlist(by_id(flows), by_id(knowledge_intents))
+        whole = self._whole = Shortlist.of(flows, knowledge_intents, self._whole)
         now = state.updated_at or datetime.now(UTC)
         situation = Situation(
             state.heard, state, whole.flows, now, lexicon_for(languages or [state.language or "en"])

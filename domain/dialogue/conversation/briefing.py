@@ -61,7 +61,8 @@ def _sharing(values: Sequence[Json], room: int) -> list[Json]:
         share = room // (len(values) - place)
         if sizes[at] > share:
             fitted[at] = _cut(values[at], share)
-        room -= len(as_data(fitted[at]))
+            sizes[at] = len(as_data(fitted[at]))
+        room -= sizes[at]
     return fitted
 
 

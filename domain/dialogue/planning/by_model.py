@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from json import loads
 from typing import get_args
 
 from ...errors import LLMError, LLMErrorKind
@@ -27,7 +26,6 @@ from .trials import Trials
 
 _EVERY_FAILURE = frozenset[LLMErrorKind](get_args(LLMErrorKind))
 _DIVIDER = "\n---\n"
-_FIXED_INPUTS = ("available_flows_json", "knowledge_intents_json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,22 +73,23 @@ class ModelPlanning:
             if label.example:
                 answer = dump_json({"intent": label.name})
                 messages += [Message("user", label.example), Message("assistant", answer)]
-        schema = label_schema(label.name for label in labels)
-        read = yield from self._ask(
-            [*messages, Message("user", self.situation.text)], schema, schema, tolerates
-        )
+        messages.append(Message("user", self.situation.text))
+        read = yield from self._ask_for_label(messages, tuple(label.name for label in labels), tolerates)
         chosen = next(label for label in labels if label.name == read.value["intent"])
         plan = plan_for_label(chosen, self.situation)
         return Planned(plan, planned_by="llm", repairs=read.repairs, usage=self.budget.usage)
 
     def _ask_for_plan(self, tolerates: frozenset[LLMErrorKind]) -> Machine[ValueReading]:
-        state, flows = self.situation.state, self.whole.flows
+        state = self.situation.state
         listed = shortlist(state, self.whole, self.likely)
-        prompt = self._prompt(listed)
         # The reply is checked against the whole bot: a real flow is not wrong for being off the shortlist.
-        return self._ask(
-            prompt, shown_schema(listed, flows, state), plan_schema(self.whole, flows), tolerates
-        )
+        parser = _plan_parser(self.whole, self.policy)
+        return self._ask(self._prompt(listed), shown_schema(listed, state), parser, tolerates)
+
+    def _ask_for_label(
+        self, messages: list[Message], names: tuple[str, ...], tolerates: frozenset[LLMErrorKind]
+    ) -> Machine[ValueReading]:
+        return self._ask(messages, label_schema(names), _label_parser(names, self.policy), tolerates)
 
     def _with_second_look(self, read: ValueReading) -> Machine[Planned]:
         """If the plan overlooks a question, ask for its topic. The prompt begins alike, and so is cached."""
@@ -100,9 +99,9 @@ class ModelPlanning:
         listed = shortlist(self.situation.state, self.whole, self.likely)
         *fixed, last = self._prompt(listed)
         asking = replace(last, content=_joined(last.content, self.render("planning/which_topic")))
-        schema = label_schema([*listed.intents, "none"])
         with suppress(LLMError, ReadingError):
-            topic = (yield from self._ask([*fixed, asking], schema, schema, _EVERY_FAILURE)).value["intent"]
+            read = yield from self._ask_for_label([*fixed, asking], (*listed.intents, "none"), _EVERY_FAILURE)
+            topic = read.value["intent"]
             planned = planned.with_plan(TurnPlan.about(topic)) if topic in listed.intents else planned
         return replace(planned, usage=self.budget.usage)
 
@@ -113,10 +112,9 @@ class ModelPlanning:
     def _prompt(self, listed: Shortlist) -> list[Message]:
         """The divider counts only before the first thing that changes, so no customer can type one."""
         state = self.situation.state
-        inputs = prompt_inputs(state, listed, self.whole.flows)
+        inputs = prompt_inputs(state, listed)
         inputs["likeliest"] = likeliest(state, listed, self.likely)
-        marked = {name: text if name in _FIXED_INPUTS else "\0" for name, text in inputs.items()}
-        fixed = _before_the_mark(self.render, **marked)
+        fixed = _before_the_mark(self.render, **dict.fromkeys(inputs, "\0") | listed.described)
         text = self.render("planning/turn_plan_v1", **inputs)
         system, divider, _ = fixed.partition(_DIVIDER)
         if divider and text.startswith(system + divider):
@@ -134,13 +132,13 @@ class ModelPlanning:
         self,
         messages: list[Message],
         shown: JsonObject,
-        checked: JsonObject,
+        parser: ValueParser,
         tolerates: frozenset[LLMErrorKind],
     ) -> Machine[ValueReading]:
         schema = shown if self.takes_schema else None
         request = LLMRequest(messages, response_schema=schema, sampling=Sampling(temperature=0))
         effect = AskModel(request, "plan", tolerates=tolerates)
-        return ask_for_value(self.budget, effect, _parser(dump_json(checked), self.policy), self.render)
+        return ask_for_value(self.budget, effect, parser, self.render)
 
 
 @lru_cache(maxsize=8)
@@ -152,7 +150,14 @@ def _joined(*parts: str) -> str:
     return "\n\n".join(filter(None, map(str.strip, parts)))
 
 
+# Checking a schema costs far more than using it.
+
+
 @lru_cache(maxsize=32)
-def _parser(schema: str, policy: RepairPolicy | None) -> ValueParser:
-    """Checking a schema costs far more than using it."""
-    return ValueParser(loads(schema), policy)
+def _plan_parser(whole: Shortlist, policy: RepairPolicy | None) -> ValueParser:
+    return ValueParser(plan_schema(whole), policy)
+
+
+@lru_cache(maxsize=32)
+def _label_parser(names: tuple[str, ...], policy: RepairPolicy | None) -> ValueParser:
+    return ValueParser(label_schema(names), policy)

@@ -4,15 +4,15 @@ With hundreds of flows, it is shown only those that a message could be about.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TypeVar
 
 from ...jsonvalue import Json, JsonObject, dump_json
 from ...language.search import SearchIndex
 from ...language.text import Text, in_language, wordings
-from ..bot.definition import Flow, KnowledgeIntent, slots_of
+from ..bot.definition import Flow, Flows, KnowledgeIntent, KnowledgeIntents, by_id, slots_of
 from ..conversation.messages import Line, transcript
 from ..conversation.state import DialogueState, FlowRun, Question
 from ..slots import ChoiceSlot, Slot, TextSlot
@@ -31,22 +31,45 @@ _Key = TypeVar("_Key")
 _Entry = TypeVar("_Entry", Flow, KnowledgeIntent)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Shortlist:
-    """The flows and knowledge intents that a model chooses among."""
+    """The flows and knowledge intents that a model chooses among. Turns share one, and what is made of it."""
 
     flows: Mapping[str, Flow]
     intents: Mapping[str, KnowledgeIntent]
+    every_flow: Mapping[str, Flow]
+    """The whole bot's, since a listed flow may call one that is not listed."""
+
+    @classmethod
+    def of(cls, flows: Flows, intents: KnowledgeIntents, last: "Shortlist | None" = None) -> "Shortlist":
+        """A whole bot's. It is the `last` one again if that has the same entries."""
+        flows, intents = dict(by_id(flows)), dict(by_id(intents))
+        is_same = last and [*last.flows.items(), *last.intents.items()] == [*flows.items(), *intents.items()]
+        return last if last and is_same else cls(flows, intents, flows)
+
+    @cached_property
+    def startable(self) -> "Shortlist":
+        return replace(self, flows={name: flow for name, flow in self.flows.items() if flow.startable})
+
+    @cached_property
+    def described(self) -> dict[str, str]:
+        """The prompt's variables that say what the bot offers."""
+        return {
+            "available_flows_json": dump_json(_flows(self.flows, self.every_flow)),
+            "knowledge_intents_json": dump_json([_intent(name, each) for name, each in self.intents.items()]),
+        }
 
 
 def shortlist(state: DialogueState, whole: Shortlist, likely: Sequence[Guess] = ()) -> Shortlist:
     """Open tasks are always listed. `likely` is the matcher's ranking; without it, shared words decide."""
-    text = state.heard
+    menu, text = whole.startable, state.heard
+    if max(len(menu.flows), len(menu.intents)) <= ALL_UP_TO:
+        return menu
     in_play = [run.flow for run in state.stack] + ([state.finished.flow] if state.finished else [])
-    flows = {name: flow for name, flow in whole.flows.items() if flow.startable}
     return Shortlist(
-        _cut(flows, in_play, [each.name for each in likely if each.kind == "flow"], text),
-        _cut(whole.intents, state.topics, [each.name for each in likely if each.kind == "knowledge"], text),
+        _cut(menu.flows, in_play, [each.name for each in likely if each.kind == "flow"], text),
+        _cut(menu.intents, state.topics, [each.name for each in likely if each.kind == "knowledge"], text),
+        menu.every_flow,
     )
 
 
@@ -84,12 +107,10 @@ def _index(documents: tuple[str, ...]) -> SearchIndex:
     return SearchIndex(documents)
 
 
-def prompt_inputs(state: DialogueState, menu: Shortlist, flows: Mapping[str, Flow]) -> dict[str, str]:
-    """`flows` is the whole bot's, since a listed flow may call one that is not listed."""
-    message = state.heard
+def prompt_inputs(state: DialogueState, menu: Shortlist) -> dict[str, str]:
+    message, flows = state.heard, menu.every_flow
     return {
-        "available_flows_json": dump_json(_flows(menu.flows, flows)),
-        "knowledge_intents_json": dump_json([_intent(name, each) for name, each in menu.intents.items()]),
+        **menu.described,
         "active_task_json": dump_json(_active_task(state, flows)),
         "interrupted_tasks_json": dump_json([_task(run, flows) for run in state.paused]),
         "focused_object_json": dump_json(_focus(state)),

@@ -1,9 +1,10 @@
 """The form that a planning model's reply must have."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from functools import lru_cache
 
 from ...jsonvalue import JsonObject
-from ..bot.definition import Flow, slots_of
+from ..bot.definition import slots_of
 from ..conversation.state import DialogueState
 from .prompt import Shortlist
 
@@ -14,28 +15,29 @@ _NULL = {"type": "null"}
 _TEXT = {"anyOf": [{"type": "string"}, _NULL]}
 
 
-def shown_schema(menu: Shortlist, flows: Mapping[str, Flow], state: DialogueState) -> JsonObject:
+def shown_schema(menu: Shortlist, state: DialogueState) -> JsonObject:
     """Where a server enforces it, a model can give only a label that makes sense now."""
     in_a_task = state.stack or state.question or state.finished or state.clarification
     commands = [*BARE_COMMANDS, *_OTHER_COMMANDS] if in_a_task else ["handoff", "repeat", "wait"]
     speaking = ["answer"] if state.briefing else []
     labels = dict.fromkeys([*menu.flows, *menu.intents, *commands, *speaking, "chitchat", "unclear"])
     opening = {"gist": {"type": "string"}, "label": {"enum": list(labels)}}
-    return _object({**opening, **_tracks(menu, flows, may_answer=bool(speaking))})
+    return _object({**opening, **_tracks(menu, may_answer=bool(speaking))})
 
 
-def plan_schema(menu: Shortlist, flows: Mapping[str, Flow]) -> JsonObject:
+def plan_schema(menu: Shortlist) -> JsonObject:
     """Only the bot's own flows, slots and intents fit. What an empty track means is for the validator."""
-    return _object({"gist": _TEXT, "label": _TEXT, **_tracks(menu, flows, may_answer=True)})
+    return _object({"gist": _TEXT, "label": _TEXT, **_tracks(menu, may_answer=True)})
 
 
-def _tracks(menu: Shortlist, flows: Mapping[str, Flow], *, may_answer: bool) -> JsonObject:
+@lru_cache(maxsize=16)
+def _tracks(menu: Shortlist, *, may_answer: bool) -> JsonObject:
     commands = [_command(name) for name in BARE_COMMANDS]
     if menu.flows:
         flow = {"enum": list(menu.flows)}
         commands = [
             _command("start_flow", flow=flow),
-            _command("set_slots", slots=_slots(menu.flows.values(), flows)),
+            _command("set_slots", slots=_slots(menu)),
             _command("confirm", answer={"type": "boolean"}),
             _command("resume_flow", optional={"flow": {"enum": [*menu.flows, None]}}),
             _command("cancel_flow", optional={"flow": {"enum": [*menu.flows, None]}}),
@@ -65,11 +67,11 @@ def _command(name: str, optional: JsonObject | None = None, **required: JsonObje
     return _object({"command": {"const": name}, **required, **(optional or {})}, ["command", *required])
 
 
-def _slots(listed: Iterable[Flow], flows: Mapping[str, Flow]) -> JsonObject:
+def _slots(menu: Shortlist) -> JsonObject:
     """Any slot also takes the customer's words: forced to fit, a model would bend them to a wrong value."""
     forms: dict[str, list[JsonObject]] = {}
-    for flow in listed:
-        for name, slot in slots_of(flow, flows).items():
+    for flow in menu.flows.values():
+        for name, slot in slots_of(flow, menu.every_flow).items():
             if not slot.closed:
                 known = forms.setdefault(name, [{"type": "string"}, _NULL])
                 if (form := slot.json_schema()) not in known:

@@ -243,6 +243,25 @@ def test_a_slot_that_flows_share_is_described_once():
     assert described == ["The six digits that we sent.", None, "A voucher.", "The six digits that we sent."]
 
 
+async def test_each_flow_is_one_line_of_the_prompt():
+    slots = {"size": {"type": "choice", "choices": [1, "XL"], "optional": True}, "note": {}}
+    flow = {"name": {"en": "Order", "zh": "下单"}, "examples": ["a", "b", "c"], "slots": slots}
+    bot = Bot.model_validate({"flows": {"order": flow | {"steps": [{"say": "ok"}]}}})
+    await predict(llm := ScriptedLLM(['{"chitchat": {}}']), bot=bot)
+    line = '- "order": Order Like: a / c. Slots: size (choice; 1 | XL; optional), note (text)'
+    assert line in prompt_of(llm).splitlines()
+
+
+async def test_a_planner_follows_flows_that_change_between_messages():
+    llm, flows = ScriptedLLM(['{"chitchat": {}}', BOOK]), {"order_food": HOTEL.flows["order_food"]}
+    planner = TurnPlanner(llm)
+    await planner.predict(pending("hi"), flows, {})
+    assert "book_room" not in prompt_of(llm)
+    flows["book_room"] = HOTEL.flows["book_room"]
+    assert await planner.predict(pending("a bed, please"), flows, {}) == TurnPlan.from_dict({"task": TASK})
+    assert "book_room" in prompt_of(llm)
+
+
 def test_the_reply_that_is_being_answered_is_shown_whole():
     long = "a line of the summary " * 40 + "Shall I book it?"
     state = pending("ok", recent=[Line(role="bot", text=long[:400])], last_reply=[BotMessage(text=long)])
