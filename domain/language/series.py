@@ -1,5 +1,6 @@
 """Dates and times that are said together, and leave out what they share: "9th to 13th April", "7 to 9 pm"."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -7,11 +8,14 @@ from functools import partial
 
 from .moments import DAY, Moment
 from .spans import Mention
+from .text import is_unspaced
 from .utterance import Utterance
 
 _DASHES = ("-", "--", "—", "~")
+_LATE_HOUR = re.compile(r"(?<![\d/.:-])(?:1[3-9]|2[0-4])[:.h]\d\d")
 _A_SMALL_CHANGE = 120  # Minutes.
 _NOON = DAY // 2
+_A_WEEK = timedelta(7)
 _HALF_A_MONTH = timedelta(15)
 _HALF_A_YEAR = timedelta(183)
 
@@ -47,19 +51,29 @@ class Series:
     """The known start of a range, if the message is asked for its end."""
     earlier: Moment
     """The value that the message may correct."""
+    seeks_a_start: bool
+    """It is read for the start of a range, which may be said after its end."""
 
     def completed(self, found: Sequence[Mention]) -> list[Mention]:
-        """Each moment borrows from the one after it, and then from the one before."""
+        """Each moment borrows from the one after it, and then from the one before or else the first."""
         backwards, forwards = list(found[-1:]), list[Mention]()
         for each in reversed(found[:-1]):
             backwards += _left_out_if_unclear(each, partial(self._by_next, second=backwards[-1]))
         for each in reversed(backwards):
-            forwards += _left_out_if_unclear(each, partial(self._by_previous, forwards[-1:]))
+            forwards += _left_out_if_unclear(each, partial(self._by_previous, forwards[-1:] + forwards[:1]))
         return forwards
 
     def _by_next(self, first: Mention, second: Mention) -> Moment:
-        goes_on = is_a_range(self.said, first, second) or not self.said.corrects
-        return self._before(first.value, second.value) if goes_on else first.value
+        if self.said.corrects and not is_a_range(self.said, first, second):
+            return first.value
+        return self._before(first.value, second.value, shares_half=self._share_a_half(first, second))
+
+    def _share_a_half(self, first: Mention, second: Mention) -> bool:
+        """Whether they may be like "7 to 9pm". 21:00 and 晚上9点 say nothing of an hour before them."""
+        folded = self.said.folded
+        written = folded[slice(*second.value.clock_at or second.span)]
+        are_apart = len(folded[first.end : second.start].strip(", ").split()) > 1
+        return not (are_apart or is_unspaced(written) or _LATE_HOUR.search(written))
 
     def _by_previous(self, previous: Sequence[Mention], second: Mention) -> Moment:
         said = self.said
@@ -69,6 +83,9 @@ class Series:
             if self._may_share(first.value, second.value):
                 if said.corrects:
                     return self._in_place_of(second.value, first.value)
+                if self.seeks_a_start:
+                    start = second.value if second.value.day_at else second.value.completed_by(first.value)
+                    return self._before(start, first.value, shares_half=False)
                 return self._after(second.value, first.value, is_its_end=False)
         moment: Moment = second.value
         if self.start != Moment() and not self._has_gone_by(self.start):
@@ -82,11 +99,11 @@ class Series:
     def _has_gone_by(self, moment: Moment) -> bool:
         return not self.past and moment.names_a_day and self._day(moment) < self.today
 
-    def _before(self, start: Moment, end: Moment) -> Moment:
+    def _before(self, start: Moment, end: Moment, *, shares_half: bool) -> Moment:
         """The last reading of a start that comes before its end."""
         if start.clock_at and end.clock_at and not (start.day_at and end.day_at):
             ends = end.find_minutes()[0]
-            if len(end.find_minutes()) == 1:
+            if shares_half and len(end.find_minutes()) == 1:
                 start = _at(start, min(start.find_minutes(), key=lambda each: (ends - each - 1) % DAY))
             if end.day_at and end.day_at > end.clock_at:  # As in "7 to 9 on Friday".
                 day = self._day(end) - timedelta(start.find_minutes()[0] > ends)
@@ -95,7 +112,8 @@ class Series:
             return start
         day = start.find_day(self._day(end) - timedelta(not start.anchors), past=True)
         if start.anchors:
-            return start.on(day) if start.day and end.day and self._day(end) - day < _HALF_A_YEAR else start
+            is_near = timedelta() < self._day(end) - day < _HALF_A_YEAR
+            return start.on(day) if start.day and end.day and is_near else start
         if end.weeks is not None and day != self._day(start):
             raise _Unclear  # The Monday of "Monday to Friday next week" may be in either week.
         return start
@@ -111,11 +129,14 @@ class Series:
         return _at(end, minutes).completed_by(start).on(self._day(start) + timedelta(minutes < begins))
 
     def _on_a_day_after(self, end: Moment, start: Moment, *, is_its_end: bool) -> Moment:
-        """From Friday to Friday is a week. No end is moved by most of a year just to follow its start."""
+        """In one message, Friday to Friday is a week. No end moves by most of a year to follow its start."""
         if not (end.is_open and start.names_a_day):
             return end
-        day = end.find_day(self._day(start) + timedelta(not (end.anchors or end.names_a_time)))
+        may_be_that_day = end.anchors or end.names_a_time or start is self.start
+        day = end.find_day(self._day(start) + timedelta(not may_be_that_day))
         length = day - self._day(start)
+        if not end.month and day == self._day(end):
+            return end
         if not (is_its_end or end.month) and day.month != self._day(start).month and length > _HALF_A_MONTH:
             raise _Unclear  # After 25 April, "the 24th" may be in April or in May.
         return end.on(day) if length < _HALF_A_YEAR else end
@@ -128,9 +149,9 @@ class Series:
             return new.completed_by(old) if new.names_a_time and not new.day_at else new
         was = self._day(old)
         day = was.replace(day=new.day)
-        if (day < self.today) != (was < self.today):
+        if (day < self.today) != (was < self.today) or abs(self._day(new) - was) <= _A_WEEK:
             return new
-        if was - day > _HALF_A_MONTH:
+        if was - day > _HALF_A_MONTH and day.replace(day=1) != self.today.replace(day=1):
             raise _Unclear  # After 30 April, "the 2nd" may be in either month too.
         return new.on(day)
 

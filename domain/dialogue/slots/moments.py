@@ -76,7 +76,9 @@ def _completed(text: str, found: list[Mention], context: SlotContext, *, past: b
     if not found:
         return []
     earlier = _stored(context.filled.get(context.key, context.earlier))
-    return Series(context.read(text), context.now.date(), past, _start(context), earlier).completed(found)
+    seeks_a_start = defaults_for(context.key).cue == "from_"
+    series = Series(context.read(text), context.now.date(), past, _start(context), earlier, seeks_a_start)
+    return series.completed(found)
 
 
 def _start(context: SlotContext) -> Moment:
