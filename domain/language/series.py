@@ -11,7 +11,7 @@ from .spans import Mention
 from .text import is_unspaced
 from .utterance import Utterance
 
-_DASHES = ("-", "--", "—", "~")
+DASHES = ("-", "--", "—", "~")
 _LATE_HOUR = re.compile(r"(?<![\d/.:-])(?:1[3-9]|2[0-4])[:.h]\d\d")
 _A_SMALL_CHANGE = 120  # Minutes.
 _NOON = DAY // 2
@@ -27,7 +27,7 @@ class _Unclear(Exception):
 def is_a_range(said: Utterance, first: Mention, second: Mention) -> bool:
     """Whether nothing but a "to" or a dash stands between two values."""
     gap = said.folded[first.end : second.start].strip()
-    return gap in _DASHES or said.words.to.has(gap.strip(", "))
+    return gap in DASHES or said.words.to.has(gap.strip(", "))
 
 
 def _left_out_if_unclear(mention: Mention, complete: Callable[[Mention], Moment]) -> list[Mention]:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from ....jsonvalue import Json, JsonObject
 from ....language.accounting import is_accounted_for, sort_out
 from ....language.phrases import plain_words
+from ....language.series import DASHES
 from ....language.spans import MOST_MENTIONS, Mention, Span, between, longest_first
 from ....language.utterance import Utterance
 from ...slots import AmountSlot, IntegerSlot, ListSlot
+from ...slots.defaults import defaults_for
 from .proper_names import cues_for, find_proper_names
 from .situation import OpenSlots
 
@@ -81,6 +83,8 @@ def says_nothing_else(
 ) -> bool:
     """Whether all beside the values, and the parts in `also`, is fillers and what these slots are called."""
     known = form.known_words(*dict.fromkeys([*found.about, *about]))
+    if any(defaults_for(name).cue == "to" and form.slots[name].may_be_suggested for name in found.slots):
+        known = (*known, said.words.to)  # As in "until Sunday".
     may_ask = bool(found.slots) and all(form.slots[name].may_be_suggested for name in found.slots)
     return is_accounted_for(said, [*found.kept, *also], found.denied, known, may_ask=may_ask)
 
@@ -176,6 +180,7 @@ def _likeliest(
     # "Friday to Sunday" fills two dates in order, but a bare number is not guessed at.
     if unfilled and not _is_a_number(unfilled[0], form):
         is_a_range = said.words.to.opening(spot.after.lstrip()) or said.words.to.ends(spot.before)
+        is_a_range = is_a_range or (spot.before.strip() in DASHES and form.asked in able)
         return unfilled[0] if is_a_range or len(unfilled) == len(able) == 1 else None
     return None
 
