@@ -127,6 +127,8 @@ class FlowRun(_Part):
     """False in a run as the first release stored it, until `adopt_stored_runs` has seen it."""
     sets_end_with_pass: bool = False
     """It had written when a `set` did not outlast its pass of a loop, and must replay as it ran."""
+    digests_whole_passes: bool = False
+    """The first release began it, so its fingerprints must go on taking in all that a loop's passes hold."""
     memos: dict[str, Memo] = Field(default_factory=dict[str, Memo])
     confirmed: dict[str, str] = Field(default_factory=dict[str, str])
     """The subject of each summary that got a yes, by its step."""

@@ -33,6 +33,7 @@ def adopt_stored_runs(turn: TurnContext, actions: Actions) -> None:
 def _adopt(turn: TurnContext, run: FlowRun, flow: Flow) -> None:
     question = turn.state.question
     run.is_adopted, run.sets_end_with_pass = True, bool(run.writes)
+    run.digests_whole_passes = True
     if turn.state.pending and question and (question.kind, question.run) == ("retry", run.id):
         question.use_up()  # Its worker died while it was sending the write again.
     if run.fingerprint == fingerprint_of(flow, turn.bot.flows):

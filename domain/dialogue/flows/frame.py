@@ -44,13 +44,16 @@ class Frame:
     """In a called flow, the caller's names that its slots are filled from."""
     sums: dict[int, tuple[Any, Any]] = field(default_factory=lambda: {})
     """Each value, by its identity, and what stands for it in a fingerprint. All frames of a run share it."""
+    briefs: dict[int, tuple[Any, Any]] = field(default_factory=lambda: {})
+    """The same for the passes of loops, which are `brief` even outside a loop."""
 
     def for_call(self, at: str, flow: Flow, given: Mapping[str, Expression]) -> "Frame":
         """The frame of a called flow, with the slots that it shares with this one and those it is `given`."""
         # A flow that calls itself means to ask afresh.
         shared = set[str]() if flow is self.flow else flow.slots.keys() & self.values.keys()
         shared = {name for name in shared if not (flow.slots[name].closed and name in self.unasked)}
-        called = Frame(self.turn, self.run, flow, self.memory, f"{self.prefix}{at}/", self, sums=self.sums)
+        called = Frame(self.turn, self.run, flow, self.memory, f"{self.prefix}{at}/", self)
+        called.sums, called.briefs = self.sums, self.briefs
         called.passed_in = frozenset(shared).union(*map(names_in_expression, given.values()))
         for name in shared:
             called.assign(name, self.values[name])
@@ -88,6 +91,14 @@ class Frame:
             self.assigned.discard(name)
         else:
             self.assigned.add(name)
+
+    def assign_passes(self, name: str, passes: list[dict[str, Any]]) -> None:
+        """Each pass also holds the values from before its loop, so a fingerprint takes long ones as sums."""
+        self.assign(name, passes)
+        if not self.run.digests_whole_passes:
+            for each in passes:
+                self.briefs[id(each)] = each, {key: self._summed(value) for key, value in each.items()}
+            self.briefs[id(passes)] = passes, list(map(self.brief, passes))
 
     def reassign(self, name: str, value: Any) -> None:
         """Like `assign`, but a variable from before a loop keeps the value after this pass."""
@@ -152,18 +163,24 @@ class Frame:
         """A fingerprint of these variables, the same in every language."""
         known = self.known
         values = known if "shown" in names else {name: known.get(name) for name in names}
-        if any(each.item for each in self.outwards()):  # A loop must not read its whole list in each pass.
-            values = {name: self._summed(value) for name, value in values.items()}
-        return digest(values)
+        is_in_a_loop = any(each.item for each in self.outwards())
+        shortened = self._summed if is_in_a_loop else self.brief  # No pass may read the whole list.
+        return digest({name: shortened(value) for name, value in values.items()})
+
+    def brief(self, value: Any) -> Any:
+        """What to take a fingerprint of: the value itself, unless it is what passes of a loop have left."""
+        return self.briefs[id(value)][1] if id(value) in self.briefs else value
 
     def _summed(self, value: Any) -> Any:
         if id(value) not in self.sums:
-            self.sums[id(value)] = value, digest(value) if len(repr(value)) > _LONG else value
+            brief = self.brief(value)
+            self.sums[id(value)] = value, digest(brief) if len(repr(brief)) > _LONG else brief
         return self.sums[id(value)][1]
 
     def everything(self) -> str:
         """A fingerprint of every value here and in the frames around it."""
-        return digest(self.known, self.outer.everything() if self.outer else None)
+        known = {name: self.brief(value) for name, value in self.known.items()}
+        return digest(known, self.outer.everything() if self.outer else None)
 
     def subject(self, at: str, about: str) -> str:
         """Names what a yes-or-no question is about, among all that will ever be asked."""

@@ -364,14 +364,14 @@ class FlowRunner:
             yield from self._block(inner, step.do, f"{at}.do")
             passes.append(inner.values)
         if step.into:
-            frame.assign(step.into, passes)
+            frame.assign_passes(step.into, passes)
 
     def _pass_names(self, frame: Frame, at: str, items: Collection[Any]) -> list[str]:
         """A pass is named after its item, so that answers follow their items when the list is corrected.
 
         An item that has only been read again keeps its name, if it has an `id`.
         """
-        sums = [digest(item) for item in items]
+        sums = [digest(frame.brief(item)) for item in items]
         ids = [digest(item["id"]) if is_object(item) and "id" in item else None for item in items]
         if not any(ids):
             return sums

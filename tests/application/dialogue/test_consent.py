@@ -352,3 +352,45 @@ async def test_the_stored_sample_of_a_loop_that_was_cut_short_goes_on():
     await chat.say("yes")
     await chat.say("send it again")
     assert sent == [11, 12, 13]
+
+
+async def test_a_yes_in_reply_to_a_turn_that_has_not_happened_confirms_nothing():
+    pay, sent = bank()
+    chat = await at_summary(pay)
+    await chat.say("yes", reply_to=chat.turns[-1].id + 1)
+    assert (chat.asking, sent) == ("confirm", [])
+
+
+async def test_a_summary_in_a_called_flow_stands_for_the_values_of_its_caller_too():
+    source = """
+    flows:
+      pay:
+        slots: {amount: integer}
+        steps: [{collect: amount}, {call: check}, {action: pay}]
+      check:
+        steps: [{confirm: "Shall I pay?"}]
+    """
+    pay, sent = bank()
+    chat = await at_summary(pay, source=source)
+    await chat.do(fill(amount=500))
+    await chat.say(yes_button(chat.turns[0]))
+    assert (chat.asking, sent) == ("confirm", [])
+
+
+GATHERED = """
+flows:
+  renew:
+    steps:
+      - {action: rows, into: loans}
+      - {for_each: loans, into: passes, do: [{set: {row: item.id}}]}
+      - confirm: Renew?
+      - say: Renewed.
+"""
+
+
+async def test_a_summary_that_the_first_release_showed_after_a_long_loop_takes_its_yes():
+    sample = json.loads((SAMPLES / "conversation-passes-1.json").read_bytes())
+    chat = Chat(engine_of(GATHERED, {"rows": lambda: []}, settings={"expire_after_minutes": 1e9}))
+    await chat.engine.store.commit("conversation:c1", 0, sample["state"], [Event("turn", sample["turn"])])
+    await chat.say("yes")
+    assert chat.reply == "Renewed."

@@ -1,5 +1,6 @@
 """The flow language, step by step."""
 
+import tracemalloc
 from decimal import Decimal
 
 import pytest
@@ -425,3 +426,49 @@ async def test_the_stack_has_a_limit():
     await bot.do(*(start(f"f{n}") for n in range(12)))
     assert bot.said("too_many_tasks")
     assert len(bot.stack) == 10
+
+
+GATHERING = """
+    flows:
+      f:
+        slots: {width: integer}
+        steps:
+          - collect: width
+          - {action: rows, into: rows}
+          - {for_each: rows, into: passes, do: [{set: {own: item.id}}]}
+          - {for_each: passes, as: each, do: [{if: not each.own, then: [{say: "First {{ each.own }}."}]}]}
+          - confirm: "All {{ passes | length }}?"
+          - action: save
+"""
+
+
+async def test_the_passes_of_a_loop_do_not_each_have_its_whole_list_read_again():
+    async def peak(size):
+        bot = chat(GATHERING, tool(lambda: [{"id": n, "note": "x" * 200} for n in range(size)], name="rows"))
+        await bot.do(start("f"))
+        tracemalloc.start()
+        await bot.do(fill(width=1))
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert bot.reply.endswith(f"All {size}?")
+        return most
+
+    await peak(1)
+    assert await peak(200) < 8 * await peak(50)
+
+
+async def test_a_change_in_a_long_value_of_a_pass_needs_a_new_yes():
+    source = """
+        flows:
+          f:
+            slots: {letter: text}
+            steps:
+              - {for_each: "[1]", into: passes, do: [{collect: letter}, {set: {letter: letter * 3000}}]}
+              - confirm: Save?
+              - action: save
+    """
+    bot = chat(source)
+    summary = await bot.do(start("f"), fill(letter="a"))
+    await bot.do(fill(letter="b"))
+    await bot.tap("Confirm", summary)
+    assert (bot.asking, bot.writes) == ("confirm", [])
