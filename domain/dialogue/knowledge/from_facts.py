@@ -118,8 +118,8 @@ def _written(
 def _refusal(turn: TurnContext, text: str, plan: TurnPlan, briefing: Briefing) -> str | None:
     if len(text) > LONGEST_ANSWER:
         return f"It is longer than {LONGEST_ANSWER} characters."
-    rules = [briefing.policy, *rules_shown(turn)]
-    return objection(turn, text, dict(briefing.shown), rules=rules, commands=plan.commands)
+    facts, rules = dict(briefing.shown), rules_shown(turn)
+    return objection(turn, text, facts, policy=briefing.policy, rules=rules, commands=plan.commands)
 
 
 def _note_withheld(turn: TurnContext, why: str) -> None:

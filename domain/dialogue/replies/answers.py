@@ -25,14 +25,20 @@ _CLAUSE_END = re.compile(r"(?<=[,;])(?=\s)|(?<=[，；—])")
 
 
 def objection(
-    turn: TurnContext, text: str, *shown: Json, rules: Iterable[Json] = (), commands: Sequence[Command] = ()
+    turn: TurnContext,
+    text: str,
+    *shown: Json,
+    policy: str = "",
+    rules: Iterable[Json] = (),
+    commands: Sequence[Command] = (),
 ) -> str | None:
     """Why the text may not be sent, or None.
 
-    `shown` is the data that the model saw besides the conversation. `rules` ground a figure too, but never
-    show that something has been done. `commands` are to run once the text has been said.
+    `shown` is the data that the model saw besides the conversation. `policy` and `rules` ground a figure too,
+    but never show that something has been done. `rules` grow with the bot, so they are read last, if at all.
+    `commands` are to run once the text has been said.
     """
-    grounds = Grounds([*shown, *rules, *_conversation(turn)], turn.lexicon, turn.language, turn.now)
+    grounds = Grounds([*shown, policy, *_conversation(turn)], turn.lexicon, turn.language, turn.now, rules)
     if unfounded := list(dict.fromkeys(grounds.unfounded(text)))[:_MOST_NAMED]:
         return f"These are not in what was shown, or do not add up: {', '.join(map(repr, unfounded))}."
     if claim := _evidence(turn, shown, commands).false_claim(text):

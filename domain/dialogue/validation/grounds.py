@@ -32,10 +32,21 @@ _NEAR = 24
 
 
 class Grounds:
-    """`shown` holds texts and plain values. They are read only once a text has a figure."""
+    """`shown` holds texts and plain values. They are read only once a text has a figure.
 
-    def __init__(self, shown: Iterable[Json], lexicon: Lexicon, language: str, now: datetime) -> None:
-        self._unread, self._lexicon, self._language, self._now = list(shown), lexicon, language, now
+    `reserve` holds more, and is read only for a figure that has no ground in `shown`.
+    """
+
+    def __init__(
+        self,
+        shown: Iterable[Json],
+        lexicon: Lexicon,
+        language: str,
+        now: datetime,
+        reserve: Iterable[Json] = (),
+    ) -> None:
+        self._unread, self._reserve = list(shown), iter(reserve)
+        self._lexicon, self._language, self._now = lexicon, language, now
         self._units = defaultdict[Decimal, set[str]](set)
         self._lengths = set[Decimal]()
         self._days, self._times, self._codes = set[Day](), set[int](), set[str]()
@@ -65,12 +76,18 @@ class Grounds:
         return sum(self._holds(each.value) for each in self._read(visible(text)))
 
     def _read(self, text: str) -> list[Mention]:
-        figures = _figures_in(text, self._lexicon, self._language, self._now.date())
-        while figures and self._unread:
-            self._take(self._unread.pop())
-        return figures
+        return _figures_in(text, self._lexicon, self._language, self._now.date())
 
     def _holds(self, figure: Figure) -> bool:
+        for more in (), self._reserve:
+            self._unread += more
+            while self._unread:
+                self._take(self._unread.pop())
+            if self._has_read(figure):
+                return True
+        return False
+
+    def _has_read(self, figure: Figure) -> bool:
         match figure:
             case Amount(number, unit, clock):
                 is_a_share = unit == "%" and self._has(number / 100, "", only=True)

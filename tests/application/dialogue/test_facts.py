@@ -426,3 +426,20 @@ def test_the_policy_is_read_from_its_file_and_has_a_limit(tmp_path):
     assert policy_text(turnplan.load_bot(tmp_path).bot) == "No refunds."
     (tmp_path / "rules.md").write_text("No refunds. " * 2000)
     assert ["limit is 20,000" in each.message for each in read_unchecked(tmp_path).findings()] == [True]
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_sent"), [("It takes 9 days.", True), ("You asked for 740.", True), ("Up to 5300.", False)]
+)
+async def test_a_flows_description_and_values_ground_a_figure_unless_they_are_closed(answer, is_sent):
+    source = """
+        policy: Be brief.
+        flows:
+          lend:
+            description: Lend money within 9 days.
+            slots: {amount: integer, ceiling: {type: integer, closed: true}, purpose: text}
+            steps: [{collect: purpose, ask: "What for?"}]
+    """
+    engine = engine_of(source, llm=ScriptedLLM([says(answer=answer), answer]), planner="llm")
+    await engine.notify("c1", flow="lend", slots={"amount": 740, "ceiling": 5300})
+    assert (answer in texts(await engine.send("c1", "how does this work?"))) == is_sent

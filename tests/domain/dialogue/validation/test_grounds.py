@@ -320,3 +320,11 @@ def test_a_sum_passes_exactly_if_it_is_right(terms, first, cents_off):
 def test_with_nothing_shown_no_digit_passes(noise, language):
     assert unfounded(f"{noise} or 7{noise}", language, shown=[])
     assert unfounded("It is 7777777.77.", language, shown=[noise[:8]])
+
+
+def test_the_reserve_is_read_only_for_a_figure_that_has_no_other_ground():
+    reserve = iter(["It takes 9 days."])
+    assert Grounds([{"total": 12}], LEXICON, "en", NOW, reserve).unfounded("It is $12.") == []
+    grounds = Grounds([{"total": 12}], LEXICON, "en", NOW, reserve)
+    assert grounds.unfounded("It is $12, in 9 days, or $15.") == ["15"]
+    assert grounds.unfounded("In 9 days.") == []
