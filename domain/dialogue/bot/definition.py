@@ -276,6 +276,10 @@ class Bot(Definition):
     def _has_secrets(self) -> bool:
         return any(slot.secret for flow in self.flows.values() for slot in flow.slots.values())
 
+    @cached_property
+    def _loads_choices(self) -> bool:
+        return any(slot.choices_expression for flow in self.flows.values() for slot in flow.slots.values())
+
     @model_validator(mode="after")
     def _has_its_greeting(self) -> Self:
         if self.greeting_flow is not None and self.greeting_flow not in self.flows:
@@ -327,6 +331,11 @@ def masks_of(bot: Bot) -> Masks:
 
 def has_secrets(bot: Bot) -> bool:
     return bot._has_secrets  # pyright: ignore[reportPrivateUsage]
+
+
+def loads_choices(bot: Bot) -> bool:
+    """Whether any slot gets its options while its flow runs."""
+    return bot._loads_choices  # pyright: ignore[reportPrivateUsage]
 
 
 def is_briefed(bot: Bot) -> bool:

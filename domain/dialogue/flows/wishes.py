@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...language.phrases import made_of
 from ...language.utterance import read
+from ..bot.definition import loads_choices
 from ..conversation.messages import Line, transcript
 from ..conversation.state import FlowRun, tapped_title
 from ..conversation.turn_plan import from_payload
@@ -21,9 +22,7 @@ def note_wish(turn: TurnContext) -> None:
     answers_with_all = turn.state.question and made_of(
         said.plain, words.every, words.both, words.pointing, words.courtesy
     )
-    if not said.telling or said.is_small_talk or answers_with_all:
-        return
-    if not any(slot.choices_expression for flow in turn.bot.flows.values() for slot in flow.slots.values()):
+    if not said.telling or said.is_small_talk or answers_with_all or not loads_choices(turn.bot):
         return
     earlier = turn.state.wishes if turn.state.stack else turn.state.wishes[1 - _FIRST :]
     wishes = list(dict.fromkeys([*earlier, turn.heard[:_LONGEST]]))
