@@ -12,7 +12,7 @@ from support.processes import free_port
 from support.stores import KINDS, database
 from turnplan.adapters.wiring import open_store
 from turnplan.domain.errors import TurnplanError
-from turnplan.ports import Event, NewerFormat, Record, StoreError
+from turnplan.ports import Event, NewerFormat, Record, StaleVersion, StoreError
 
 SERVERS = ["postgresql", "redis"]
 HOLDER = """
@@ -162,6 +162,15 @@ async def test_a_commit_whose_answer_was_lost_counts_once(kind):
             await store.commit("k", 0, "first", [Event("a")])
             assert await store.commit("k", 1, "unanswered", [Event("b")]) == 2
             assert [event.kind for event in await store.events("k", 0, 9)] == ["a", "b"]
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+async def test_a_refusal_that_was_lost_is_not_taken_for_a_commit(kind):
+    with database(kind) as server:
+        async with relay(server.url, cut_after=b"unanswered") as url, open_store(url) as store:
+            await store.commit("k", 0, "another's", [])
+            with pytest.raises(StaleVersion):
+                await store.commit("k", 0, "unanswered", [])
 
 
 @pytest.mark.parametrize("scheme", SERVERS)

@@ -25,7 +25,7 @@ async def test_waiting_for_another_process_does_not_stop_the_event_loop(tmp_path
         assert await turn == 2
 
 
-async def test_a_commit_waits_for_the_disk_also_after_a_lease_did_not(tmp_path):
+async def test_a_commit_waits_for_the_disk_also_after_or_beside_a_lease_that_does_not(tmp_path):
     def settings(connection):
         names = ("synchronous", "busy_timeout", "wal_autocheckpoint")
         return [connection.execute(f"PRAGMA {name}").fetchone()[0] for name in names]
@@ -37,6 +37,8 @@ async def test_a_commit_waits_for_the_disk_also_after_a_lease_did_not(tmp_path):
     assert await batcher.run(settings, "UPDATE {lazily}") == [1, 3000, 1000]
     assert batcher.run_at_once(settings) == [1, 0, 0]
     assert await batcher.run(settings, "UPDATE") == [2, 3000, 1000]
+    together = await asyncio.gather(batcher.run(settings, "UPDATE {lazily}"), batcher.run(settings, "UPDATE"))
+    assert together[1] == [2, 3000, 1000]
     await batcher.close()
 
 

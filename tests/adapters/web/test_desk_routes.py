@@ -205,6 +205,15 @@ async def test_a_stream_ends_when_its_user_has_signed_out(engine):
         assert await stream.event() == ("error", {"error": "This request is not authorized."})
 
 
+async def test_a_stream_ends_once_its_session_is_another_users(engine):
+    session = {"user": "ann"}
+    async with listen(web.create_app(engine, lambda _: session["user"])) as stream:
+        session["user"] = "bob"
+        await engine.notify("c1", "Private.", user="ann")
+        assert (await stream.event())[0] == "error"
+        assert await stream.event() is None
+
+
 async def test_streams_have_heartbeats_and_a_bound(engine, monkeypatch):
     monkeypatch.setattr(listening, "_HEARTBEAT_SECONDS", 0)
     app = web.create_app(engine, max_streams=1)

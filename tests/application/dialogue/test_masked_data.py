@@ -133,3 +133,10 @@ async def test_the_host_and_an_operator_may_give_a_number_to_call(chat):
     await chat.engine.release(chat.id)
     await chat.says("zzz qqq")
     assert OTHER_PHONE not in heard(chat) and "ann@" not in heard(chat) and not await chat.leaks(CARD)
+
+
+async def test_a_card_that_is_cut_through_in_a_message_too_long_to_read_is_not_kept(chat):
+    addresses = f"{'a' * 60}@{'b' * 31}.com " * 4  # Once these are masked, the cut is in what is kept.
+    await chat.says(f"{addresses}{CARD} {'and so on ' * 400}")
+    assert chat.said("too_long")
+    assert not await chat.leaks(CARD[:10])
