@@ -2,8 +2,8 @@
 
 The flows are those of `bot_loading`. All documents are in one topic, and each has 60 words drawn by Zipf's
 law. Loading is `load_bot` and a first question, which builds the index. A conversation is a request, a value,
-a question, a yes and nonsense. The model plans every turn, and answers at once. Times are CPU; for a turn,
-the best of four rounds of ten conversations, in which the two bots take turns.
+a question, a yes and nonsense. A model, if any, plans every turn and answers at once. Times are CPU; for a
+turn, the best of four rounds of ten conversations, in which the two bots take turns.
 """
 
 import asyncio

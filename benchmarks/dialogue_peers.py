@@ -7,7 +7,8 @@ commit `ee49317`. The shop's refund also loads the order.
 
 Each contender has a process of its own, and they take turns at ten refunds, forty times. Time is the CPU of
 all threads, and a ratio is the median over those rounds. Bytes are the heap that is retained, or the size of
-the database.
+the database. The memory store compresses its log. The wording repeats, which suits turnplan's caches: new
+wording takes about a fifth longer.
 """
 
 import os

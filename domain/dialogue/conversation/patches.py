@@ -6,6 +6,8 @@ A patch of an object has an entry for each key that differs, and one of a list f
     {"a": [[1, 2]]}   a is now this list or object
     {"a": []}         a is gone
     {"a": {"0": 3}}   a has this patch
+
+The order of an object's keys is not kept, nor the sign of a zero.
 """
 
 import marshal
