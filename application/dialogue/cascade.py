@@ -3,19 +3,26 @@
 import asyncio
 import logging
 from datetime import datetime
+from functools import partial
 from typing import get_args
 
 from ...domain.dialogue.bot.definition import Bot, lexicon_of
 from ...domain.dialogue.conversation.state import DialogueState
 from ...domain.dialogue.conversation.turn_plan import TurnPlan
-from ...domain.dialogue.planning.cascade import CascadeMachine, MatchExamples, PlannerMode, ProposePlan
+from ...domain.dialogue.planning.cascade import (
+    CascadeMachine,
+    IndexDocuments,
+    MatchExamples,
+    PlannerMode,
+    ProposePlan,
+)
 from ...domain.dialogue.planning.rules.situation import Guess, Planned
 from ...domain.errors import SetupError
 from ...domain.machine.effects import Consult
 from ...domain.messages import Usage
 from ...ports.embedder import Embedder
 from ..driver import drive_alone
-from .indexes import ExampleMatcher
+from .indexes import BuiltOnce, ExampleMatcher
 from .turn_planner import TurnPlanner
 
 _log = logging.getLogger(__name__)
@@ -40,6 +47,7 @@ class Cascade:
         has_model = turn_planner is not None and planner != "examples"
         self.machine = CascadeMachine(bot, planner, has_model, getattr(turn_planner, "compact", False))
         self._matcher = ExampleMatcher(self.machine.catalog.examples(), embedder, lexicon_of(bot))
+        self._coverage = BuiltOnce(partial(asyncio.to_thread, self.machine.catalog.index_documents))
 
     async def plan(self, state: DialogueState, now: datetime) -> Planned:
         """The plan for `state.pending`, outside a turn. A model's failure is reported, never raised."""
@@ -52,6 +60,8 @@ class Cascade:
     async def consult(self, effect: Consult) -> object:
         if isinstance(effect, MatchExamples):
             return await self._matcher.match(effect.text)
+        if isinstance(effect, IndexDocuments):
+            return await self._coverage.get()
         assert isinstance(effect, ProposePlan)
         try:
             return await self._propose(effect)

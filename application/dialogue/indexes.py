@@ -31,7 +31,7 @@ class ExampleMatcher:
     ) -> None:
         self._examples, self._embedder, self._lexicon = examples, embedder, lexicon
         self._by_words = Matcher(examples, None, lexicon)
-        self._by_meaning = _BuiltOnce(self._build_by_meaning)
+        self._by_meaning = BuiltOnce(self._build_by_meaning)
 
     async def match(self, text: str) -> Match:
         if self._embedder:
@@ -53,14 +53,14 @@ class KnowledgeSearch:
 
     def __init__(self, bot: Bot, embedder: Embedder | None = None) -> None:
         self._bot, self._embedder = bot, embedder
-        self._by_words: dict[tuple[str, ...], _BuiltOnce[Finder]] = {}
-        self._by_meaning: dict[tuple[str, ...], _BuiltOnce[Meanings]] = {}
+        self._by_words: dict[tuple[str, ...], BuiltOnce[Finder]] = {}
+        self._by_meaning: dict[tuple[str, ...], BuiltOnce[Meanings]] = {}
 
     async def find(self, search: SearchDocuments) -> Found:
         sources = search.sources
         if sources not in self._by_words:
-            self._by_words[sources] = _BuiltOnce(lambda: asyncio.to_thread(self._build_by_words, sources))
-            self._by_meaning[sources] = _BuiltOnce(partial(self._build_by_meaning, sources))
+            self._by_words[sources] = BuiltOnce(lambda: asyncio.to_thread(self._build_by_words, sources))
+            self._by_meaning[sources] = BuiltOnce(partial(self._build_by_meaning, sources))
         finder = await self._by_words[sources].get()
         if search.section is not None:
             return await asyncio.to_thread(finder.named, search.section)
@@ -87,7 +87,7 @@ class KnowledgeSearch:
         )
 
 
-class _BuiltOnce(Generic[Index]):
+class BuiltOnce(Generic[Index]):
     """Queries that arrive together share one build. After a failure, the next query tries again."""
 
     def __init__(self, build: Callable[[], Coroutine[Any, Any, Index]]) -> None:

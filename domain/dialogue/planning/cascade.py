@@ -38,6 +38,11 @@ class ProposePlan(Consult):
     likely: Sequence[Guess]
 
 
+@dataclass(frozen=True, slots=True)
+class IndexDocuments(Consult):
+    """Answered once the catalog has indexed them, which must not hold up other conversations."""
+
+
 class CascadeMachine:
     """The three stages for one bot. It asks its driver for matches and for the model's plan."""
 
@@ -112,6 +117,8 @@ class CascadeMachine:
             matches[text] = yield from _match(
                 situation.read(masked.hide_in(text) if masked and masked.found else text)
             )
+        if any(self.catalog.needs_indexing_for(situation.said, match) for match in matches.values()):
+            yield IndexDocuments()
         return rules.after_matching(situation, self.catalog, matches)
 
 

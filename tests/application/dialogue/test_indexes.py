@@ -1,7 +1,9 @@
 import asyncio
 import threading
 
+from support.dialogue import bot_of
 from support.search import Search
+from turnplan import DialogueEngine, open_store
 
 
 class Documents(dict):
@@ -14,6 +16,9 @@ class Documents(dict):
     def __getitem__(self, name):
         self.readers.append(threading.current_thread())
         return super().__getitem__(name)
+
+    def items(self):
+        return [(name, self[name]) for name in self]
 
 
 class Letters:
@@ -41,3 +46,19 @@ async def test_a_question_that_is_given_up_does_not_stop_the_indexing_for_the_ot
     await asyncio.sleep(0)
     first.cancel()
     assert (await second).source == "a.md"
+
+
+async def test_the_rules_have_the_documents_indexed_once_and_off_the_event_loop():
+    source = """
+        knowledge:
+          help: {examples: [what are the rules on refunds], documents: a.md}
+          hours: {examples: [when do you open], answer: At nine.}
+    """
+    documents = Documents()
+    bot = bot_of(source).model_copy(update={"documents": documents})
+    engine = DialogueEngine(bot, store=open_store("memory:"))
+    documents.readers.clear()
+    turns = await asyncio.gather(*(engine.send(name, "do refunds take five days?") for name in "abc"))
+    assert all("five days" in turn.messages[0].text for turn in turns)
+    assert len(documents.readers) == 2  # For the rules, and for the search.
+    assert threading.current_thread() not in documents.readers

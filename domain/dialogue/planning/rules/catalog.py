@@ -35,6 +35,7 @@ class Catalog:
             **{Guess("knowledge", name): intent for name, intent in intents.items()},
         }
         self._by_label = {f"{guess.kind}:{guess.name}": guess for guess in self.entries}
+        self._coverage: Coverage | None = None
 
     @cached_property
     def _by_example(self) -> dict[str, set[Guess]]:
@@ -105,13 +106,22 @@ class Catalog:
             each for each in best if is_idle or self._has_some_of(situation.said, self.entries[each])
         )
 
-    @cached_property
-    def _passages(self) -> Coverage:
-        return Coverage(split_passages(self._documents), lexicon=self.lexicon)
+    def index_documents(self) -> Coverage:
+        """The first call takes seconds for thousands of documents."""
+        if self._coverage is None:
+            self._coverage = Coverage(split_passages(self._documents), lexicon=self.lexicon)
+        return self._coverage
+
+    def needs_indexing_for(self, said: Utterance, match: Match) -> bool:
+        """Whether the rules are about to ask what the documents cover, and would have to index them first."""
+        if self._coverage or not self._documents or match.sure or not said.is_question:
+            return False
+        guessed = (self.entries[guess] for guess in self.best_options(match))
+        return any(isinstance(each, KnowledgeIntent) and sources_of(each) for each in guessed)
 
     def covers(self, topic: KnowledgeIntent, question: str) -> bool:
         sources = sources_of(topic)
-        return bool(sources) and self._passages.covers(question, sources)
+        return bool(sources) and self.index_documents().covers(question, sources)
 
 
 def examples_of(entry: Flow | KnowledgeIntent) -> list[str]:
