@@ -1,5 +1,7 @@
 """Drive a turn, with its masks between it and any model, and keep its details."""
 
+from __future__ import annotations  # Or those of inner functions are worked out at each call.
+
 from functools import cached_property
 from typing import TypeVar
 

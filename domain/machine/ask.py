@@ -1,5 +1,7 @@
 """Asking a model until its reply passes the gate. This is the one repair loop."""
 
+from __future__ import annotations  # Or those of inner functions are worked out at each call.
+
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace

@@ -4,6 +4,8 @@ Each request has stand-ins in their place, and the reply gets the values back. S
 phone among options, or pass one from a tool to the next, and the code on either side knows of none of this.
 """
 
+from __future__ import annotations  # Or those of inner functions are worked out at each call.
+
 import re
 from dataclasses import replace
 from typing import Any, TypeVar

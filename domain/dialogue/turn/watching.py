@@ -1,5 +1,7 @@
 """Gather a turn's details from the effects that pass between its machine and the driver."""
 
+from __future__ import annotations  # Or those of inner functions are worked out at each call.
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -209,7 +211,7 @@ class Watcher:
             copy = self._hide(storable_copy(value))
         except Exception as error:  # Copying a tool's own object runs its own code.
             return f"It cannot be stored ({type(error).__name__}).", True
-        kept = self._coming_in.take(whole := _as_text(copy))
+        kept = self._coming_in.take(whole := to_json(copy).decode())
         return (copy, False) if kept == whole else (kept, True)
 
 
