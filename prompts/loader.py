@@ -1,7 +1,7 @@
 """Find, check and render prompt templates."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -69,7 +69,7 @@ class Prompts:
             from jinja2 import TemplateSyntaxError
 
             try:
-                self._templates[name] = _environment().from_string(self.source(name))
+                self._templates[name] = _compiled(self.source(name))
             except TemplateSyntaxError as error:
                 raise SetupError(f"The prompt {name!r}, line {error.lineno}: {error.message}") from error
         return self._templates[name]
@@ -80,6 +80,12 @@ PromptsLike: TypeAlias = Prompts | Mapping[str, str] | str | PathLike[str]
 
 def as_prompts(prompts: PromptsLike | None) -> Prompts:
     return prompts if isinstance(prompts, Prompts) else Prompts(prompts)
+
+
+@lru_cache(maxsize=256)
+def _compiled(source: str) -> "Template":
+    """Shared, since a service may make an agent, and so its prompts, for each request."""
+    return _environment().from_string(source)
 
 
 @cache
