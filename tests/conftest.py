@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 def pytest_collection_finish():
     """Or every full collection of garbage would walk through ten thousand tests and all that they import."""
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(200_000)
 
 
 @pytest.fixture(scope="session")

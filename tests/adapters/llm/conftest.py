@@ -15,8 +15,11 @@ def no_keys_in_the_environment(monkeypatch):
 
 
 @pytest.fixture
-async def served():
+async def served(monkeypatch):
     """Start a scripted server, and give an adapter that is connected to it, and the server."""
+    # It needs no certificate, and reading the machine's takes longer than most tests.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", os.devnull)
     async with AsyncExitStack() as stack:
 
         def start(*script, provider="openai", retries=0, **options):

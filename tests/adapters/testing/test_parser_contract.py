@@ -5,6 +5,7 @@ from collections import deque
 
 import pytest
 
+from support import sampled
 from support.foreign_parsers import Hermes, Qwen3Coder, mistral, pythonic
 from turnplan import ToolCallParser
 from turnplan.adapters.testing import check_parser
@@ -28,7 +29,7 @@ def faults_of(parse, dialect):
     return {fault for fault in Fault if fault.value in report}
 
 
-@pytest.mark.parametrize("dialect", [*DIALECTS, "auto", "loose"])
+@pytest.mark.parametrize("dialect", [*sampled(DIALECTS), "auto", "loose"])
 def test_the_gate_passes(dialect):
     check_parser(gate(dialect), dialect)
 

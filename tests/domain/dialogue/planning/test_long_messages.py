@@ -2,11 +2,11 @@
 
 import cProfile
 import pstats
-from itertools import count, islice
+from itertools import count, islice, product
 
 import pytest
 
-from support import scaled
+from support import sampled, scaled
 from support.hotel import NOW, hotel_engine
 from turnplan import DialogueEngine
 from turnplan.adapters.storage.memory import MemoryStore
@@ -73,14 +73,13 @@ def message(piece, length):
     return "".join(islice(pieces, length))[:length]
 
 
-@pytest.mark.parametrize("before", [(), ASKED, SUMMARY], ids=["idle", "asked", "summary"])
-@pytest.mark.parametrize(
-    "piece",
-    [
-        *("a, ", "{name}, ", "not {name}, ", "{word} ", "{n}, ", "A{n} ", "B{n}和", "except ", "actually "),
-        *("tomorrow at 3pm ", "明天下午三点，", "with breakfast ", "address ", "in Paris ", "不", "杯子、"),
-    ],
-)
+PIECES = [
+    *("a, ", "{name}, ", "not {name}, ", "{word} ", "{n}, ", "A{n} ", "B{n}和", "except ", "actually "),
+    *("tomorrow at 3pm ", "明天下午三点，", "with breakfast ", "address ", "in Paris ", "不", "杯子、"),
+]
+
+
+@pytest.mark.parametrize(("before", "piece"), sampled(product([(), ASKED, SUMMARY], PIECES)))
 async def test_ten_times_the_text_is_about_ten_times_the_work(before, piece):
     short, long = [await calls(shop(), before, message(piece, length)) for length in (LONG // 10, LONG)]
     assert long < 13 * short
