@@ -2,8 +2,8 @@
 
 One worker serves the shop over HTTP on loopback; the database and the load share its machine. Redis runs
 with `appendfsync always`. With no model, 32 customers each go through a script of nine typed messages, with
-message ids. The bare handler is a raw ASGI function in the same process that loads a small record and
-commits it, through the same store adapter. The two take turns for five rounds, and the round with the best
+message ids. The inspector is on. The bare handler is a raw ASGI function in the same process that loads a
+small record and commits it, through the same store adapter. The two take turns for five rounds, and the best
 rate counts for each.
 
 For the slow model, 500 new conversations connect and send a message at once, and the figure is the time

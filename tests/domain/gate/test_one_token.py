@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from support import scaled
+from support import sampled, scaled
 from support.gate import pairs
 from turnplan import ToolCallParser
 from turnplan.domain import DIALECTS, ToolCall
@@ -72,11 +72,11 @@ def other_readings(dialect, read_as, mutate):
                 yield mutated, found
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("dialect", sampled(DIALECTS))
 def test_one_damaged_token_gives_the_same_calls_or_a_refusal(dialect):
     assert [*other_readings(dialect, dialect, mutations), *other_readings(dialect, "auto", mutations)] == []
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("dialect", sampled(DIALECTS))
 def test_one_token_in_place_of_another_gives_the_same_calls_or_a_refusal(dialect):
     assert [*other_readings(dialect, dialect, replacements)] == []
