@@ -86,11 +86,14 @@ class _Ready:
 
 
 def _batches(ready: Sequence[_Ready], *, with_writes: bool) -> list[list[_Ready]]:
-    """Reads in a row run together. Any other call runs alone and in its place, as the next may need it."""
+    """Reads in a row run together. Any other call runs alone and in its place, as the next may need it.
+
+    A call that was a read when the run first came here stays in its batch, though its tool is now marked.
+    """
     batches: list[list[_Ready]] = []
     is_open = False
     for each in ready:
-        may_share = each.job is not None and (with_writes or each.write is None)
+        may_share = each.job is not None and (with_writes or each.write is None or each.write.by_spelling)
         if not (is_open and may_share):
             batches.append([])
         batches[-1].append(each)
@@ -132,7 +135,7 @@ class _Write:
         assert call is not None
         self._settings, self._ledger, self._spec, self._node = settings, ledger, spec, node
         self.by_spelling = schema is None
-        """The first release recorded this call, and it must replay as it ran."""
+        """This call was recorded as a read, or by the first release, and it must replay as it ran."""
         self._pinned = spec if schema is None else replace(spec, parameters=schema)
         self.identity = fingerprint(call) if self.by_spelling else _identity(ledger, self._pinned, call)
         self._earlier = earlier = ledger.open_writes.get(self.identity)

@@ -146,7 +146,7 @@ class Waiting:
 class PinSchema:
     """Answered by the schema that the tool had when the run first came here, whatever was deployed since.
 
-    None if that was under the first release, which recorded none.
+    None if it recorded none, since the tool was then a read, or that was under the first release.
     """
 
     tool: str

@@ -275,3 +275,21 @@ async def test_an_awkward_result_does_not_hide_that_the_write_ran(store, name):
     runs = [await agent.run("?", run_id="r"), await agent.resume("r", "No."), await agent.resume("r")]
     assert [run.status for run in runs] == ["waiting", "done", "done"]
     assert ([run.steps[0].status for run in runs], paid) == (["ok"] * 3, [name])
+
+
+@pytest.mark.parametrize("commits", [2, 3, 4])
+async def test_reads_that_ran_together_go_on_after_their_tool_is_marked_as_a_write(store, commits):
+    def reserve(seat: int):
+        seats.append(seat)
+
+    def agent(action, store):
+        replies = [batch(call("reserve", seat=1), call("reserve", seat=2)), "Both are yours."]
+        return ToolAgent(by_position(replies, []), [action], store=store)
+
+    seats = []
+    with pytest.raises(Killed):
+        await agent(reserve, Mortal(store, commits)).run("Two seats", run_id="r")
+    seats.clear()
+    run = await agent(tool(reserve, writes=True), store).run("Two seats", run_id="r")
+    recorded = commits - 2  # The first two are the run's beginning and the reply.
+    assert (run.output, len(seats), len(set(seats))) == ("Both are yours.", 2 - recorded, 2 - recorded)
