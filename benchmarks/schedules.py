@@ -30,7 +30,7 @@ from functools import partial
 
 from .common import Figure
 
-SCHEDULES = int(os.environ.get("TURNPLAN_SCHEDULES", "100000"))
+SCHEDULES = int(os.environ.get("TURNPLAN_SCHEDULES", "50000"))
 PERCENT = {"dialogue": 45, "loop": 5, "agent": 35, "solver": 15}
 
 
