@@ -8,7 +8,7 @@ import turnplan
 from turnplan.ports import Capabilities, LLMReply, RawCall
 
 NEED_APPROVAL, NEED_NONE = ["pay", "credit"], ["tip", "top_up", "reserve"]
-OPTIONS = {"tool_timeout": 30, "prompts": turnplan.Prompts()}  # Shared, so that templates compile once.
+OPTIONS = {"tool_timeout": 30}
 
 
 class Errands:

@@ -44,8 +44,9 @@ class Shortlist:
     def of(cls, flows: Flows, intents: KnowledgeIntents, last: "Shortlist | None" = None) -> "Shortlist":
         """A whole bot's. It is the `last` one again if that has the same entries."""
         flows, intents = dict(by_id(flows)), dict(by_id(intents))
-        is_same = last and [*last.flows.items(), *last.intents.items()] == [*flows.items(), *intents.items()]
-        return last if last and is_same else cls(flows, intents, flows)
+        if last and [*last.flows.items(), *last.intents.items()] == [*flows.items(), *intents.items()]:
+            return last
+        return cls(flows, intents, flows)
 
     @cached_property
     def startable(self) -> "Shortlist":
